@@ -1,0 +1,1 @@
+//! Reference answers for the operations of GLASS-rs, to test kernels against.

@@ -1,0 +1,1 @@
+//! Reductions and vector updates with the same bits on CPUs and NVIDIA GPUs.

@@ -1,0 +1,1 @@
+//! What the test suites of the GLASS-rs crates share.

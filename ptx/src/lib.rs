@@ -1,0 +1,1 @@
+//! The prebuilt PTX kernels and the CUDA device header of GLASS-rs.
