@@ -1,0 +1,66 @@
+//! NVIDIA's compilers, where `ptx/install-tools.sh` puts them, and the options they are given.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::nvrtc::Nvrtc;
+use crate::sources::{Module, Variant};
+
+pub struct Tools {
+    pub ptxas: PathBuf,
+    nvrtc11: Nvrtc,
+    nvrtc12: Nvrtc,
+    include: PathBuf,
+}
+
+impl Tools {
+    pub fn find(root: &Path) -> Result<Self> {
+        let folder = install_folder()?.join("nvidia");
+        let ptxas = folder.join("cuda_nvcc/bin/ptxas");
+        ensure!(
+            ptxas.exists(),
+            "{} is missing: run ptx/install-tools.sh",
+            ptxas.display()
+        );
+        let lib = folder.join("cuda_nvrtc/lib");
+        let load = |compiler, builtins| Nvrtc::load(&lib.join(compiler), &lib.join(builtins));
+        Ok(Self {
+            ptxas,
+            nvrtc11: load("libnvrtc.so.11.2", "libnvrtc-builtins.so.11.8")?,
+            nvrtc12: load("libnvrtc.so.12", "libnvrtc-builtins.so.12.9")?,
+            include: root.join("ptx/include"),
+        })
+    }
+
+    pub fn compile(&self, module: &Module) -> Result<String> {
+        let (nvrtc, math) = match module.variant {
+            Variant::Shipped => (&self.nvrtc11, "--fmad=false"),
+            Variant::Nvrtc12 => (&self.nvrtc12, "--fmad=true"),
+            Variant::FastMath => (&self.nvrtc11, "--use_fast_math"),
+            Variant::Nvrtc12FastMath => (&self.nvrtc12, "--use_fast_math"),
+        };
+        let folder = module.source.parent().context("a source has a folder")?;
+        let options = [
+            "--gpu-architecture=compute_60",
+            "--std=c++17",
+            math,
+            &format!("--include-path={}", self.include.display()),
+            &format!("--include-path={}", folder.display()),
+        ];
+        nvrtc.compile(&module.source, &options)
+    }
+}
+
+fn install_folder() -> Result<PathBuf> {
+    let variable = |name| {
+        env::var_os(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
+    let cache = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    variable("GLASS_NVIDIA_TOOLS")
+        .or_else(|| Some(cache()?.join("glass-rs/nvidia")))
+        .context("set GLASS_NVIDIA_TOOLS, or HOME")
+}
