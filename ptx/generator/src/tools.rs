@@ -49,8 +49,16 @@ impl Tools {
             &format!("--include-path={}", self.include.display()),
             &format!("--include-path={}", folder.display()),
         ];
-        nvrtc.compile(&module.source, &options)
+        Ok(without_filler(&nvrtc.compile(&module.source, &options)?))
     }
+}
+
+/// Drops the two comment lines around every inline instruction, a third of a kernel's text.
+fn without_filler(ptx: &str) -> String {
+    let is_filler = |line: &str| matches!(line.trim(), "// begin inline asm" | "// end inline asm");
+    ptx.split_inclusive('\n')
+        .filter(|line| !is_filler(line))
+        .collect()
 }
 
 fn install_folder() -> Result<PathBuf> {
