@@ -1,0 +1,1 @@
+//! The CPU libraries that GLASS-rs is measured against.

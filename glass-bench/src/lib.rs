@@ -1,0 +1,1 @@
+//! Benchmarks, studies and tuning for GLASS-rs.
