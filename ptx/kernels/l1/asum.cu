@@ -1,0 +1,4 @@
+#include "sums.cuh"
+
+REDUCTION(asum_f32, AbsoluteSum<float>)
+REDUCTION(asum_f64, AbsoluteSum<double>)
