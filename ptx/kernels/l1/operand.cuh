@@ -12,7 +12,8 @@ using u64 = unsigned long long;
 // Must match BLOCK in glass-l1/src/cuda/mod.rs.
 constexpr unsigned BLOCK = 128;
 
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK) void
+// Asking for only four resident blocks leaves ptxas the registers to keep every load in flight.
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK, 4) void
 
 template <typename T>
 struct alignas(16) Pack {
