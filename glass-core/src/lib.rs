@@ -1,1 +1,58 @@
 //! Devices, streams, buffers and views for GLASS-rs.
+//!
+//! `glass-l1` and `glass-l3` re-export these types, so a program rarely depends on this crate.
+//!
+//! A [`Device`] makes [`Stream`]s, and a stream makes [`Buffer`]s and runs operations. Operations
+//! take views ([`VecRef`], [`MatRef`], [`BatchRef`], [`ListRef`] and their `Mut` twins), which are
+//! checked once, when they are made.
+//!
+//! ```
+//! use glass_core::{Device, Layout, MatRef};
+//!
+//! let stream = Device::best()?.stream()?;
+//! let numbers = stream.upload(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+//! let matrix = MatRef::new(&numbers, Layout::col_major(2, 3))?;
+//! assert_eq!(matrix.t().layout().rows(), 3);
+//! assert_eq!(stream.download(numbers.slice(4..)?)?, [5.0, 6.0]);
+//! # Ok::<(), glass_core::Error>(())
+//! ```
+
+mod buffer;
+mod cpu;
+mod cuda;
+mod device;
+mod error;
+mod home;
+mod memory;
+mod scalar;
+mod stream;
+mod view;
+
+pub use buffer::Buffer;
+#[cfg(feature = "cuda")]
+pub use cuda::interop::KernelArg;
+pub use device::Device;
+pub use error::{Error, Message, Result};
+pub use memory::{Memory, MemoryMut};
+pub use scalar::Scalar;
+pub use stream::Stream;
+pub use view::batch::{BatchMut, BatchRef};
+pub use view::layout::Layout;
+pub use view::list::{ListMut, ListRef};
+pub use view::matrix::{MatMut, MatRef};
+pub use view::slice::{Slice, SliceMut};
+pub use view::vector::{VecMut, VecRef};
+
+/// What the level crates are built on. Neither this nor any other hidden item is public API.
+#[doc(hidden)]
+pub mod backend {
+    pub use crate::cpu::scratch::Scratch;
+    pub use crate::cpu::{Cpu, simd};
+    pub use crate::cuda::kernel::{Args, Kernel, Launch, Module, Param, ParamType};
+    pub use crate::cuda::{Attribute, Gpu, Queue};
+    pub use crate::home::Access;
+    pub use crate::memory::{slice_mut_of, slice_of};
+    pub use crate::scalar::Family;
+    pub use crate::stream::Backend;
+    pub use crate::view::raw::{RawBatch, RawList, RawMat, RawVec};
+}

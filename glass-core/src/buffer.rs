@@ -1,0 +1,105 @@
+//! Owned memory on a device.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use bytemuck::Pod;
+
+use crate::cpu::block::Block;
+use crate::cuda::allocation::Allocation;
+use crate::home::Home;
+use crate::{Result, Slice, SliceMut};
+
+/// Elements in a device's memory, made by [`Stream::upload`](crate::Stream::upload) or
+/// [`Stream::zeros`](crate::Stream::zeros).
+///
+/// Any stream of its device may use it, and the uses are ordered as the calls were. Dropping a GPU
+/// buffer waits for the streams that last used it, so keep buffers across a control loop's ticks.
+pub struct Buffer<T> {
+    storage: Storage,
+    len: usize,
+    elements: PhantomData<T>,
+}
+
+pub(crate) enum Storage {
+    Host(Block),
+    Cuda(Allocation),
+}
+
+impl<T: Pod> Buffer<T> {
+    /// # Safety
+    /// `storage` is aligned for `T` and has room for `len` of them.
+    pub(crate) unsafe fn new(storage: Storage, len: usize) -> Self {
+        Self {
+            storage,
+            len,
+            elements: PhantomData,
+        }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The elements in `range`, to read.
+    ///
+    /// # Errors
+    /// [`OutOfBounds`](crate::Error::OutOfBounds) if the range is reversed or passes the end.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        self.whole().slice(range)
+    }
+
+    /// The elements in `range`, to write.
+    ///
+    /// # Errors
+    /// [`OutOfBounds`](crate::Error::OutOfBounds) if the range is reversed or passes the end.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        self.whole_mut().slice_mut(range)
+    }
+
+    /// A CPU buffer's own memory, with no copy.
+    ///
+    /// # Errors
+    /// [`WrongDevice`](crate::Error::WrongDevice) if the buffer is on a GPU.
+    pub fn as_slice(&self) -> Result<&[T]> {
+        self.whole().into_host()
+    }
+
+    /// A CPU buffer's own memory, to write, with no copy.
+    ///
+    /// # Errors
+    /// [`WrongDevice`](crate::Error::WrongDevice) if the buffer is on a GPU.
+    pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
+        self.whole_mut().into_host()
+    }
+
+    #[inline]
+    pub(crate) fn whole(&self) -> Slice<'_, T> {
+        let (ptr, home) = match &self.storage {
+            Storage::Host(block) => (block.ptr().cast(), Home::HOST),
+            Storage::Cuda(allocation) => (allocation.ptr(), Home(Some(allocation))),
+        };
+        // SAFETY: the storage holds `len` elements, and `&self` keeps it alive and unwritten.
+        unsafe { Slice::new(ptr, self.len, home) }
+    }
+
+    #[inline]
+    pub(crate) fn whole_mut(&mut self) -> SliceMut<'_, T> {
+        // SAFETY: the slice lives as long as `&mut self`, which excludes every other view.
+        unsafe { self.whole().assume_unique() }
+    }
+}
+
+impl<T: Pod> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (element, home) = (std::any::type_name::<T>(), self.whole().home);
+        write!(f, "Buffer([{element}; {}] on {home:?})", self.len)
+    }
+}

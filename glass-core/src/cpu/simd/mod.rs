@@ -1,0 +1,124 @@
+//! The instruction sets, and what `fearless_simd` lacks for matrix kernels: raw and partial loads,
+//! lane permutes and transposes.
+//!
+//! Kernels are generic over `S: Isa` and `T: Element`, and work on `T::Vector<S>`. Each is
+//! `#[inline(always)]` under a `simd.vectorize(..)`, or it is compiled without the instructions.
+
+mod level;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
+
+use crate::Scalar;
+pub use level::{Kind, Level};
+
+/// An instruction set that has kernels. A value proves that the CPU supports it.
+pub trait Isa: Simd {
+    /// Which one, for choosing tile shapes at compile time.
+    const KIND: Kind;
+    /// The number of vector registers.
+    const REGISTERS: usize;
+    /// One register of `f32`.
+    type F32: Vector<Self, Element = f32>;
+    /// One register of `f64`.
+    type F64: Vector<Self, Element = f64>;
+}
+
+/// A scalar that has a vector in every instruction set.
+pub trait Element: Scalar + SimdFloatElement {
+    /// One register of this type.
+    type Vector<S: Isa>: Vector<S, Element = Self>;
+}
+
+impl Element for f32 {
+    type Vector<S: Isa> = S::F32;
+}
+
+impl Element for f64 {
+    type Vector<S: Isa> = S::F64;
+}
+
+/// One register of `LEN` floats. Multiply and add with `mul_add_precise`, which rounds once.
+pub trait Vector<S: Isa>: SimdFloat<S> {
+    /// A set of lanes, for partial loads and stores.
+    type Lanes: Copy;
+    /// A prepared argument for [`permute`](Self::permute).
+    type Permutation: Copy;
+
+    /// The lanes whose bits are set. Bits from `LEN` up are ignored.
+    fn lanes(simd: S, bits: u32) -> Self::Lanes;
+
+    /// The first `count` lanes, or all of them if there are fewer.
+    #[inline(always)]
+    fn first(simd: S, count: usize) -> Self::Lanes {
+        Self::lanes(simd, (1 << count.min(Self::LEN)) - 1)
+    }
+
+    /// # Safety
+    /// `from` has `LEN` readable elements.
+    #[inline(always)]
+    unsafe fn load(simd: S, from: *const Self::Element) -> Self {
+        // SAFETY: the caller's promise.
+        Self::load_array_ref(simd, unsafe { &*from.cast() })
+    }
+
+    /// # Safety
+    /// `to` has `LEN` writable elements.
+    #[inline(always)]
+    unsafe fn store(self, to: *mut Self::Element) {
+        // SAFETY: the caller's promise.
+        self.store_array(unsafe { &mut *to.cast() });
+    }
+
+    /// Loads `lanes`, and sets the others to +0 without touching their memory.
+    ///
+    /// # Safety
+    /// The elements of `from` in `lanes` are readable.
+    unsafe fn load_lanes(simd: S, from: *const Self::Element, lanes: Self::Lanes) -> Self;
+
+    /// Stores `lanes`, without touching the others' memory.
+    ///
+    /// # Safety
+    /// The elements of `to` in `lanes` are writable.
+    unsafe fn store_lanes(self, to: *mut Self::Element, lanes: Self::Lanes);
+
+    /// Lane `i` is to come from lane `sources[i] % LEN`. `sources` has at least `LEN` entries.
+    fn permutation(simd: S, sources: &[u32]) -> Self::Permutation;
+
+    /// Rearranges the lanes.
+    fn permute(self, permutation: Self::Permutation) -> Self;
+
+    /// Transposes the square whose rows are `rows[..LEN]`.
+    #[inline(always)]
+    fn transpose(rows: &mut [Self]) {
+        const MOST_LANES: usize = 16;
+        let (rows, half) = (&mut rows[..Self::LEN], Self::LEN / 2);
+        for _ in 0..Self::LEN.ilog2() {
+            let mut zipped = [rows[0]; MOST_LANES];
+            for i in 0..half {
+                (zipped[2 * i], zipped[2 * i + 1]) = rows[i].interleave(rows[i + half]);
+            }
+            rows.copy_from_slice(&zipped[..Self::LEN]);
+        }
+    }
+}
+
+/// `with_simd!(level, simd => expression)` compiles the expression for each instruction set of the
+/// target, with `simd` as its [`Isa`], and runs the one for `level`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_simd {
+    ($level:expr, $simd:ident => $body:expr) => {
+        match $level {
+            $crate::backend::simd::Level::Scalar($simd) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::simd::Level::Avx2($simd) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::simd::Level::Avx512($simd) => $body,
+            #[cfg(target_arch = "aarch64")]
+            $crate::backend::simd::Level::Neon($simd) => $body,
+        }
+    };
+}

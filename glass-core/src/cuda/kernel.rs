@@ -1,0 +1,141 @@
+//! Typed descriptions of kernels and their launches.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+/// One PTX file. It is loaded into a device when one of its kernels is first used.
+#[derive(Debug)]
+pub struct Module {
+    /// For error messages.
+    pub name: &'static str,
+    /// The text. Its address identifies the module.
+    pub ptx: &'static str,
+}
+
+/// An entry point that takes the tuple `A`.
+#[derive(Debug)]
+pub struct Kernel<A> {
+    /// Where it is.
+    pub module: &'static Module,
+    /// Its symbol.
+    pub name: &'static str,
+    args: PhantomData<fn(A)>,
+}
+
+impl<A: Args> Kernel<A> {
+    /// Describes a kernel. A test should hold [`Args::TYPES`] to the PTX's own signature.
+    pub const fn new(module: &'static Module, name: &'static str) -> Self {
+        let args = PhantomData;
+        Self { module, name, args }
+    }
+}
+
+impl<A> Clone for Kernel<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for Kernel<A> {}
+
+/// The geometry of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// Blocks.
+    pub grid: [u32; 3],
+    /// Threads in each.
+    pub block: [u32; 3],
+    /// Dynamic shared memory for each.
+    pub shared_bytes: u32,
+}
+
+impl Launch {
+    /// The most blocks along x. The other two axes stop at 65,535.
+    pub const MAX_BLOCKS: u32 = i32::MAX as u32;
+
+    /// One-dimensional, with no dynamic shared memory.
+    pub const fn linear(blocks: u32, threads: u32) -> Self {
+        Self {
+            grid: [blocks, 1, 1],
+            block: [threads, 1, 1],
+            shared_bytes: 0,
+        }
+    }
+}
+
+/// A parameter as PTX declares it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamType {
+    /// `.u32`, which stands for `int` too.
+    U32,
+    /// `.u64`, which stands for `long long` and pointers too.
+    U64,
+    /// `.f32`.
+    F32,
+    /// `.f64`.
+    F64,
+    /// A struct: `.align A .b8 name[N]`.
+    Bytes {
+        /// `N`.
+        size: usize,
+        /// `A`.
+        align: usize,
+    },
+}
+
+/// A value that a kernel can take. A `#[repr(C)]` struct needs only an empty `impl`.
+pub trait Param: Copy {
+    /// How PTX declares it.
+    const TYPE: ParamType = ParamType::Bytes {
+        size: size_of::<Self>(),
+        align: align_of::<Self>(),
+    };
+}
+
+macro_rules! params {
+    ($($type:ty => $declared:ident),+) => {$(
+        impl Param for $type {
+            const TYPE: ParamType = ParamType::$declared;
+        }
+    )+};
+}
+params!(u32 => U32, i32 => U32, u64 => U64, i64 => U64, f32 => F32, f64 => F64);
+
+// A GPU is refused on a host whose pointers are not 64 bits wide.
+impl<T> Param for *const T {
+    const TYPE: ParamType = ParamType::U64;
+}
+
+impl<T> Param for *mut T {
+    const TYPE: ParamType = ParamType::U64;
+}
+
+/// A kernel's arguments: a tuple of up to 20 [`Param`]s.
+pub trait Args: Copy {
+    /// The signature.
+    const TYPES: &'static [ParamType];
+
+    /// The address of each argument, as the driver takes them, on the stack.
+    fn addresses(&self) -> impl AsMut<[*mut c_void]>;
+}
+
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: Param, $($rest: Param),*> Args for ($first, $($rest),*) {
+            const TYPES: &'static [ParamType] = &[$first::TYPE, $($rest::TYPE),*];
+
+            #[allow(non_snake_case, reason = "each binding is named after its type")]
+            fn addresses(&self) -> impl AsMut<[*mut c_void]> {
+                let ($first, $($rest),*) = self;
+                [address($first), $(address($rest)),*]
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+tuples!(A B C D E F G H I J K L M N O P Q R S T);
+
+fn address<P>(param: &P) -> *mut c_void {
+    std::ptr::from_ref(param).cast_mut().cast()
+}

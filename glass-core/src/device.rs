@@ -1,0 +1,156 @@
+//! Choosing where to compute.
+
+use std::sync::Arc;
+use std::{env, fmt};
+
+use crate::cpu::Cpu;
+use crate::cpu::simd::Level;
+use crate::cuda::{Context, Gpu};
+use crate::{Error, Result, Stream, error};
+
+/// The CPU, or one NVIDIA GPU. Cloning is cheap, and two devices for one GPU share its buffers.
+///
+/// ```
+/// let device = glass_core::Device::best()?;
+/// println!("computing on {device}");
+/// if let Some(reason) = device.fallback_reason() {
+///     println!("no GPU: {reason}");
+/// }
+/// # Ok::<(), glass_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) kind: Kind,
+    fallback_reason: Option<Error>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    /// [`Device::cpu`] cannot fail, so a bad `GLASS_SIMD` waits here for the first stream.
+    Cpu(Result<Level>),
+    Cuda(Arc<Context>),
+}
+
+impl Device {
+    /// The first usable GPU, or else the CPU, with a [`fallback_reason`](Self::fallback_reason).
+    ///
+    /// `GLASS_DEVICE=cpu` or `GLASS_DEVICE=cuda:N` overrides the choice.
+    ///
+    /// # Errors
+    /// [`Config`](Error::Config) if `GLASS_DEVICE` or `GLASS_SIMD` has an unknown value;
+    /// [`Unavailable`](Error::Unavailable) if `GLASS_DEVICE` names a GPU that cannot be used.
+    pub fn best() -> Result<Self> {
+        let cpu = Self::of(Kind::Cpu(Ok(Level::from_environment()?)));
+        let Some(choice) = setting("GLASS_DEVICE") else {
+            return match Context::first_usable() {
+                Ok(context) => Self::on_gpu(context),
+                Err(reason) => Ok(Self {
+                    fallback_reason: Some(reason),
+                    ..cpu
+                }),
+            };
+        };
+        match choice.to_ascii_lowercase().as_str() {
+            "cpu" => Ok(cpu),
+            other => match other.strip_prefix("cuda:").map(str::parse) {
+                Some(Ok(ordinal)) => Self::cuda(ordinal),
+                _ => Err(error!(
+                    Config,
+                    "GLASS_DEVICE is `{choice}`, which is not `cpu` or `cuda:N`"
+                )),
+            },
+        }
+    }
+
+    /// The CPU, with the widest SIMD level that it has.
+    ///
+    /// `GLASS_SIMD` (`scalar`, `avx2`, `avx512` or `neon`) forces a level, which changes no result.
+    /// A level that is unknown, or that this CPU lacks, is an error from [`stream`](Self::stream).
+    pub fn cpu() -> Self {
+        Self::of(Kind::Cpu(Level::from_environment()))
+    }
+
+    /// The NVIDIA GPU with this ordinal, through its primary context.
+    ///
+    /// # Errors
+    /// [`Unavailable`](Error::Unavailable) if the `cuda` feature is off, the driver is missing or
+    /// older than 520, there is no such GPU, or its compute capability is below 6.0.
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        Self::on_gpu(Context::open(ordinal)?)
+    }
+
+    /// A new stream. On the CPU, large calls use the threads of rayon's current pool.
+    ///
+    /// # Errors
+    /// [`Config`](Error::Config) for a bad `GLASS_SIMD`; [`Driver`](Error::Driver) on a GPU.
+    pub fn stream(&self) -> Result<Stream> {
+        self.new_stream(false)
+    }
+
+    /// A new stream whose calls stay on the calling thread and never touch rayon's pool, for
+    /// real-time threads. On a GPU it is the same as [`stream`](Self::stream).
+    ///
+    /// # Errors
+    /// As [`stream`](Self::stream).
+    pub fn serial_stream(&self) -> Result<Stream> {
+        self.new_stream(true)
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_cuda(&self) -> bool {
+        matches!(self.kind, Kind::Cuda(_))
+    }
+
+    /// Why [`best`](Self::best) settled for the CPU, if it did.
+    pub fn fallback_reason(&self) -> Option<&Error> {
+        self.fallback_reason.as_ref()
+    }
+
+    /// The CPU at a given level, whatever the environment says.
+    #[doc(hidden)]
+    pub fn cpu_at(level: Level) -> Self {
+        Self::of(Kind::Cpu(Ok(level)))
+    }
+
+    /// Every way to a GPU ends here.
+    pub(crate) fn on_gpu(context: Arc<Context>) -> Result<Self> {
+        Ok(Self::of(Kind::Cuda(context)))
+    }
+
+    fn of(kind: Kind) -> Self {
+        Self {
+            kind,
+            fallback_reason: None,
+        }
+    }
+
+    fn new_stream(&self, serial: bool) -> Result<Stream> {
+        Ok(match &self.kind {
+            Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),
+            Kind::Cuda(context) => Stream::on_gpu(self, Gpu::new(context)?),
+        })
+    }
+}
+
+/// An environment variable, trimmed. An empty one counts as unset.
+pub(crate) fn setting(name: &str) -> Option<String> {
+    let value = env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+/// `cpu (avx2)` or `cuda:0 (NVIDIA GeForce RTX 3090)`.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&match &self.kind {
+            Kind::Cpu(Ok(level)) => format!("cpu ({})", level.name()),
+            Kind::Cpu(Err(_)) => "cpu".to_owned(),
+            Kind::Cuda(context) => format!("cuda:{} ({})", context.owner().ordinal, context.name),
+        })
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

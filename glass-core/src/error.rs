@@ -1,0 +1,92 @@
+//! The one error type.
+
+use std::fmt;
+
+/// The result of anything in GLASS-rs that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The text names the operand and the numbers.
+///
+/// After any kind but [`Driver`](Self::Driver), the call's outputs are as they were.
+///
+/// ```
+/// use glass_core::{Error, Layout, MatRef};
+///
+/// let error = MatRef::new(&[0.0f32; 5], Layout::col_major(2, 3)).unwrap_err();
+/// assert!(matches!(error, Error::OutOfBounds(_)));
+/// assert_eq!(error.to_string(), "a 2x3 matrix with ld 2 needs 6 elements but its memory has 5");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// Lengths, shapes or counts disagree, or a layout or an argument makes no sense.
+    Shape(Message),
+    /// A view, a range or an index reaches past its memory.
+    OutOfBounds(Message),
+    /// Two elements of an output are the same memory.
+    Overlap(Message),
+    /// A size is too large to count.
+    Overflow(Message),
+    /// An operand is not in the memory of the stream's device.
+    WrongDevice(Message),
+    /// An allocation is larger than the memory that is left.
+    OutOfMemory(Message),
+    /// The GPU that was asked for cannot be used: no driver, an old one, or no such device.
+    Unavailable(Message),
+    /// An environment variable or a tuning table is wrong.
+    Config(Message),
+    /// A CUDA driver call failed, or a kernel queued earlier faulted.
+    Driver(Message),
+}
+
+/// The text of an [`Error`], for people to read. Its wording may change between releases.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Message(Box<str>);
+
+impl Error {
+    /// Builds an error out of line, so that the checks on a hot path stay a compare and a branch.
+    #[doc(hidden)]
+    #[cold]
+    #[inline(never)]
+    pub fn new(kind: fn(Message) -> Self, text: fmt::Arguments<'_>) -> Self {
+        kind(Message(text.to_string().into()))
+    }
+}
+
+/// `error!(Shape, "gemm: a is {}x{}", m, k)` is an [`Error`] of that kind.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! error {
+    ($kind:ident, $($text:tt)+) => {
+        $crate::Error::new($crate::Error::$kind, format_args!($($text)+))
+    };
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Shape(message)
+        | Self::OutOfBounds(message)
+        | Self::Overlap(message)
+        | Self::Overflow(message)
+        | Self::WrongDevice(message)
+        | Self::OutOfMemory(message)
+        | Self::Unavailable(message)
+        | Self::Config(message)
+        | Self::Driver(message)) = self;
+        message.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, f)
+    }
+}

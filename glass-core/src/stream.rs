@@ -1,0 +1,224 @@
+//! An ordered queue of work on one device, and the copies to and from its memory.
+
+use std::alloc::Layout;
+use std::fmt;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use crate::buffer::Storage;
+use crate::cpu::Cpu;
+use crate::cpu::block::{Block, zeroed_vec};
+use crate::cuda::Gpu;
+use crate::home::Access;
+use crate::memory::{slice_mut_of, slice_of};
+use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, error};
+
+/// Runs operations in the order of the calls.
+///
+/// A CPU stream runs each call at once. A CUDA stream queues it, and a call that returns a value
+/// waits for it. Either way, a call has finished with the caller's host memory when it returns.
+/// Threads may share a stream, and may call from inside rayon.
+///
+/// ```
+/// let stream = glass_core::Device::best()?.stream()?;
+/// let mut buffer = stream.zeros::<f32>(4)?;
+/// stream.upload_into(&[1.0, 2.0], buffer.slice_mut(1..3)?)?;
+/// assert_eq!(stream.download(&buffer)?, [0.0, 1.0, 2.0, 0.0]);
+/// # Ok::<(), glass_core::Error>(())
+/// ```
+pub struct Stream {
+    device: Device,
+    engine: Engine,
+}
+
+enum Engine {
+    Cpu(Cpu),
+    Cuda(Box<Gpu>),
+}
+
+/// The two arms of every operation's `match`.
+#[derive(Clone, Copy)]
+pub enum Backend<'s> {
+    /// Run now, on the host.
+    Cpu(Cpu),
+    /// Queue on a GPU.
+    Cuda(&'s Gpu),
+}
+
+impl Stream {
+    pub(crate) fn on_cpu(device: &Device, cpu: Cpu) -> Self {
+        let (device, engine) = (device.clone(), Engine::Cpu(cpu));
+        Self { device, engine }
+    }
+
+    pub(crate) fn on_gpu(device: &Device, gpu: Gpu) -> Self {
+        let (device, engine) = (device.clone(), Engine::Cuda(Box::new(gpu)));
+        Self { device, engine }
+    }
+
+    /// The device that this stream runs on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// A new buffer of `len` zeros.
+    ///
+    /// # Errors
+    /// [`Overflow`](Error::Overflow) or [`OutOfMemory`](Error::OutOfMemory) if it is too large;
+    /// [`Driver`](Error::Driver) on a GPU.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        let buffer = self.allocate(len)?;
+        if let Backend::Cuda(gpu) = self.backend() {
+            gpu.zero_new(&buffer)?;
+        }
+        Ok(buffer)
+    }
+
+    /// A new buffer holding a copy of `host`.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](Error::OutOfMemory) if it is too large; [`Driver`](Error::Driver) on a GPU.
+    pub fn upload<T: Pod>(&self, host: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.allocate(host.len())?;
+        self.upload_into(host, &mut buffer)?;
+        Ok(buffer)
+    }
+
+    /// Copies `host` into existing memory, with no allocation. On a GPU the copy is queued through
+    /// the stream's pinned memory, and waits only when that is full.
+    ///
+    /// # Errors
+    /// [`Shape`](Error::Shape) if the lengths differ; [`WrongDevice`](Error::WrongDevice) if `to`
+    /// is not this device's; [`Driver`](Error::Driver) on a GPU.
+    pub fn upload_into<'a, T: Pod>(
+        &self,
+        host: &[T],
+        to: impl MemoryMut<'a, Element = T>,
+    ) -> Result<()> {
+        let to = slice_mut_of(to);
+        self.check("upload_into", "the destination", to.access())?;
+        same_length("upload_into", host.len(), to.len())?;
+        match self.backend() {
+            _ if size_of_val(host) == 0 => {}
+            Backend::Cpu(_) => to.into_host()?.copy_from_slice(host),
+            Backend::Cuda(gpu) => gpu.upload(cast_slice(host), to.into_bytes())?,
+        }
+        Ok(())
+    }
+
+    /// Waits for the work that writes `from`, and returns a copy of it.
+    ///
+    /// # Errors
+    /// [`WrongDevice`](Error::WrongDevice) if `from` is not this device's;
+    /// [`OutOfMemory`](Error::OutOfMemory); [`Driver`](Error::Driver) if queued work faulted.
+    pub fn download<'a, T: Pod>(&self, from: impl Memory<'a, Element = T>) -> Result<Vec<T>> {
+        let from = slice_of(from);
+        self.check("download", "the source", from.access())?;
+        let mut host = zeroed_vec(from.len())?;
+        self.download_into(from, &mut host)?;
+        Ok(host)
+    }
+
+    /// Waits for the work that writes `from`, and copies it into `host`, with no allocation. On a
+    /// GPU the copy goes through the stream's pinned memory.
+    ///
+    /// # Errors
+    /// [`Shape`](Error::Shape) if the lengths differ; [`WrongDevice`](Error::WrongDevice) if `from`
+    /// is not this device's; [`Driver`](Error::Driver) if queued work faulted.
+    pub fn download_into<'a, T: Pod>(
+        &self,
+        from: impl Memory<'a, Element = T>,
+        host: &mut [T],
+    ) -> Result<()> {
+        let from = slice_of(from);
+        self.check("download_into", "the source", from.access())?;
+        same_length("download_into", from.len(), host.len())?;
+        match self.backend() {
+            _ if size_of_val(host) == 0 => {}
+            Backend::Cpu(_) => host.copy_from_slice(from.into_host()?),
+            Backend::Cuda(gpu) => gpu.download(from.into_bytes(), cast_slice_mut(host))?,
+        }
+        Ok(())
+    }
+
+    /// Waits for everything queued on this stream.
+    ///
+    /// # Errors
+    /// [`Driver`](Error::Driver) if queued work faulted.
+    pub fn synchronize(&self) -> Result<()> {
+        match self.backend() {
+            Backend::Cpu(_) => Ok(()),
+            Backend::Cuda(gpu) => gpu.synchronize(),
+        }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn backend(&self) -> Backend<'_> {
+        match &self.engine {
+            Engine::Cpu(cpu) => Backend::Cpu(*cpu),
+            Engine::Cuda(gpu) if cfg!(feature = "cuda") => Backend::Cuda(gpu),
+            // Saying so here lets a CPU-only build drop every kernel launch and its PTX.
+            Engine::Cuda(_) => unreachable!("a GPU needs the cuda feature"),
+        }
+    }
+
+    /// Refuses an operand that is not in this device's memory.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check(&self, operation: &str, operand: &str, access: Access<'_>) -> Result<()> {
+        match (self.backend(), access.home.0) {
+            (Backend::Cpu(_), None) => Ok(()),
+            (Backend::Cuda(gpu), Some(memory)) if gpu.owns(memory) => Ok(()),
+            _ => Err(self.wrong_device(operation, operand, access)),
+        }
+    }
+
+    #[cold]
+    fn wrong_device(&self, operation: &str, operand: &str, access: Access<'_>) -> Error {
+        let (home, device) = (access.home, &self.device);
+        let advice = match (home.0, self.backend()) {
+            (None, _) => "upload it first",
+            (Some(_), Backend::Cpu(_)) => "download it first",
+            (Some(_), Backend::Cuda(_)) => "it belongs to another device or context",
+        };
+        error!(
+            WrongDevice,
+            "{operation}: {operand} is on {home:?} but the stream is on {device}: {advice}"
+        )
+    }
+
+    /// Zeroed on the CPU. On a GPU the caller must fill it.
+    fn allocate<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        let size = size_of::<T>();
+        let layout = Layout::array::<T>(len).map_err(|_| {
+            error!(
+                Overflow,
+                "a buffer of {len} elements of {size} bytes overflows the address space"
+            )
+        })?;
+        let storage = match self.backend() {
+            Backend::Cpu(_) => Storage::Host(Block::zeroed(layout.size(), layout.align())?),
+            Backend::Cuda(gpu) => Storage::Cuda(gpu.allocate(layout.size())?),
+        };
+        // SAFETY: the storage was allocated for `len` elements just above. The host never
+        // dereferences a device address, and the driver aligns it for any kernel.
+        Ok(unsafe { Buffer::new(storage, len) })
+    }
+}
+
+fn same_length(operation: &str, from: usize, to: usize) -> Result<()> {
+    if from == to {
+        return Ok(());
+    }
+    Err(error!(
+        Shape,
+        "{operation}: the source has {from} elements but the destination has {to}"
+    ))
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Stream({})", self.device)
+    }
+}

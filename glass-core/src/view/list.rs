@@ -1,0 +1,282 @@
+//! Matrices of one shape, each in memory of its own.
+//!
+//! No type here implements `Drop`, so a list's borrows end at its last use. Nothing rests on its
+//! destructor either: a launch marks each member's own allocation as in use.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::extent::validate;
+use super::raw::RawList;
+use crate::cuda::members::Members;
+use crate::home::{Access, Home, Mode};
+use crate::memory::{slice_mut_of, slice_of};
+use crate::stream::Backend;
+use crate::{Buffer, Layout, Memory, MemoryMut, Result, Slice, SliceMut, Stream, error};
+
+/// A list of matrices to read: the pointer array of a batched product.
+///
+/// It is checked, and its pointer table uploaded, once, so keep it from call to call.
+///
+/// ```
+/// use glass_core::{Device, Layout, ListRef};
+///
+/// let stream = Device::best()?.stream()?;
+/// let buffers = [stream.zeros::<f32>(16)?, stream.zeros(16)?];
+/// let list = ListRef::new(&stream, Layout::col_major(4, 4), buffers.iter())?;
+/// assert_eq!(list.count(), 2);
+/// # Ok::<(), glass_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct ListRef<'a, T>(Arc<Table<'a, T>>);
+
+/// A list of matrices to write. It borrows its members, or [owns](Self::owned) them.
+pub struct ListMut<'a, T> {
+    list: ListRef<'a, T>,
+    /// The table points into this vector's heap, so it is never touched again.
+    _owned: Vec<Buffer<T>>,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+struct Table<'a, T> {
+    raw: RawList<T>,
+    layout: Layout,
+    slices: Vec<Slice<'a, T>>,
+    pointers: Pointers<'a, T>,
+}
+
+enum Pointers<'a, T> {
+    Host { _table: Vec<Pointer<T>> },
+    Cuda(Members<'a>),
+}
+
+#[repr(transparent)]
+struct Pointer<T>(*mut T);
+
+// SAFETY: it repeats the address of a `Slice` in the same table, which sets the real bounds.
+unsafe impl<T> Send for Pointer<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T> Sync for Pointer<T> {}
+
+impl<'a, T: Pod> ListRef<'a, T> {
+    /// A matrix of `layout` at the start of each of `members`, which may repeat.
+    ///
+    /// # Errors
+    /// As [`MatRef::new`](crate::MatRef::new), naming the member;
+    /// [`WrongDevice`](crate::Error::WrongDevice) if a member is not on the stream's device;
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) from the upload.
+    pub fn new<M: Memory<'a, Element = T>>(
+        stream: &Stream,
+        layout: Layout,
+        members: impl IntoIterator<Item = M>,
+    ) -> Result<Self> {
+        Self::checked(
+            stream,
+            layout,
+            members.into_iter().map(slice_of),
+            Mode::Read,
+        )
+    }
+
+    /// The number of matrices.
+    pub fn count(&self) -> usize {
+        self.0.slices.len()
+    }
+
+    /// The layout of each matrix.
+    pub fn layout(&self) -> Layout {
+        self.0.layout
+    }
+
+    /// The memory of member `index`, as it was given.
+    ///
+    /// # Errors
+    /// [`OutOfBounds`](crate::Error::OutOfBounds) if there is no such member.
+    pub fn get(&self, index: usize) -> Result<Slice<'a, T>> {
+        let count = self.count();
+        let missing = || error!(OutOfBounds, "a list of {count} has no member {index}");
+        self.0.slices.get(index).copied().ok_or_else(missing)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn raw(&self) -> RawList<T> {
+        self.0.raw
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn access(&self) -> Access<'_> {
+        self.home().access(Mode::Read)
+    }
+
+    #[inline]
+    fn home(&self) -> Home<'_> {
+        match &self.0.pointers {
+            Pointers::Host { .. } => Home::HOST,
+            Pointers::Cuda(members) => Home(Some(members)),
+        }
+    }
+
+    fn checked(
+        stream: &Stream,
+        layout: Layout,
+        members: impl Iterator<Item = Slice<'a, T>>,
+        mode: Mode,
+    ) -> Result<Self> {
+        let axes = layout.axes()?;
+        validate(axes, usize::MAX, mode, || layout.to_string())?;
+        let mut slices = Vec::new();
+        for (index, slice) in members.enumerate() {
+            if stream.check("", "", slice.access()).is_err() {
+                stream.check("list", &format!("member {index}"), slice.access())?;
+            }
+            validate(axes, slice.len(), mode, || {
+                format!("list member {index}, {layout},")
+            })?;
+            slices.push(slice);
+        }
+
+        let addresses = slices.iter().map(|slice| slice.raw.ptr);
+        let low_bits = addresses.clone().fold(256, |bits, ptr| bits | ptr.addr());
+        let (table, pointers) = match stream.backend() {
+            Backend::Cpu(_) => {
+                let table: Vec<_> = addresses.map(Pointer).collect();
+                (table.as_ptr().cast(), Pointers::Host { _table: table })
+            }
+            Backend::Cuda(gpu) => {
+                let addresses: Vec<_> = addresses.map(|ptr| ptr.addr() as u64).collect();
+                let table = stream.upload(&addresses)?;
+                let ptr = table.whole().raw.ptr.cast_const().cast();
+                let homes = slices.iter().filter_map(|slice| slice.home.0);
+                (ptr, Pointers::Cuda(Members::new(gpu, table, homes)))
+            }
+        };
+        let raw = RawList {
+            table,
+            shape: layout.at(std::ptr::null_mut(), !slices.is_empty()),
+            count: slices.len(),
+            alignment: 1 << low_bits.trailing_zeros(),
+        };
+        Ok(Self(Arc::new(Table {
+            raw,
+            layout,
+            slices,
+            pointers,
+        })))
+    }
+}
+
+impl<'a, T: Pod> ListMut<'a, T> {
+    /// A matrix of `layout` at the start of each of `members`.
+    ///
+    /// # Errors
+    /// As [`ListRef::new`], and [`Overlap`](crate::Error::Overlap) if an `ld` of 0 repeats an element.
+    pub fn new<M: MemoryMut<'a, Element = T>>(
+        stream: &Stream,
+        layout: Layout,
+        members: impl IntoIterator<Item = M>,
+    ) -> Result<Self> {
+        let slices = members.into_iter().map(|member| slice_mut_of(member).0);
+        Ok(Self {
+            list: ListRef::checked(stream, layout, slices, Mode::Write)?,
+            _owned: Vec::new(),
+            borrow: PhantomData,
+        })
+    }
+
+    /// A list that owns its buffers, for a control loop to keep from tick to tick.
+    ///
+    /// ```
+    /// use glass_core::{Device, Layout, ListMut};
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let buffers = vec![stream.zeros::<f32>(4)?, stream.zeros(4)?];
+    /// let mut list = ListMut::owned(&stream, Layout::col_major(2, 2), buffers)?;
+    /// stream.upload_into(&[1.0, 2.0, 3.0, 4.0], list.get_mut(1)?)?;
+    /// assert_eq!(stream.download(list.get(1)?)?, [1.0, 2.0, 3.0, 4.0]);
+    /// # Ok::<(), glass_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn owned(stream: &Stream, layout: Layout, buffers: Vec<Buffer<T>>) -> Result<Self> {
+        // SAFETY: the buffers stay where they are, in a vector that the list keeps and never
+        // changes, and every view that the list hands out borrows the list.
+        let members: &'a [Buffer<T>] = unsafe { &*std::ptr::from_ref(buffers.as_slice()) };
+        Ok(Self {
+            list: ListRef::checked(stream, layout, members.iter().map(slice_of), Mode::Write)?,
+            _owned: buffers,
+            borrow: PhantomData,
+        })
+    }
+
+    /// The number of matrices.
+    pub fn count(&self) -> usize {
+        self.list.count()
+    }
+
+    /// The layout of each matrix.
+    pub fn layout(&self) -> Layout {
+        self.list.layout()
+    }
+
+    /// The memory of member `index`, to read.
+    ///
+    /// # Errors
+    /// [`OutOfBounds`](crate::Error::OutOfBounds) if there is no such member.
+    pub fn get(&self, index: usize) -> Result<Slice<'_, T>> {
+        self.list.get(index)
+    }
+
+    /// The memory of member `index`, to write.
+    ///
+    /// # Errors
+    /// [`OutOfBounds`](crate::Error::OutOfBounds) if there is no such member.
+    pub fn get_mut(&mut self, index: usize) -> Result<SliceMut<'_, T>> {
+        // SAFETY: the list has the only access to its members, and is borrowed uniquely.
+        Ok(unsafe { self.list.get(index)?.assume_unique() })
+    }
+
+    /// The same list, on the same table, to feed the next product. It allocates nothing.
+    pub fn as_ref(&self) -> ListRef<'_, T> {
+        self.list.clone()
+    }
+
+    /// The same list for a shorter time. It allocates nothing.
+    pub fn reborrow(&mut self) -> ListMut<'_, T> {
+        ListMut {
+            list: self.list.clone(),
+            _owned: Vec::new(),
+            borrow: PhantomData,
+        }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn raw(&self) -> RawList<T> {
+        self.list.raw()
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn access(&self) -> Access<'_> {
+        self.list.home().access(Mode::Write)
+    }
+}
+
+impl<T: Pod> fmt::Debug for ListRef<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (count, layout, home) = (self.count(), self.layout(), self.home());
+        write!(f, "List({count} on {home:?}, each {layout})")
+    }
+}
+
+impl<T: Pod> fmt::Debug for ListMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.list.fmt(f)
+    }
+}

@@ -1,0 +1,107 @@
+//! Single matrices.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::extent::validate;
+use super::raw::RawMat;
+use crate::home::{Home, Mode};
+use crate::memory::{slice_mut_of, slice_of};
+use crate::{Layout, Memory, MemoryMut, Result, Slice};
+
+/// A matrix to read.
+///
+/// ```
+/// use glass_core::{Layout, MatRef};
+///
+/// let transform = [0.0f32; 16];
+/// let rotation = MatRef::new(&transform, Layout::col_major(3, 3).with_ld(4))?;
+/// assert!(rotation.t().layout().is_row_major());
+/// # Ok::<(), glass_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct MatRef<'a, T> {
+    raw: RawMat<T>,
+    row_major: bool,
+    home: Home<'a>,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// A matrix to write. The padding between its columns or rows is never touched.
+#[derive(Debug)]
+pub struct MatMut<'a, T>(MatRef<'a, T>, PhantomData<&'a mut [T]>);
+
+super::view_pair!(MatRef, MatMut, RawMat);
+
+impl<'a, T: Pod> MatRef<'a, T> {
+    /// The matrix that starts at the first element of `memory`.
+    ///
+    /// # Errors
+    /// [`Shape`](crate::Error::Shape) if `ld` is neither 0 nor at least a column's (or row's) length;
+    /// [`OutOfBounds`](crate::Error::OutOfBounds) if the matrix passes the end of `memory`;
+    /// [`Overflow`](crate::Error::Overflow) if its size cannot be counted.
+    #[inline]
+    pub fn new(memory: impl Memory<'a, Element = T>, layout: Layout) -> Result<Self> {
+        Self::checked(slice_of(memory), layout, Mode::Read)
+    }
+
+    /// The shape and order. An `ld` that cannot matter, as in one column, reads as the packed one.
+    pub fn layout(&self) -> Layout {
+        layout_of(self.raw, self.row_major)
+    }
+
+    /// The transpose. Nothing is copied.
+    #[must_use]
+    #[inline]
+    pub fn t(self) -> Self {
+        Self {
+            raw: self.raw.t(),
+            row_major: !self.row_major,
+            ..self
+        }
+    }
+
+    #[inline]
+    fn checked(memory: Slice<'a, T>, layout: Layout, mode: Mode) -> Result<Self> {
+        validate(layout.axes()?, memory.len(), mode, || layout.to_string())?;
+        Ok(Self {
+            raw: layout.at(memory.raw.ptr, true),
+            row_major: layout.is_row_major(),
+            home: memory.home,
+            borrow: PhantomData,
+        })
+    }
+}
+
+impl<'a, T: Pod> MatMut<'a, T> {
+    /// As [`MatRef::new`].
+    ///
+    /// # Errors
+    /// As there, and [`Overlap`](crate::Error::Overlap) if an `ld` of 0 repeats an element.
+    #[inline]
+    pub fn new(memory: impl MemoryMut<'a, Element = T>, layout: Layout) -> Result<Self> {
+        let view = MatRef::checked(slice_mut_of(memory).0, layout, Mode::Write)?;
+        // SAFETY: the memory is borrowed uniquely, and the elements were checked to be distinct.
+        Ok(unsafe { view.assume_unique() })
+    }
+
+    /// As [`MatRef::layout`].
+    pub fn layout(&self) -> Layout {
+        self.0.layout()
+    }
+
+    /// The transpose. Nothing is copied.
+    #[must_use]
+    #[inline]
+    pub fn t(self) -> Self {
+        Self(self.0.t(), PhantomData)
+    }
+}
+
+pub(super) fn layout_of<T>(raw: RawMat<T>, row_major: bool) -> Layout {
+    match row_major {
+        true => Layout::row_major(raw.rows, raw.cols).with_ld(raw.row_stride),
+        false => Layout::col_major(raw.rows, raw.cols).with_ld(raw.col_stride),
+    }
+}

@@ -1,0 +1,66 @@
+//! Borrowed, checked descriptions of operands.
+//!
+//! Every view holds a raw pointer rather than a slice, since a slice across a strided view's gaps
+//! would alias whatever lives in them. Its lifetime stands for the borrow that it was made from.
+
+pub mod batch;
+mod extent;
+pub mod layout;
+pub mod list;
+pub mod matrix;
+pub mod raw;
+pub mod slice;
+pub mod vector;
+
+/// The parts that each `Ref` and `Mut` pair has in common. `Mut` wraps `Ref`.
+macro_rules! view_pair {
+    ($shared:ident, $unique:ident, $raw:ident) => {
+        impl<'a, T: Pod> $shared<'a, T> {
+            #[doc(hidden)]
+            #[inline]
+            pub fn raw(&self) -> $raw<T> {
+                self.raw
+            }
+
+            #[doc(hidden)]
+            #[inline]
+            pub fn access(&self) -> $crate::home::Access<'a> {
+                self.home.access($crate::home::Mode::Read)
+            }
+
+            /// # Safety
+            /// The elements are distinct and writable, and nothing else uses them during `'a`.
+            #[inline]
+            pub(crate) unsafe fn assume_unique(self) -> $unique<'a, T> {
+                $unique(self, PhantomData)
+            }
+        }
+
+        impl<T: Pod> $unique<'_, T> {
+            /// The same view for a shorter time, so that a call does not use this one up.
+            #[inline]
+            pub fn reborrow(&mut self) -> $unique<'_, T> {
+                $unique(self.0, PhantomData)
+            }
+
+            /// The same elements, to read.
+            #[inline]
+            pub fn as_ref(&self) -> $shared<'_, T> {
+                self.0
+            }
+
+            #[doc(hidden)]
+            #[inline]
+            pub fn raw(&self) -> $raw<T> {
+                self.0.raw
+            }
+
+            #[doc(hidden)]
+            #[inline]
+            pub fn access(&self) -> $crate::home::Access<'_> {
+                self.0.home.access($crate::home::Mode::Write)
+            }
+        }
+    };
+}
+use view_pair;
