@@ -1,1 +1,17 @@
-//! Benchmarks, studies and tuning for GLASS-rs.
+//! Benchmarks, studies and tuning for GLASS-rs. `docs/performance.md` gives the method.
+
+mod bench;
+mod cli;
+pub mod gpu;
+pub mod limits;
+pub mod machine;
+pub mod panda;
+pub mod race;
+pub mod report;
+pub mod statistics;
+pub mod suite;
+pub mod table;
+
+pub use bench::{Bench, DeviceArgs};
+pub use cli::Cli;
+pub use gpu::{Cublas, EMULATED_TIMES, GpuTimer};

@@ -7,7 +7,6 @@ use nalgebra::{DMatrixView, DMatrixViewMut, DVectorView, DVectorViewMut};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, ShapeBuilder};
 
 use crate::peer::{repeat, repeat_update, thread_counts, threaded};
-use crate::work::batch_strides;
 use crate::{AXPY_ALPHA, BatchForm, Dims, Library, Order, Peer, Real, SCAL_ALPHA, VectorOp, Work};
 
 pub(crate) trait Element:
@@ -61,7 +60,7 @@ fn loops<T: Element>(
         (Library::Nalgebra, nalgebra_gemm),
     ];
     let [a_len, b_len, c_len] = shape.0.lens();
-    let [a_step, ..] = batch_strides(shape.0, form);
+    let [a_step, ..] = form.strides(shape.0);
     let peer = |(library, product): (Library, Product<T>)| {
         Peer::new(library, name, work, move |[a, b, c]| {
             repeat_update(move || {

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::work::batch_strides;
 use crate::{BatchForm, Dims, Operands, Peers, Work, crates};
 
 /// A library that GLASS-rs is measured against.
@@ -157,7 +156,7 @@ pub(crate) struct Members<T> {
 
 impl<T: Real> Members<T> {
     pub fn new(operands: Operands<'_, T>, dims: Dims, form: BatchForm, count: usize) -> Self {
-        let (first, strides) = (addresses(operands), batch_strides(dims, form));
+        let (first, strides) = (addresses(operands), form.strides(dims));
         let table = |operand: usize| {
             (0..count)
                 .map(|i| Address(first[operand].0.wrapping_add(i * strides[operand])))

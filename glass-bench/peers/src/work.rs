@@ -68,6 +68,14 @@ pub enum BatchForm {
     List,
 }
 
+impl BatchForm {
+    /// The steps from one member's A, B and C to the next one's.
+    pub fn strides(self, dims: Dims) -> [usize; 3] {
+        let [a, b, c] = dims.lens();
+        [if self == Self::Shared { 0 } else { a }, b, c]
+    }
+}
+
 /// One call's worth of work. Products are `C = A * B` with a column-major C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Work {
@@ -100,9 +108,3 @@ impl Work {
 ///
 /// BLAS has `asum` but often no `sum`, so x must not be negative in a sum.
 pub type Operands<'a, T> = [&'a mut [T]; 3];
-
-/// The steps from one A, B and C of a batch to the next.
-pub(crate) fn batch_strides(dims: Dims, form: BatchForm) -> [usize; 3] {
-    let [a, b, c] = dims.lens();
-    [if form == BatchForm::Shared { 0 } else { a }, b, c]
-}

@@ -1,0 +1,61 @@
+//! The device that a command runs on.
+
+use anyhow::{Result, ensure};
+use glass_core::backend::Backend;
+use glass_core::{Device, Stream};
+
+/// The options that choose a device. `GLASS_DEVICE=cpu` or `cuda:N` chooses among real ones.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct DeviceArgs {
+    /// Run on the emulated GPU, whose times are a function of its counts and not speeds
+    #[arg(long)]
+    pub emulator: bool,
+}
+
+impl DeviceArgs {
+    /// Opens the emulator if it was asked for, and else the best device.
+    pub fn open(&self) -> Result<Bench> {
+        if !self.emulator {
+            return Bench::on(Device::best()?);
+        }
+        crate::gpu::load_emulator()?;
+        let bench = Bench::on(Device::cuda(0)?)?;
+        ensure!(
+            bench.is_emulated(),
+            "a real driver was loaded before the emulator"
+        );
+        Ok(bench)
+    }
+}
+
+/// A device and a stream on it.
+pub struct Bench {
+    /// What is being measured.
+    pub device: Device,
+    /// Where its work goes.
+    pub stream: Stream,
+}
+
+impl Bench {
+    /// Opens a stream on `device`.
+    pub fn on(device: Device) -> Result<Self> {
+        Ok(Self {
+            stream: device.stream()?,
+            device,
+        })
+    }
+
+    /// Whether it is a CUDA device, real or emulated.
+    pub fn is_gpu(&self) -> bool {
+        self.device.is_cuda()
+    }
+
+    /// Whether it is the emulator, however that came to be loaded.
+    pub fn is_emulated(&self) -> bool {
+        is_emulated(&self.stream)
+    }
+}
+
+pub(crate) fn is_emulated(stream: &Stream) -> bool {
+    matches!(stream.backend(), Backend::Cuda(gpu) if gpu.name().to_lowercase().contains("emulat"))
+}

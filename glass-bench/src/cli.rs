@@ -1,0 +1,33 @@
+//! The command line.
+
+use anyhow::Result;
+
+use crate::DeviceArgs;
+
+/// Benchmarks, studies and tuning for GLASS-rs
+///
+/// With no command, it runs a large sum, a large product and a robot arm's gradient on the best
+/// device, and checks each against the oracle. GLASS_DEVICE=cpu or cuda:N chooses the device.
+#[derive(clap::Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Report(crate::report::Args),
+}
+
+impl Cli {
+    /// Runs the command.
+    pub fn run(&self) -> Result<()> {
+        match &self.command {
+            None => anyhow::bail!("the library does not have its operations yet"),
+            Some(Command::Report(args)) => crate::report::run(args),
+        }
+    }
+}

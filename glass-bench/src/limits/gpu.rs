@@ -1,0 +1,70 @@
+//! A GPU's limits: a kernel of multiply-adds alone, and the driver's own copy.
+
+use anyhow::{Result, bail};
+use glass_core::Scalar;
+use glass_core::backend::{Backend, Kernel, Launch, Module};
+
+use super::{Bandwidth, Limits};
+use crate::Bench;
+use crate::gpu::GpuTimer;
+
+static MODULE: Module = Module {
+    name: "limits",
+    ptx: include_str!("../../../ptx/study/prebuilt/limits.ptx"),
+};
+/// `CHAINS * UNROLLED` in limits.cu.
+const FMAS_PER_ROUND: u32 = 256;
+const THREADS: u32 = 256;
+
+pub(super) fn measure(bench: &Bench) -> Result<Limits> {
+    let mut timer = GpuTimer::new(&bench.stream)?;
+    let bytes = if bench.is_emulated() {
+        1 << 20
+    } else {
+        1 << 29
+    };
+    let queue = bench.stream.as_cudarc()?;
+    let (from, mut to) = (
+        queue.alloc_zeros::<u8>(bytes)?,
+        queue.alloc_zeros::<u8>(bytes)?,
+    );
+    let seconds = timer.median_seconds(&mut || Ok(queue.memcpy_dtod(&from, &mut to)?))?;
+    // Every timed run starts with a flushed L2 cache, so there is one roof.
+    let (footprint, rate) = (2 * bytes, 2.0 * bytes as f64 / seconds);
+    Ok(Limits {
+        f32_flops: peak::<f32>(bench, &mut timer, "multiply_adds_f32")?,
+        f64_flops: peak::<f64>(bench, &mut timer, "multiply_adds_f64")?,
+        bandwidths: vec![Bandwidth {
+            footprint,
+            read: rate,
+            mixed: rate,
+        }],
+    })
+}
+
+fn peak<T: Scalar>(bench: &Bench, timer: &mut GpuTimer<'_>, name: &'static str) -> Result<f64> {
+    let Backend::Cuda(gpu) = bench.stream.backend() else {
+        bail!("{} is not a GPU", bench.device);
+    };
+    let kernel = Kernel::<(*mut T, T, u32)>::new(&MODULE, name);
+    let (blocks, rounds) = match bench.is_emulated() {
+        true => (gpu.sm_count(), 1),
+        false => (
+            gpu.sm_count() * gpu.resident_blocks(&kernel, THREADS, 0)?,
+            256,
+        ),
+    };
+    let mut totals = bench.stream.zeros::<T>((blocks * THREADS) as usize)?;
+    let out = totals.slice_mut(..)?;
+    let (shape, args) = (
+        Launch::linear(blocks, THREADS),
+        (out.raw().ptr, T::epsilon(), rounds),
+    );
+    let seconds = timer.median_seconds(&mut || {
+        // SAFETY: that is the kernel's signature, and each thread writes its own element of `out`.
+        Ok(gpu.enqueue(&[out.access()], |queue| unsafe {
+            queue.launch(&kernel, shape, args)
+        })?)
+    })?;
+    Ok(2.0 * f64::from(FMAS_PER_ROUND * rounds) * f64::from(blocks * THREADS) / seconds)
+}

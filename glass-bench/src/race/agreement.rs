@@ -1,0 +1,35 @@
+//! Whether two libraries computed the same thing.
+
+use glass_peers::{VectorOp, Work};
+
+use crate::suite::{Case, Precision};
+
+/// Rounding can in theory ruin a long sum, but such an answer does not count as agreeing.
+const LOOSEST: f64 = 1e-3;
+
+/// The largest relative difference between two answers: 1 if either has a NaN.
+pub fn difference(ours: &[f64], theirs: &[f64]) -> f64 {
+    let relative = |(&a, &b): (&f64, &f64)| match (a - b).abs() / a.abs().max(b.abs()) {
+        _ if a == b => 0.0,
+        gap if gap.is_nan() => 1.0,
+        gap => gap,
+    };
+    ours.iter().zip(theirs).map(relative).fold(0.0, f64::max)
+}
+
+/// The [`difference`] that rounding can explain, given that no term is negative.
+pub fn tolerance(case: Case) -> f64 {
+    let roundings = match case.work {
+        Work::Vector(VectorOp::Sum | VectorOp::Asum | VectorOp::Dot | VectorOp::Nrm2, len) => {
+            len + 2
+        }
+        Work::Vector(VectorOp::Axpy, _) => 2,
+        Work::Vector(..) => 0,
+        Work::Gemm(dims, _) | Work::Batch(dims, ..) => dims.k + 1,
+    };
+    let epsilon = match case.precision {
+        Precision::F32 => f32::EPSILON.into(),
+        Precision::F64 => f64::EPSILON,
+    };
+    (roundings as f64 * epsilon).min(LOOSEST)
+}

@@ -1,0 +1,74 @@
+//! The race on a GPU.
+
+use anyhow::{Result, ensure};
+use glass_core::Device;
+
+use super::{Outcome, PeerOutcome, Stopwatch, difference};
+use crate::gpu::{Cublas, GpuTimer};
+use crate::suite::{Case, Element, Job, Precision};
+
+/// Holds the GPU's answer to the CPU's bits, then races it against cuBLAS if that is there.
+pub fn race_on_gpu(
+    timer: &mut GpuTimer<'_>,
+    cublas: Option<&Cublas<'_>>,
+    case: Case,
+    rounds: usize,
+) -> Result<Outcome> {
+    match case.precision {
+        Precision::F32 => race::<f32>(timer, cublas, case, rounds),
+        Precision::F64 => race::<f64>(timer, cublas, case, rounds),
+    }
+}
+
+fn race<T: Element>(
+    timer: &mut GpuTimer<'_>,
+    mut cublas: Option<&Cublas<'_>>,
+    case: Case,
+    rounds: usize,
+) -> Result<Outcome> {
+    let on_cpu = Job::<T>::new(&Device::cpu().stream()?, case)?.our_answer()?;
+    let mut job = Job::<T>::new(timer.stream(), case)?;
+    let ours = job.our_answer()?;
+    let same = |(a, b): (&f64, &f64)| a.to_bits() == b.to_bits();
+    ensure!(
+        ours.iter().zip(&on_cpu).all(same),
+        "the GPU's bits differ from the CPU's"
+    );
+
+    let theirs = job.answer(&mut |job| {
+        match cublas
+            .map(|cublas| cublas.bind(case.work, &mut job.buffers, &mut job.value))
+            .transpose()?
+            .flatten()
+        {
+            Some(mut call) => call()?,
+            None => cublas = None,
+        }
+        Ok(0.0)
+    })?;
+
+    let (mut our_watch, mut their_watch) = (Stopwatch::default(), Stopwatch::default());
+    for _ in 0..rounds {
+        let mut repeat = job.ours()?;
+        our_watch.record(vec![timer.median_seconds(&mut || repeat(1).map(drop))?]);
+        drop(repeat);
+        if let Some(cublas) = cublas
+            && let Some(mut call) = cublas.bind(case.work, &mut job.buffers, &mut job.value)?
+        {
+            their_watch.record(vec![timer.median_seconds(&mut call)?]);
+        }
+    }
+    let peer = cublas.map(|_| PeerOutcome {
+        library: "cuBLAS".to_owned(),
+        variant: String::new(),
+        rival: true,
+        seconds: their_watch.seconds(),
+        turns: their_watch.turns(),
+        difference: difference(&ours, &theirs),
+    });
+    Ok(Outcome {
+        case,
+        seconds: our_watch.seconds(),
+        peers: peer.into_iter().collect(),
+    })
+}

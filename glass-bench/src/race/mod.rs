@@ -1,0 +1,79 @@
+//! Timing the library against its peers, in turns, on the same memory.
+
+mod agreement;
+mod cpu;
+mod gpu;
+mod quiet;
+mod stopwatch;
+
+pub use agreement::{difference, tolerance};
+pub use cpu::race_on_cpu;
+pub use gpu::race_on_gpu;
+pub use quiet::wait_until_quiet;
+use serde::{Deserialize, Serialize};
+pub use stopwatch::{Pace, Stopwatch};
+
+use crate::suite::Case;
+
+/// The library's name among the contenders.
+pub const OURS: &str = "GLASS-rs";
+
+/// The result of one case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The benchmark.
+    pub case: Case,
+    /// The library's time for one call.
+    pub seconds: f64,
+    /// Each peer's result.
+    pub peers: Vec<PeerOutcome>,
+}
+
+/// How one way of calling one library did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PeerOutcome {
+    /// Whose code ran.
+    pub library: String,
+    /// The call and the threads.
+    pub variant: String,
+    /// Whether it is one of the specialists that the case is held to.
+    pub rival: bool,
+    /// Its time for one call.
+    pub seconds: f64,
+    /// The turns behind that figure: a peer that is far behind leaves the race early.
+    pub turns: usize,
+    /// The largest relative difference of its answer from ours.
+    pub difference: f64,
+}
+
+impl PeerOutcome {
+    /// The library and the variant.
+    pub fn name(&self) -> String {
+        peer_name(&self.library, &self.variant)
+    }
+}
+
+/// A library and a variant, as tables show them.
+pub fn peer_name(library: &str, variant: &str) -> String {
+    format!("{library} {variant}").trim_end().to_owned()
+}
+
+impl Outcome {
+    /// The fastest of the peers that `admit` accepts.
+    pub fn fastest(&self, admit: impl Fn(&PeerOutcome) -> bool) -> Option<&PeerOutcome> {
+        let admitted = self.peers.iter().filter(|peer| admit(peer));
+        admitted.min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+    }
+
+    /// Our speed as a multiple of the fastest rival's.
+    pub fn ratio(&self) -> Option<f64> {
+        Some(self.fastest(|peer| peer.rival)?.seconds / self.seconds)
+    }
+
+    /// The peers whose answers differ from ours by more than rounding should explain.
+    pub fn dissenters(&self) -> impl Iterator<Item = &PeerOutcome> {
+        self.peers
+            .iter()
+            .filter(|peer| peer.difference > tolerance(self.case))
+    }
+}

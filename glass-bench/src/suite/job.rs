@@ -1,0 +1,136 @@
+//! A case's operands on a device, and the answers found in them.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use glass_core::{Buffer, Stream};
+use glass_peers::{Operands, Real, VectorOp, Work};
+use rayon::prelude::*;
+
+use super::Case;
+use crate::gpu::CublasElement;
+
+/// An output up to this long is compared whole, and a longer one in evenly spread windows.
+const WHOLE: usize = 1 << 22;
+const WINDOWS: usize = 16;
+const WINDOW: usize = 1 << 15;
+
+/// `f32` or `f64`.
+pub trait Element: CublasElement + Real {}
+
+impl Element for f32 {}
+impl Element for f64 {}
+
+/// Element `index` of an endless random sequence, uniform in (0, 1].
+///
+/// With no negative terms nothing cancels, so one relative bound suits every answer.
+pub fn uniform(sequence: usize, index: usize) -> f32 {
+    let mut bits = (index as u32).wrapping_add((sequence as u32 + 1).wrapping_mul(0x9e37_79b9));
+    for multiplier in [0x85eb_ca6b_u32, 0xc2b2_ae35] {
+        bits = (bits ^ (bits >> 15)).wrapping_mul(multiplier);
+    }
+    ((bits >> 8) as i32 + 1) as f32 / (1 << 24) as f32
+}
+
+/// The memory that every contender in a case works on, so that none is luckier in its addresses.
+pub struct Job<'s, T: Element> {
+    /// The benchmark.
+    pub case: Case,
+    /// Where the memory is.
+    pub stream: &'s Stream,
+    /// A, B and C, or x, y and nothing.
+    pub buffers: [Buffer<T>; 3],
+    /// Where a reduction on a GPU leaves its value.
+    pub value: Buffer<T>,
+    /// Where `iamax` on a GPU leaves its index.
+    pub index: Buffer<u64>,
+}
+
+impl<'s, T: Element> Job<'s, T> {
+    /// Allocates and fills the operands.
+    pub fn new(stream: &'s Stream, case: Case) -> Result<Self> {
+        let [a, b, c] = case.work.lens().map(|len| stream.zeros(len));
+        let mut job = Self {
+            case,
+            stream,
+            buffers: [a?, b?, c?],
+            value: stream.zeros(1)?,
+            index: stream.zeros(1)?,
+        };
+        for (operand, len) in case.work.lens().into_iter().enumerate() {
+            job.fill(operand, 0..len)?;
+        }
+        if let Work::Vector(VectorOp::Iamax, len) = case.work {
+            // Libraries differ on ties.
+            let at = len / 3 * 2;
+            stream.upload_into(&[2.0.into()], job.buffers[0].slice_mut(at..=at)?)?;
+        }
+        Ok(job)
+    }
+
+    fn fill(&mut self, operand: usize, range: Range<usize>) -> Result<()> {
+        let write = |memory: &mut [T]| {
+            memory
+                .par_chunks_mut(WINDOW)
+                .enumerate()
+                .for_each(|(chunk, elements)| {
+                    for (index, element) in (range.start + chunk * WINDOW..).zip(elements) {
+                        *element = uniform(operand, index).into();
+                    }
+                });
+        };
+        let buffer = &mut self.buffers[operand];
+        if let Ok(memory) = buffer.as_mut_slice() {
+            write(&mut memory[range.clone()]);
+        } else {
+            let mut host = vec![T::zero(); range.len()];
+            write(&mut host);
+            self.stream.upload_into(&host, buffer.slice_mut(range)?)?;
+        }
+        Ok(())
+    }
+
+    /// The operands as plain slices, on the CPU.
+    pub fn operands(&mut self) -> Result<Operands<'_, T>> {
+        let [a, b, c] = &mut self.buffers;
+        Ok([a.as_mut_slice()?, b.as_mut_slice()?, c.as_mut_slice()?])
+    }
+
+    fn compared(&self) -> Vec<(usize, Range<usize>)> {
+        let windows = |&operand: &usize| {
+            let len = self.case.work.lens()[operand];
+            let (count, width) = if len <= WHOLE {
+                (1, len)
+            } else {
+                (WINDOWS, WINDOW)
+            };
+            let starts = (0..count).map(move |window| (len - width) * window / (WINDOWS - 1));
+            starts.map(move |start| (operand, start..start + width))
+        };
+        self.case.outputs().iter().flat_map(windows).collect()
+    }
+
+    /// Runs `call` on fresh outputs and returns what it wrote, or else the value it gave.
+    pub fn answer(&mut self, call: &mut dyn FnMut(&mut Self) -> Result<f64>) -> Result<Vec<f64>> {
+        for (operand, range) in self.compared() {
+            self.fill(operand, range)?;
+        }
+        self.stream.upload_into(&[T::nan()], &mut self.value)?;
+        self.stream.upload_into(&[u64::MAX], &mut self.index)?;
+        let returned = call(self)?;
+
+        let mut answer = Vec::new();
+        for (operand, range) in self.compared() {
+            let window = self.stream.download(self.buffers[operand].slice(range)?)?;
+            answer.extend(window.into_iter().map(Into::<f64>::into));
+        }
+        if answer.is_empty() {
+            answer.push(match self.case.work {
+                _ if !self.stream.device().is_cuda() => returned,
+                Work::Vector(VectorOp::Iamax, _) => self.stream.download(&self.index)?[0] as f64,
+                _ => self.stream.download(&self.value)?[0].into(),
+            });
+        }
+        Ok(answer)
+    }
+}
