@@ -1,1 +1,23 @@
 //! What the test suites of the GLASS-rs crates share.
+//!
+//! `GLASS_TEST_DEVICES` chooses what [`streams`] holds:
+//!
+//! | Value | Streams |
+//! |---|---|
+//! | unset | every SIMD level that the CPU has, and an emulated GPU |
+//! | `cpu` | the CPU's alone, for valgrind and qemu |
+//! | `hardware` | the CPU's, and the machine's real GPU in place of the emulator |
+
+mod allocations;
+mod bits;
+mod devices;
+mod operands;
+mod process;
+mod random;
+
+pub use allocations::{CountingAllocator, allocations_in};
+pub use bits::{TestScalar, assert_admitted, assert_same_bits};
+pub use devices::{cpu_streams, gpu_stream, gpu_streams, in_pool, private_gpu, streams};
+pub use operands::{Placement, StoredMatrix, StoredVector, placements};
+pub use process::in_child_process;
+pub use random::{Rng, Values, check, factors, sizes, values};

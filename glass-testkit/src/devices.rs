@@ -1,0 +1,79 @@
+//! The streams that a test runs on.
+
+use std::env;
+use std::sync::OnceLock;
+
+use cudarc::driver::CudaContext;
+use glass_core::backend::simd::Level;
+use glass_core::{Device, Stream};
+
+#[derive(PartialEq)]
+enum Choice {
+    Emulated,
+    Cpu,
+    Hardware,
+}
+
+fn choice() -> Choice {
+    match env::var("GLASS_TEST_DEVICES").unwrap_or_default().as_str() {
+        "" => Choice::Emulated,
+        "cpu" => Choice::Cpu,
+        "hardware" => Choice::Hardware,
+        other => panic!("GLASS_TEST_DEVICES is `{other}`, not `cpu` or `hardware`"),
+    }
+}
+
+fn load_driver() {}
+
+/// A threaded stream for each SIMD level that the CPU has, and a serial one at the widest.
+pub fn cpu_streams() -> Vec<Stream> {
+    let devices: Vec<_> = Level::available().map(Device::cpu_at).collect();
+    let serial = devices.last().map(Device::serial_stream);
+    let streams = devices.iter().map(Device::stream).chain(serial);
+    streams.map(Result::unwrap).collect()
+}
+
+/// Every GPU that the driver shows, kept open so that its kernels are loaded once.
+fn gpus() -> &'static [Device] {
+    static GPUS: OnceLock<Vec<Device>> = OnceLock::new();
+    GPUS.get_or_init(|| {
+        load_driver();
+        let first = Device::cuda(0).expect("the tests need a GPU, emulated or real");
+        let others = (1..).map_while(|ordinal| Device::cuda(ordinal).ok());
+        std::iter::once(first).chain(others).collect()
+    })
+}
+
+/// A new stream on the first GPU, whose context all tests share.
+pub fn gpu_stream() -> Stream {
+    gpus()[0].stream().unwrap()
+}
+
+/// A new stream on each GPU. The emulator shows one for each of its profiles.
+pub fn gpu_streams() -> Vec<Stream> {
+    gpus().iter().map(|gpu| gpu.stream().unwrap()).collect()
+}
+
+/// The first GPU in a context of its own, for a test that makes it fault or counts its memory.
+pub fn private_gpu() -> Device {
+    load_driver();
+    Device::from_cudarc(&CudaContext::new_non_primary(0, 0).unwrap()).unwrap()
+}
+
+/// The [`cpu_streams`] and one GPU's. Calls take the GPUs in turn, so that a property test covers
+/// every profile at the cost of one.
+pub fn streams() -> Vec<Stream> {
+    thread_local!(static CALLS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+    let mut streams = cpu_streams();
+    if choice() != Choice::Cpu {
+        let call = CALLS.replace(CALLS.get() + 1);
+        streams.push(gpus()[call % gpus().len()].stream().unwrap());
+    }
+    streams
+}
+
+/// Runs `work` in a new rayon pool of `threads`.
+pub fn in_pool<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.unwrap().install(work)
+}
