@@ -1,0 +1,73 @@
+//! One checked product, as the back ends receive it.
+
+use glass_core::backend::RawMat;
+use glass_core::{Result, error};
+
+/// The length of the runs of `k` that are each one chain of fused multiply-adds. Result bits
+/// depend on it, so it never changes.
+pub(crate) const PANEL: usize = 1024;
+
+/// `c = alpha * a * b + beta * c`, with shapes that agree and a `c` that overlaps neither input.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Product<T> {
+    pub alpha: T,
+    pub beta: T,
+    pub a: RawMat<T>,
+    pub b: RawMat<T>,
+    pub c: RawMat<T>,
+}
+
+impl<T: Copy> Product<T> {
+    #[inline]
+    pub fn new(
+        operation: &str,
+        alpha: T,
+        a: RawMat<T>,
+        b: RawMat<T>,
+        beta: T,
+        c: RawMat<T>,
+    ) -> Result<Self> {
+        if a.cols != b.rows || a.rows != c.rows || b.cols != c.cols {
+            let shapes = [(a.rows, a.cols), (b.rows, b.cols), (c.rows, c.cols)];
+            return Err(mismatch(operation, shapes));
+        }
+        Ok(Self {
+            alpha,
+            beta,
+            a,
+            b,
+            c,
+        })
+    }
+
+    /// `[m, n, k]`.
+    #[inline]
+    pub fn sizes(&self) -> [usize; 3] {
+        [self.c.rows, self.c.cols, self.a.cols]
+    }
+
+    /// The same product read as `cᵀ = bᵀ * aᵀ`. Multiplication commutes, so the bits are the same.
+    #[inline]
+    pub fn t(self) -> Self {
+        Self {
+            a: self.b.t(),
+            b: self.a.t(),
+            c: self.c.t(),
+            ..self
+        }
+    }
+}
+
+#[cold]
+fn mismatch(
+    operation: &str,
+    [(m, k), (depth, n), (rows, cols)]: [(usize, usize); 3],
+) -> glass_core::Error {
+    match k == depth {
+        false => error!(Shape, "{operation}: a is {m}x{k} but b is {depth}x{n}"),
+        true => error!(
+            Shape,
+            "{operation}: a * b is {m}x{n} but c is {rows}x{cols}"
+        ),
+    }
+}
