@@ -6,6 +6,8 @@ use std::{env, fmt};
 use crate::cpu::Cpu;
 use crate::cpu::simd::Level;
 use crate::cuda::{Context, Gpu};
+use crate::occupancy::Limits;
+use crate::tuning::Tuning;
 use crate::{Error, Result, Stream, error};
 
 /// The CPU, or one NVIDIA GPU. Cloning is cheap, and two devices for one GPU share its buffers.
@@ -21,6 +23,7 @@ use crate::{Error, Result, Stream, error};
 #[derive(Clone)]
 pub struct Device {
     pub(crate) kind: Kind,
+    pub(crate) tuning: Tuning,
     fallback_reason: Option<Error>,
 }
 
@@ -37,7 +40,8 @@ impl Device {
     /// `GLASS_DEVICE=cpu` or `GLASS_DEVICE=cuda:N` overrides the choice.
     ///
     /// # Errors
-    /// [`Config`](Error::Config) if `GLASS_DEVICE` or `GLASS_SIMD` has an unknown value;
+    /// [`Config`](Error::Config) if `GLASS_DEVICE` or `GLASS_SIMD` has an unknown value, or
+    /// `GLASS_TUNING` names a table that the GPU cannot [load](Self::load_tuning);
     /// [`Unavailable`](Error::Unavailable) if `GLASS_DEVICE` names a GPU that cannot be used.
     pub fn best() -> Result<Self> {
         let cpu = Self::of(Kind::Cpu(Ok(Level::from_environment()?)));
@@ -74,7 +78,9 @@ impl Device {
     ///
     /// # Errors
     /// [`Unavailable`](Error::Unavailable) if the `cuda` feature is off, the driver is missing or
-    /// older than 520, there is no such GPU, or its compute capability is below 6.0.
+    /// older than 520, there is no such GPU, or its compute capability is below 6.0;
+    /// [`Config`](Error::Config) if `GLASS_TUNING` names a table that it cannot
+    /// [load](Self::load_tuning).
     pub fn cuda(ordinal: usize) -> Result<Self> {
         Self::on_gpu(Context::open(ordinal)?)
     }
@@ -101,6 +107,17 @@ impl Device {
         matches!(self.kind, Kind::Cuda(_))
     }
 
+    /// This GPU's limits, for the [`occupancy`](crate::occupancy) calculator.
+    ///
+    /// # Errors
+    /// [`WrongDevice`](Error::WrongDevice) on the CPU; [`Driver`](Error::Driver).
+    pub fn limits(&self) -> Result<Limits> {
+        match &self.kind {
+            Kind::Cuda(context) => context.limits(),
+            Kind::Cpu(_) => Err(error!(WrongDevice, "limits: the device is the CPU")),
+        }
+    }
+
     /// Why [`best`](Self::best) settled for the CPU, if it did.
     pub fn fallback_reason(&self) -> Option<&Error> {
         self.fallback_reason.as_ref()
@@ -114,12 +131,15 @@ impl Device {
 
     /// Every way to a GPU ends here.
     pub(crate) fn on_gpu(context: Arc<Context>) -> Result<Self> {
-        Ok(Self::of(Kind::Cuda(context)))
+        let device = Self::of(Kind::Cuda(context));
+        device.load_tuning_from_environment()?;
+        Ok(device)
     }
 
     fn of(kind: Kind) -> Self {
         Self {
             kind,
+            tuning: Tuning::default(),
             fallback_reason: None,
         }
     }
@@ -127,7 +147,7 @@ impl Device {
     fn new_stream(&self, serial: bool) -> Result<Stream> {
         Ok(match &self.kind {
             Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),
-            Kind::Cuda(context) => Stream::on_gpu(self, Gpu::new(context)?),
+            Kind::Cuda(context) => Stream::on_gpu(self, Gpu::new(context, &self.tuning)?),
         })
     }
 }

@@ -24,8 +24,10 @@ mod device;
 mod error;
 mod home;
 mod memory;
+pub mod occupancy;
 mod scalar;
 mod stream;
+mod tuning;
 mod view;
 
 pub use buffer::Buffer;
@@ -55,4 +57,9 @@ pub mod backend {
     pub use crate::scalar::Family;
     pub use crate::stream::Backend;
     pub use crate::view::raw::{RawBatch, RawList, RawMat, RawVec};
+
+    /// Tuning tables.
+    pub mod tuning {
+        pub use crate::tuning::{Choice, Operation, Problem, Table};
+    }
 }

@@ -1,1 +1,6 @@
 //! The PTX modules of `glass-l3`. Their kernels and signatures may change in any release.
+
+/// The tiled products of any size, in `f32`.
+pub const GEMM_F32: &str = include_str!("../prebuilt/l3/gemm_f32.ptx");
+/// The same in `f64`.
+pub const GEMM_F64: &str = include_str!("../prebuilt/l3/gemm_f64.ptx");

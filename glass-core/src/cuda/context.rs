@@ -7,6 +7,7 @@ use super::driver::{self, Handle};
 use super::kernel::Module;
 use super::lock;
 use super::order::{Clock, Owner};
+use crate::occupancy::Limits;
 use crate::{Result, error};
 
 /// A fact that the driver knows about a GPU.
@@ -101,6 +102,20 @@ impl Context {
 
     pub fn attribute(&self, attribute: Attribute) -> Result<u32> {
         self.driver.attribute(attribute)
+    }
+
+    pub fn limits(&self) -> Result<Limits> {
+        Ok(Limits {
+            compute_capability: (
+                self.attribute(Attribute::CapabilityMajor)?,
+                self.attribute(Attribute::CapabilityMinor)?,
+            ),
+            sm_count: self.sm_count,
+            threads_per_sm: self.attribute(Attribute::ThreadsPerSm)?,
+            blocks_per_sm: self.attribute(Attribute::BlocksPerSm)?,
+            registers_per_sm: self.attribute(Attribute::RegistersPerSm)?,
+            shared_bytes_per_sm: self.attribute(Attribute::SharedBytesPerSm)?,
+        })
     }
 
     /// Loads the kernel, and its module, if this is their first use.

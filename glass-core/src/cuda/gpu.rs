@@ -10,6 +10,7 @@ use super::order::{Lane, Residence, Turn, first_error};
 use super::staging::{self, Staging};
 use super::{Attribute, Context, driver, lock};
 use crate::home::Access;
+use crate::tuning::Tuning;
 use crate::{Buffer, Result, Slice, SliceMut, error};
 
 /// Enough for a reduction's partial results, so that scratch rarely grows.
@@ -23,6 +24,7 @@ pub struct Gpu {
     workspace: Mutex<Workspace>,
     pub(super) lane: Arc<Lane>,
     pub(super) context: Arc<Context>,
+    pub(crate) tuning: Tuning,
 }
 
 /// Each part is made on first use.
@@ -40,15 +42,20 @@ pub struct Queue<'q> {
 }
 
 impl Gpu {
-    pub(crate) fn new(context: &Arc<Context>) -> Result<Self> {
-        Self::around(context, context.driver.new_stream()?)
+    pub(crate) fn new(context: &Arc<Context>, tuning: &Tuning) -> Result<Self> {
+        Self::around(context, context.driver.new_stream()?, tuning)
     }
 
-    pub(super) fn around(context: &Arc<Context>, stream: driver::Stream) -> Result<Self> {
+    pub(super) fn around(
+        context: &Arc<Context>,
+        stream: driver::Stream,
+        tuning: &Tuning,
+    ) -> Result<Self> {
         Ok(Self {
             workspace: Mutex::default(),
             lane: Lane::new(&context.driver, stream)?,
             context: Arc::clone(context),
+            tuning: tuning.clone(),
         })
     }
 

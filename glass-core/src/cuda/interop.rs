@@ -54,8 +54,9 @@ impl Stream {
         }
         probe::check()?;
         let context = Context::adopt(driver::Context(Arc::clone(stream.context())))?;
-        let gpu = Gpu::around(&context, driver::Stream(Arc::clone(stream)))?;
-        Ok(Self::on_gpu(&Device::on_gpu(context)?, gpu))
+        let device = Device::on_gpu(Arc::clone(&context))?;
+        let gpu = Gpu::around(&context, driver::Stream(Arc::clone(stream)), &device.tuning)?;
+        Ok(Self::on_gpu(&device, gpu))
     }
 
     /// The cudarc stream underneath, to launch the program's own kernels on. Needs the `cuda`

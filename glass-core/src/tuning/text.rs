@@ -1,0 +1,205 @@
+//! A table's text, format version 1.
+//!
+//! A table declares the kernels that it names. That is how a reader tells a damaged name, which is
+//! an error, from a kernel of another release, which is not.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Choice, Operation, Problem, Table};
+
+const MAGIC: &str = "glass-tuning";
+const VERSION: u32 = 1;
+const COLUMNS: &str = "operation type m n k count kernel settings";
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (operation, bits, [m, n, k]) =
+            (self.operation.name(), 8 * self.element_bytes, self.shape);
+        write!(f, "{operation} f{bits} {m} {n} {k} {}", self.count)
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.kernel)?;
+        self.settings
+            .iter()
+            .try_for_each(|(_, value)| write!(f, " {value}"))
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{MAGIC} {VERSION}\ndevice {}", self.device)?;
+        let mut declared = Vec::new();
+        for (_, Choice { kernel, settings }) in &self.entries {
+            if !declared.contains(&kernel) {
+                declared.push(kernel);
+                write!(f, "kernel {kernel}")?;
+                settings
+                    .iter()
+                    .try_for_each(|(name, _)| write!(f, " {name}"))?;
+                writeln!(f)?;
+            }
+        }
+        writeln!(f, "# {COLUMNS}")?;
+        for (problem, choice) in &self.entries {
+            writeln!(f, "{problem} {choice}")?;
+        }
+        writeln!(f, "end")
+    }
+}
+
+/// What is wrong with a table, and on which line, counted from 1.
+#[derive(Debug)]
+pub(super) struct Fault {
+    pub line: usize,
+    pub reason: String,
+}
+
+/// Reads the text of a table that must be for `device`.
+pub(super) fn parse(text: &str, device: &str) -> Result<Table, Fault> {
+    let text = text.replace("\r\n", "\n");
+    let mut reader = Reader::default();
+    let mut last = 1;
+    for (line, content) in (1..).zip(text.split(['\n', '\r'])) {
+        let uncommented = content.split('#').next().unwrap_or_default();
+        let words: Vec<_> = uncommented.split_whitespace().collect();
+        if !words.is_empty() {
+            last = line;
+            reader
+                .read(&words, device)
+                .map_err(|reason| Fault { line, reason })?;
+        }
+    }
+    let reason = match reader.expected {
+        Part::Nothing => {
+            return Ok(Table {
+                device: device.to_owned(),
+                entries: reader.entries,
+            });
+        }
+        Part::Version => "the table is empty",
+        Part::Device | Part::Body => "the table is cut short: its last line must be `end`",
+    };
+    Err(Fault {
+        line: last,
+        reason: reason.to_owned(),
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+enum Part {
+    #[default]
+    Version,
+    Device,
+    Body,
+    Nothing,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    expected: Part,
+    /// Each declared kernel, with the names of its settings.
+    kernels: Vec<(&'a str, Vec<&'a str>)>,
+    entries: Vec<(Problem, Choice)>,
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, words: &[&'a str], device: &str) -> Result<(), String> {
+        match (self.expected, words) {
+            (Part::Version, [MAGIC, version, ..])
+                if positive::<u32>("the version", version)? > VERSION =>
+            {
+                return Err(format!(
+                    "the table has format version {version}, and this release reads only {VERSION}"
+                ));
+            }
+            (Part::Version, [MAGIC, _]) => self.expected = Part::Device,
+            (Part::Version, _) => return Err(format!("expected `{MAGIC} {VERSION}`")),
+            (Part::Device, ["device", name @ ..]) => {
+                if !name.iter().copied().eq(device.split_whitespace()) {
+                    let name = name.join(" ");
+                    return Err(format!(
+                        "the table is for `{name}` but the device is `{device}`"
+                    ));
+                }
+                self.expected = Part::Body;
+            }
+            (Part::Device, _) => return Err("expected `device` and the device's name".into()),
+            (Part::Body, ["end"]) => self.expected = Part::Nothing,
+            (Part::Body, ["kernel", name, settings @ ..]) => self.declare(name, settings)?,
+            (Part::Body, _) => self.read_entry(words)?,
+            (Part::Nothing, _) => return Err("there is text after `end`".into()),
+        }
+        Ok(())
+    }
+
+    fn settings_of(&self, kernel: &str) -> Option<&[&'a str]> {
+        let (_, settings) = self.kernels.iter().find(|(name, _)| *name == kernel)?;
+        Some(settings)
+    }
+
+    fn declare(&mut self, kernel: &'a str, settings: &[&'a str]) -> Result<(), String> {
+        let is_name = |word: &str| word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        if let Some(word) = settings.iter().chain([&kernel]).find(|word| !is_name(word)) {
+            return Err(format!(
+                "{word:?} is not a name of letters, digits and underscores"
+            ));
+        }
+        if self.settings_of(kernel).is_some() {
+            return Err(format!("kernel `{kernel}` is declared twice"));
+        }
+        self.kernels.push((kernel, settings.to_vec()));
+        Ok(())
+    }
+
+    fn read_entry(&mut self, words: &[&str]) -> Result<(), String> {
+        let [operation, scalar, m, n, k, count, kernel, values @ ..] = words else {
+            return Err(format!("expected `{COLUMNS}`, a `kernel` line or `end`"));
+        };
+        let problem = Problem {
+            operation: operation_named(operation)?,
+            element_bytes: match *scalar {
+                "f32" => 4,
+                "f64" => 8,
+                _ => return Err(format!("the type is {scalar:?}, not f32 or f64")),
+            },
+            shape: [positive("m", m)?, positive("n", n)?, positive("k", k)?],
+            count: positive("count", count)?,
+        };
+        let names = self
+            .settings_of(kernel)
+            .ok_or_else(|| format!("no `kernel` line above declares {kernel:?}"))?;
+        if names.len() != values.len() {
+            let (wanted, given) = (names.len(), values.len());
+            return Err(format!(
+                "kernel `{kernel}` takes {wanted} settings, not {given}"
+            ));
+        }
+        let settings = (names.iter().zip(values))
+            .map(|(name, value)| Ok((*name, positive(name, value)?)))
+            .collect::<Result<Vec<_>, String>>()?;
+        if self.entries.iter().any(|(known, _)| *known == problem) {
+            return Err(format!("`{problem}` has a line already"));
+        }
+        self.entries.push((problem, Choice::new(kernel, &settings)));
+        Ok(())
+    }
+}
+
+fn operation_named(word: &str) -> Result<Operation, String> {
+    let found = Operation::ALL
+        .into_iter()
+        .find(|operation| operation.name() == word);
+    found.ok_or_else(|| {
+        let known = Operation::ALL.map(Operation::name).join(", ");
+        format!("the operation is {word:?}, not one of {known}")
+    })
+}
+
+fn positive<N: FromStr + Default + PartialEq>(name: &str, word: &str) -> Result<N, String> {
+    let number = word.parse().ok().filter(|number| *number != N::default());
+    number.ok_or_else(|| format!("{name} is {word:?}, not a positive whole number in range"))
+}

@@ -1,0 +1,5 @@
+//! The CUDA back end: choosing kernels and launching them.
+
+pub(crate) mod gemm;
+
+pub(crate) use gemm::gemm;
