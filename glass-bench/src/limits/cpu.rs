@@ -1,107 +1,110 @@
 //! The CPU's limits, with every thread busy and none waiting for another.
 
 use std::hint::black_box;
-use std::sync::Barrier;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use fearless_simd::{SimdBase, SimdFloat};
+use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::{Stream, with_simd};
 
 use super::{Bandwidth, Limits};
 
-const ATTEMPTS: usize = 5;
-const ATTEMPT: Duration = Duration::from_millis(6);
+const ATTEMPTS: usize = 6;
+const ATTEMPT: Duration = Duration::from_millis(8);
 /// Powers of two from a first-level cache to well past the last.
 const FOOTPRINT_BITS: std::ops::RangeInclusive<u32> = 15..=30;
-/// Independent vectors in flight: more than two units with a latency of five can hold up.
+/// Independent vectors in flight: enough for two units with a latency of six, or three of four.
 const CHAINS: usize = 12;
 const FMA_STEPS: usize = 1 << 14;
-
-#[derive(Clone, Copy)]
-#[repr(align(512))]
-struct Block([u32; 128]);
+/// The floats that a memory probe takes from one place at a time: eight of the widest vectors.
+const BLOCK: usize = 128;
+/// Reading several places at once gives the prefetchers more to do.
+const STREAMS: usize = 4;
 
 enum Probe<'a> {
     Fma32,
     Fma64,
-    Read(&'a [Block]),
-    Update(&'a mut [Block]),
+    Read(&'a [f32]),
+    ReadInStreams(&'a [f32]),
+    Update(&'a mut [f32]),
 }
 
 impl Probe<'_> {
     /// Returns the operations done or the bytes moved.
-    fn run(&mut self) -> usize {
-        #[cfg(target_arch = "x86_64")]
-        {
-            #[target_feature(enable = "avx512f")]
-            fn avx512(probe: &mut Probe<'_>) -> usize {
-                probe.run_with::<16, 8>()
-            }
-            #[target_feature(enable = "avx2,fma")]
-            fn avx2(probe: &mut Probe<'_>) -> usize {
-                probe.run_with::<8, 4>()
-            }
-            if is_x86_feature_detected!("avx512f") {
-                // SAFETY: the CPU has the feature.
-                return unsafe { avx512(self) };
-            }
-            if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-                // SAFETY: the CPU has both features.
-                return unsafe { avx2(self) };
-            }
-        }
-        // Two NEON vectors to a chain, as there may be four units.
-        self.run_with::<8, 4>()
-    }
-
-    #[inline(always)]
-    fn run_with<const F32_LANES: usize, const F64_LANES: usize>(&mut self) -> usize {
-        match self {
-            Self::Fma32 => multiply_add::<f32, F32_LANES>(f32::mul_add),
-            Self::Fma64 => multiply_add::<f64, F64_LANES>(f64::mul_add),
-            Self::Read(blocks) => {
-                let mut seen = [0; 64];
-                for block in black_box(*blocks) {
-                    for (lane, bits) in seen.iter_mut().enumerate() {
-                        *bits ^= block.0[lane] ^ block.0[lane + 64];
-                    }
-                }
-                black_box(seen);
-                size_of_val(*blocks)
-            }
-            Self::Update(blocks) => {
-                for block in black_box(&mut **blocks) {
-                    block.0.iter_mut().for_each(|bits| *bits = !*bits);
-                }
-                2 * size_of_val(*blocks)
-            }
-        }
+    fn run<S: Isa>(&mut self, simd: S) -> usize {
+        simd.vectorize(
+            #[inline(always)]
+            || match self {
+                Self::Fma32 => multiply_add::<S, f32>(simd),
+                Self::Fma64 => multiply_add::<S, f64>(simd),
+                Self::Read(memory) => read::<S, 1>(simd, memory),
+                Self::ReadInStreams(memory) => read::<S, STREAMS>(simd, memory),
+                Self::Update(memory) => update(simd, memory),
+            },
+        )
     }
 }
 
 #[inline(always)]
-fn multiply_add<T: Copy + From<f32>, const LANES: usize>(fma: impl Fn(T, T, T) -> T) -> usize {
-    let (factor, term) = black_box((T::from(0.5), T::from(1.0)));
-    let mut chains = black_box([[term; LANES]; CHAINS]);
+fn multiply_add<S: Isa, T: Element>(simd: S) -> usize {
+    let one = T::Vector::<S>::splat(simd, black_box(T::one()));
+    let mut chains = black_box([one; CHAINS]);
     for _ in 0..FMA_STEPS {
         for chain in &mut chains {
-            for lane in chain {
-                *lane = fma(*lane, factor, term);
-            }
+            *chain = one.mul_add(one, *chain);
         }
     }
     black_box(chains);
-    2 * LANES * CHAINS * FMA_STEPS
+    2 * T::Vector::<S>::LEN * CHAINS * FMA_STEPS
+}
+
+#[inline(always)]
+fn read<S: Isa, const PLACES: usize>(simd: S, memory: &[f32]) -> usize {
+    let (blocks, _) = black_box(memory).as_chunks::<BLOCK>();
+    let length = blocks.len() / PLACES;
+    let mut totals = [S::F32::splat(simd, 0.0); 8];
+    for at in 0..length {
+        for place in 0..PLACES {
+            for (index, lanes) in blocks[place * length + at]
+                .chunks_exact(S::F32::LEN)
+                .enumerate()
+            {
+                totals[index % 8] += S::F32::from_slice(simd, lanes);
+            }
+        }
+    }
+    black_box(totals);
+    size_of_val(&blocks[..PLACES * length])
+}
+
+#[inline(always)]
+fn update<S: Isa>(simd: S, memory: &mut [f32]) -> usize {
+    let (blocks, _) = black_box(memory).as_chunks_mut::<BLOCK>();
+    for block in &mut *blocks {
+        for lanes in block.chunks_exact_mut(S::F32::LEN) {
+            (-S::F32::from_slice(simd, lanes)).store_slice(lanes);
+        }
+    }
+    2 * size_of_val(blocks)
 }
 
 /// The best total rate of the probes, each on a thread of its own, over the same stretch of time.
-fn best_rate(probes: Vec<Probe<'_>>) -> f64 {
-    let together = Barrier::new(probes.len());
+fn best_rate(level: Level, probes: Vec<Probe<'_>>) -> f64 {
+    let (arrivals, count) = (AtomicUsize::new(0), probes.len());
     let attempt = |probe: &mut Probe<'_>| {
-        together.wait();
+        // A thread that slept at a barrier would often wake on the core of the one that woke it.
+        let all_here = (arrivals.fetch_add(1, Ordering::Relaxed) + 1).next_multiple_of(count);
+        while arrivals.load(Ordering::Relaxed) < all_here {
+            std::hint::spin_loop();
+        }
         let (start, mut done) = (Instant::now(), 0);
         while start.elapsed() < ATTEMPT {
             // Reading the clock costs as much as a pass over a small cache.
             let enough = done + (1 << 23);
             while done < enough {
-                done += probe.run();
+                done += with_simd!(level, simd => probe.run(simd));
             }
         }
         (start, Instant::now(), done as f64)
@@ -124,24 +127,37 @@ fn best_rate(probes: Vec<Probe<'_>>) -> f64 {
     (0..ATTEMPTS).map(total).fold(0.0, f64::max)
 }
 
-pub(super) fn measure() -> Limits {
+pub(super) fn measure(stream: &Stream) -> Result<Limits> {
+    let widest = Level::available()
+        .last()
+        .context("the CPU has no SIMD level")?;
     let threads = rayon::current_num_threads();
-    let mut memory = vec![Block([1; 128]); (1 << FOOTPRINT_BITS.end()) / size_of::<Block>()];
+    let mut buffer = stream.zeros::<f32>((1 << FOOTPRINT_BITS.end()) / size_of::<f32>())?;
+    let memory = buffer.as_mut_slice()?;
+    // Untouched pages are all the same page.
+    memory.fill(1.0);
     let bandwidth = |bits| {
         let footprint = 1usize << bits;
-        let blocks = &mut memory[..footprint / size_of::<Block>()];
-        let share = blocks.len().div_ceil(threads);
-        let read = best_rate(blocks.chunks(share).map(Probe::Read).collect());
-        let mixed = best_rate(blocks.chunks_mut(share).map(Probe::Update).collect());
+        let memory = &mut memory[..footprint / size_of::<f32>()];
+        let share = memory
+            .len()
+            .div_ceil(threads)
+            .next_multiple_of(BLOCK * STREAMS);
+        let reading = |probe| best_rate(widest, memory.chunks(share).map(probe).collect());
+        let read = [Probe::Read as fn(_) -> _, Probe::ReadInStreams].map(reading);
+        let mixed = best_rate(
+            widest,
+            memory.chunks_mut(share).map(Probe::Update).collect(),
+        );
         Bandwidth {
             footprint,
-            read,
+            read: read[0].max(read[1]),
             mixed,
         }
     };
-    Limits {
+    Ok(Limits {
         bandwidths: FOOTPRINT_BITS.map(bandwidth).collect(),
-        f32_flops: best_rate((0..threads).map(|_| Probe::Fma32).collect()),
-        f64_flops: best_rate((0..threads).map(|_| Probe::Fma64).collect()),
-    }
+        f32_flops: best_rate(widest, (0..threads).map(|_| Probe::Fma32).collect()),
+        f64_flops: best_rate(widest, (0..threads).map(|_| Probe::Fma64).collect()),
+    })
 }

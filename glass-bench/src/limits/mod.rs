@@ -37,7 +37,7 @@ impl Limits {
         if bench.is_gpu() {
             gpu::measure(bench)
         } else {
-            Ok(cpu::measure())
+            cpu::measure(&bench.stream)
         }
     }
 

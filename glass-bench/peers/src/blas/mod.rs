@@ -1,5 +1,7 @@
 //! OpenBLAS and MKL, through the CBLAS interface with 32-bit integers.
 
+#[cfg(target_os = "linux")]
+mod affinity;
 mod product;
 mod vector;
 
@@ -169,9 +171,17 @@ impl<T: Real> Entries<T> {
         threads: usize,
         bind: impl for<'a> Fn(Operands<'a, T>) -> Repeat<'a> + 'static,
     ) -> Peer<T> {
-        let set_threads = self.blas.set_threads;
-        Peer::new(self.blas.library, variant, self.work, move |operands| {
+        let Blas {
+            library,
+            set_threads,
+            ..
+        } = self.blas;
+        Peer::new(library, variant, self.work, move |operands| {
             set_threads(threads as c_int);
+            #[cfg(target_os = "linux")]
+            if library == Library::Mkl {
+                return affinity::lend_thread(bind(operands));
+            }
             bind(operands)
         })
     }
