@@ -1,37 +1,33 @@
 //! Keeping MKL's choice of cores to MKL.
 //!
-//! Its first threaded call pins the calling thread to one core for good. That helps MKL, but would
+//! Starting its threads pins the calling thread to one core for good. That helps MKL, but would
 //! handicap every other contender, and each thread started afterwards would inherit it.
 
 use std::cell::Cell;
 
 use libc::{cpu_set_t, sched_getaffinity, sched_setaffinity};
 
-use crate::Repeat;
-
 thread_local! {
     /// Where MKL last left this thread.
     static CHOSEN: Cell<Option<cpu_set_t>> = const { Cell::new(None) };
 }
 
-/// Holds the cores that the thread had before MKL's turn, to give them back.
-struct Loan(Option<cpu_set_t>);
+/// Lets MKL place the calling thread until it is dropped, and remembers the thread's own cores.
+pub(super) struct Loan(Option<cpu_set_t>);
+
+impl Loan {
+    pub fn begin() -> Self {
+        let own = cores();
+        move_to(CHOSEN.get());
+        Self(own)
+    }
+}
 
 impl Drop for Loan {
     fn drop(&mut self) {
         CHOSEN.set(cores());
         move_to(self.0);
     }
-}
-
-/// Lets MKL place the calling thread until the result is dropped.
-pub(super) fn lend_thread(mut repeat: Repeat<'_>) -> Repeat<'_> {
-    let loan = Loan(cores());
-    move_to(CHOSEN.get());
-    Box::new(move |times| {
-        let _held = &loan;
-        repeat(times)
-    })
 }
 
 fn cores() -> Option<cpu_set_t> {

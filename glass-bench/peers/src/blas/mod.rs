@@ -44,8 +44,18 @@ impl Blas {
         })
     }
 
+    /// Sets the thread count. The calling thread is the library's until the result is dropped.
+    fn start(&self, threads: usize) -> impl Send + use<> {
+        #[cfg(target_os = "linux")]
+        let loan = (self.library == Library::Mkl).then(affinity::Loan::begin);
+        #[cfg(not(target_os = "linux"))]
+        let loan = ();
+        (self.set_threads)(threads as c_int);
+        loan
+    }
+
     pub fn describe(&self) -> String {
-        (self.set_threads)(rayon::current_num_threads() as c_int);
+        let _loan = self.start(rayon::current_num_threads());
         let description = match self.library {
             Library::Mkl => self.describe_mkl(),
             _ => self.describe_openblas(),
@@ -171,18 +181,14 @@ impl<T: Real> Entries<T> {
         threads: usize,
         bind: impl for<'a> Fn(Operands<'a, T>) -> Repeat<'a> + 'static,
     ) -> Peer<T> {
-        let Blas {
-            library,
-            set_threads,
-            ..
-        } = self.blas;
-        Peer::new(library, variant, self.work, move |operands| {
-            set_threads(threads as c_int);
-            #[cfg(target_os = "linux")]
-            if library == Library::Mkl {
-                return affinity::lend_thread(bind(operands));
-            }
-            bind(operands)
+        let blas = self.blas;
+        Peer::new(blas.library, variant, self.work, move |operands| {
+            let loan = blas.start(threads);
+            let mut repeat = bind(operands);
+            Box::new(move |times| {
+                let _held = &loan;
+                repeat(times)
+            })
         })
     }
 }
