@@ -16,8 +16,16 @@
 //! assert_eq!(stream.download(numbers.slice(4..)?)?, [5.0, 6.0]);
 //! # Ok::<(), glass_core::Error>(())
 //! ```
+//!
+#![doc = include_str!("borrowing.md")]
 
 mod buffer;
+#[cfg(any(
+    feature = "faer-0_24",
+    feature = "nalgebra-0_35",
+    feature = "ndarray-0_17"
+))]
+mod convert;
 mod cpu;
 mod cuda;
 mod device;

@@ -56,12 +56,18 @@ impl Context {
     }
 
     pub fn open(ordinal: usize) -> Result<Arc<Self>> {
-        match driver::device_count()? {
-            count if ordinal < count => Self::adopt(driver::Context::primary(ordinal)?),
-            count => Err(error!(
+        let count = driver::device_count()?;
+        let missing = || {
+            error!(
                 Unavailable,
                 "there is no cuda:{ordinal}: the NVIDIA driver finds {count} device(s)"
-            )),
+            )
+        };
+        // cudarc would truncate it to the ordinal of another GPU.
+        i32::try_from(ordinal).map_err(|_| missing())?;
+        match driver::Context::primary(ordinal) {
+            Err(_) if ordinal >= count => Err(missing()),
+            opened => Self::adopt(opened?),
         }
     }
 

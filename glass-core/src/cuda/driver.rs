@@ -69,7 +69,7 @@ pub fn device_count() -> Result<usize> {
 }
 
 impl Context {
-    /// `ordinal` is below [`device_count`].
+    /// [`device_count`] has succeeded, and `ordinal` fits an `i32`.
     pub fn primary(ordinal: usize) -> Result<Self> {
         let opened = CudaContext::new(ordinal).map(Self);
         opened.map_err(|failure| {
@@ -196,20 +196,21 @@ impl Context {
     /// none of its work will run.
     pub fn drain(&self, stream: &Stream) {
         // SAFETY: the stream is alive.
-        self.release(|| unsafe { result::stream::synchronize(stream.0.cu_stream()) });
+        self.release(|| twice(|| unsafe { result::stream::synchronize(stream.0.cu_stream()) }));
     }
 
-    /// A destructor cannot return an error, so the next call reports it, and a second try keeps a
-    /// passing failure from becoming a leak.
-    fn release(&self, call: impl Fn() -> Result<(), DriverError>) {
+    /// A destructor cannot return an error, so the next call reports it. `call` is not repeated:
+    /// an address that was freed after all may already be another thread's.
+    fn release(&self, call: impl FnOnce() -> Result<(), DriverError>) {
         // SAFETY: `self` keeps the context alive.
-        let attempt = || unsafe { result::ctx::set_current(self.0.cu_ctx()) }.and_then(|()| call());
-        let outcome = attempt();
-        if outcome.is_err() {
-            let _ = attempt();
-        }
-        self.0.record_err(outcome);
+        let bound = twice(|| unsafe { result::ctx::set_current(self.0.cu_ctx()) });
+        self.0.record_err(bound.and(call()));
     }
+}
+
+/// Gives a step that must happen a second try, and still reports the first failure.
+fn twice(step: impl Fn() -> Result<(), DriverError>) -> Result<(), DriverError> {
+    step().inspect_err(|_| _ = step())
 }
 
 impl Stream {
