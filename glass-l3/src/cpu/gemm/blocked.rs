@@ -1,0 +1,241 @@
+//! The loops around the micro-kernel, on one thread.
+//!
+//! A block of A stays in the L2 cache while B passes by, a few columns at a time. Blocks are a
+//! whole panel deep, so a chain never leaves its register and C is visited once per panel.
+
+use glass_core::backend::RawMat;
+use glass_core::backend::simd::Element;
+
+use super::cache::l2_bytes;
+use super::kernels::Kernels;
+use super::parts::{block, col_major, is_col_major, output_block, panel, steps};
+use super::tile::Tile;
+use crate::product::{PANEL, Product};
+
+/// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
+const DENSE_STRIDE: usize = 256;
+/// A panel of A that spans no more bytes than this is read in place.
+const UNPACKED_A_SPAN: usize = 64 << 10;
+/// The same for a row-major B.
+const UNPACKED_B_SPAN: usize = 64 << 10;
+/// The share of the L2 cache for a block of A.
+const A_SIXTEENTHS: usize = 8;
+/// The share of the L2 cache for a packed block of B.
+const B_SIXTEENTHS: usize = 4;
+/// The columns of B that are packed together.
+const PACKED_COLS: usize = 4096;
+
+const CACHE_LINE: usize = 64;
+
+/// How a product is cut into blocks, and which operands are copied first. It serves any part of
+/// the product that it was chosen for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blocking {
+    /// The rows in a block of A.
+    pub rows: usize,
+    /// The columns in a block of B.
+    pub cols: usize,
+    depth: usize,
+    pub packs_a: bool,
+    pub packs_b: bool,
+}
+
+impl Blocking {
+    /// C is column-major.
+    #[inline(always)]
+    pub fn choose<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> Self {
+        let [m, n, k] = product.sizes();
+        let depth = k.min(PANEL);
+        let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
+        let is_dense = |stride: usize| stride <= DENSE_STRIDE / size_of::<T>();
+        let reads_well = |stride, most| span(stride) <= most || is_dense(stride);
+        let packs_a =
+            !is_col_major(&product.a) || !reads_well(product.a.col_stride, UNPACKED_A_SPAN);
+        let packs_b = !reads_well(product.b.row_stride, UNPACKED_B_SPAN);
+        let fitting = |len: usize, bytes: usize, unit: usize| {
+            let line = depth * size_of::<T>();
+            if len.saturating_mul(line) <= bytes {
+                len
+            } else {
+                (bytes / line / unit).max(1) * unit
+            }
+        };
+        Self {
+            rows: fitting(m, l2_bytes() * A_SIXTEENTHS / 16, kernels.tile_rows()),
+            cols: if packs_b {
+                fitting(n, l2_bytes() * B_SIXTEENTHS / 16, kernels.lanes)
+            } else {
+                n
+            },
+            depth,
+            packs_a,
+            packs_b,
+        }
+    }
+
+    /// The elements of scratch memory that [`run`](Self::run) needs.
+    #[inline(always)]
+    pub fn scratch_len<T: Element>(&self, kernels: &Kernels<T>) -> usize {
+        let b_len = if self.packs_b {
+            packed_b_ld::<T>(self.depth) * self.cols
+        } else {
+            0
+        };
+        self.a_len(kernels) + b_len
+    }
+
+    #[inline(always)]
+    fn a_len<T: Element>(&self, kernels: &Kernels<T>) -> usize {
+        if !self.packs_a {
+            return 0;
+        }
+        self.rows.next_multiple_of(strip_height(kernels, self.rows)) * self.depth
+    }
+
+    /// # Safety
+    /// `product` is valid and a part of the one that this was chosen for, and `scratch` has
+    /// [`scratch_len`](Self::scratch_len) elements.
+    #[inline(always)]
+    pub unsafe fn run<T: Element>(
+        &self,
+        kernels: &Kernels<T>,
+        product: &Product<T>,
+        scratch: *mut T,
+    ) {
+        let [m, n, k] = product.sizes();
+        for depth in steps(k, PANEL) {
+            let product = panel(product, depth);
+            for rows in steps(m, self.rows) {
+                let product = output_block(&product, rows, 0..n);
+                // SAFETY: the block is no larger than the scratch memory was sized for.
+                unsafe { self.run_block(kernels, &product, scratch) };
+            }
+        }
+    }
+
+    /// One block of A times all of B.
+    #[inline(always)]
+    unsafe fn run_block<T: Element>(
+        &self,
+        kernels: &Kernels<T>,
+        product: &Product<T>,
+        scratch: *mut T,
+    ) {
+        let [m, n, k] = product.sizes();
+        let mut strips = Strips {
+            first: product.a.ptr,
+            col_stride: product.a.col_stride,
+            step: kernels.tile_rows(),
+        };
+        if self.packs_a {
+            let height = strip_height(kernels, m);
+            let pack = if is_col_major(&product.a) {
+                kernels.copy
+            } else {
+                kernels.transpose
+            };
+            // SAFETY: `a_len` counts whole strips of the largest block.
+            unsafe { pack(&product.a, scratch, height) };
+            strips = Strips {
+                first: scratch,
+                col_stride: height,
+                step: height * k,
+            };
+        }
+        for cols in steps(n, self.cols) {
+            let mut product = output_block(product, 0..m, cols);
+            // SAFETY: B's share of the scratch memory follows A's, and holds `self.cols` columns.
+            unsafe {
+                if self.packs_b {
+                    product.b = pack_b(kernels, &product.b, scratch.add(self.a_len(kernels)));
+                }
+                run_tiles(kernels, &strips, &product);
+            }
+        }
+    }
+}
+
+/// A block of A as the micro-kernel reads it: column-major strips, each as tall as a tile.
+struct Strips<T> {
+    first: *const T,
+    col_stride: usize,
+    /// From one strip to the next.
+    step: usize,
+}
+
+#[inline(always)]
+fn strip_height<T: Element>(kernels: &Kernels<T>, rows: usize) -> usize {
+    kernels.padded(rows).min(kernels.tile_rows())
+}
+
+/// An odd number of cache lines, so that neighbouring columns fall into different sets.
+#[inline(always)]
+pub(super) fn packed_b_ld<T>(depth: usize) -> usize {
+    let line = CACHE_LINE / size_of::<T>();
+    (depth.div_ceil(line) | 1) * line
+}
+
+/// Makes a column-major copy of a row-major block of B.
+///
+/// # Safety
+/// `b` is valid, and `to` has room for its columns, [`packed_b_ld`] apart.
+#[inline(always)]
+pub(super) unsafe fn pack_b<T: Element>(
+    kernels: &Kernels<T>,
+    b: &RawMat<T>,
+    to: *mut T,
+) -> RawMat<T> {
+    let ld = packed_b_ld::<T>(b.rows);
+    for cols in steps(b.cols, PACKED_COLS) {
+        let part = block(b, 0..b.rows, cols.clone());
+        // SAFETY: the block is one strip, as `ld` is whole vectors and at least its rows.
+        unsafe { (kernels.transpose)(&part, to.add(cols.start * ld), ld) };
+    }
+    col_major(to, b.rows, b.cols, ld)
+}
+
+/// Covers C with tiles. `a` stands in for `product.a`, which is at most a panel deep.
+#[inline(always)]
+unsafe fn run_tiles<T: Element>(kernels: &Kernels<T>, a: &Strips<T>, product: &Product<T>) {
+    let [m, n, k] = product.sizes();
+    let Product {
+        alpha, beta, b, c, ..
+    } = *product;
+    let tile_rows = kernels.tile_rows();
+    let widest = kernels.tiles(m.min(tile_rows)).len();
+    let mut tile = Tile {
+        rows: 0,
+        depth: k,
+        alpha,
+        beta,
+        a: a.first,
+        a_col_stride: a.col_stride,
+        b: b.ptr,
+        b_row_stride: b.row_stride,
+        b_col_stride: b.col_stride,
+        c: c.ptr,
+        c_col_stride: c.col_stride,
+    };
+    let mut col = 0;
+    while col < n {
+        let width = next_width(n - col, widest);
+        (tile.a, tile.b) = (a.first, b.at(0, col));
+        for rows in steps(m, tile_rows) {
+            (tile.rows, tile.c) = (rows.len(), c.at(rows.start, col));
+            // SAFETY: the tile lies inside the product, and this is the kernel of its size.
+            unsafe { kernels.tiles(tile.rows)[width - 1](&tile) };
+            tile.a = tile.a.wrapping_add(a.step);
+        }
+        col += width;
+    }
+}
+
+/// The last two tiles share their columns evenly, as a narrow one has too few chains to be fast.
+#[inline(always)]
+fn next_width(remaining: usize, widest: usize) -> usize {
+    if remaining <= widest {
+        remaining
+    } else {
+        remaining.div_ceil(2).min(widest)
+    }
+}

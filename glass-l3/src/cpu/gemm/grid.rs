@@ -1,0 +1,79 @@
+//! Cuts C into the blocks that threads take.
+
+use glass_core::backend::simd::Element;
+
+use super::kernels::Kernels;
+use super::method::Method;
+use super::parts::{nth_step, output_block};
+use super::schedule::work;
+use crate::product::Product;
+
+/// A thread gets a further task, to even out delays, for each two to this power of [`work`].
+const LOG_WORK_PER_TASK: usize = 20;
+const MOST_TASKS_PER_THREAD: usize = 8;
+/// Packing a vector takes as long as this many multiply-adds.
+const PACKING_COST: usize = 8;
+
+/// The size of each task's block of C.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grid {
+    rows: usize,
+    cols: usize,
+}
+
+impl Grid {
+    /// The cut that `threads` threads would finish soonest, counting what each task must read again.
+    pub fn choose<T: Element>(
+        kernels: &Kernels<T>,
+        method: &Method,
+        product: &Product<T>,
+        threads: usize,
+    ) -> Self {
+        let [m, n, k] = product.sizes();
+        let whole = Self { rows: m, cols: n };
+        if threads == 1 {
+            return whole;
+        }
+        let Method::Tiles(blocking) = method else {
+            return Self {
+                rows: kernels.padded(m.div_ceil(threads)),
+                cols: n,
+            };
+        };
+        let tasks = threads
+            * ((work(kernels, product) / threads) >> LOG_WORK_PER_TASK)
+                .clamp(1, MOST_TASKS_PER_THREAD);
+        let a_cost = if blocking.packs_a { PACKING_COST } else { 2 };
+        let b_cost = if blocking.packs_b { 12 } else { 2 } + 100 * kernels.lanes / k;
+        let time = |grid: &Self| {
+            let a_blocks = grid.rows.div_ceil(blocking.rows);
+            let task = grid.rows * (grid.cols + a_cost) + grid.cols * a_blocks * b_cost;
+            grid.tasks(product).div_ceil(threads) * task
+        };
+        let cut = |row_parts: usize| {
+            let rows = m.div_ceil(row_parts);
+            let unit = if rows > kernels.tile_rows() * 2 || rows == kernels.tile_rows() {
+                kernels.tile_rows()
+            } else {
+                kernels.lanes
+            };
+            Self {
+                rows: rows.next_multiple_of(unit),
+                cols: n.div_ceil(tasks / row_parts),
+            }
+        };
+        (1..=tasks).map(cut).min_by_key(time).unwrap_or(whole)
+    }
+
+    pub fn tasks<T: Copy>(&self, product: &Product<T>) -> usize {
+        product.c.rows.div_ceil(self.rows) * product.c.cols.div_ceil(self.cols)
+    }
+
+    /// Tasks go down the columns, so that one thread's run of them shares its part of B.
+    pub fn task<T: Element>(&self, product: &Product<T>, index: usize) -> Product<T> {
+        let [m, n, _] = product.sizes();
+        let row_parts = m.div_ceil(self.rows);
+        let rows = nth_step(m, self.rows, index % row_parts);
+        output_block(product, rows, nth_step(n, self.cols, index / row_parts))
+    }
+}

@@ -1,0 +1,215 @@
+//! Shares a product among threads, by blocks of C or by panels of `k`.
+
+use glass_core::Result;
+use glass_core::backend::simd::Element;
+use glass_core::backend::{Cpu, RawMat};
+
+use super::blocked::{Blocking, pack_b, packed_b_ld};
+use super::cache::l2_bytes;
+use super::grid::Grid;
+use super::kernels::Kernels;
+use super::method::Method;
+use super::parts::{block, col_major, nth_step, output_block, panel, steps};
+use super::workspace::Workspace;
+use crate::product::{PANEL, Product};
+
+/// A thread is worth calling for two to this power of [`work`].
+const LOG_WORK_PER_THREAD: usize = 14;
+/// With this many panels each, threads finish close together.
+const PANELS_PER_THREAD: usize = 4;
+/// The columns that one task adds to a shared copy of B.
+const COPIED_COLS: usize = 64;
+/// The size of a shared copy of B, which lives in the last-level cache.
+const SHARED_B_IN_L2S: usize = 8;
+
+/// Runs a product that [`Method::choose`] gave, with its method.
+///
+/// # Errors
+/// If there is no scratch memory. All of it is taken before C is first written.
+///
+/// # Safety
+/// `product` is valid, and none of its sizes is 0.
+#[inline(always)]
+pub(super) unsafe fn run<T: Element>(
+    cpu: Cpu,
+    kernels: &Kernels<T>,
+    method: &Method,
+    product: &Product<T>,
+) -> Result<()> {
+    let useful = useful_threads(kernels, product);
+    // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
+    unsafe {
+        if useful > 1 {
+            return run_large(cpu, kernels, method, product, useful.min(cpu.threads()));
+        }
+        match method.scratch_len(kernels) {
+            0 => method.run(kernels, product, std::ptr::null_mut()),
+            len => method.run(kernels, product, cpu.scratch(len * size_of::<T>())?.ptr()),
+        }
+    }
+    Ok(())
+}
+
+/// A product's time, in vector multiply-adds.
+#[inline(always)]
+pub(super) fn work<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
+    /// What it costs to bring in a vector of A, which is all the work of a thin product.
+    const READ: usize = 4;
+    let [m, n, k] = product.sizes();
+    kernels
+        .vectors(m)
+        .saturating_mul(n + READ)
+        .saturating_mul(k)
+}
+
+#[inline(always)]
+fn useful_threads<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
+    work(kernels, product) >> LOG_WORK_PER_THREAD
+}
+
+#[inline(never)]
+unsafe fn run_large<T: Element>(
+    cpu: Cpu,
+    kernels: &Kernels<T>,
+    method: &Method,
+    product: &Product<T>,
+    threads: usize,
+) -> Result<()> {
+    let [m, n, k] = product.sizes();
+    let panels = k.div_ceil(PANEL);
+    let output_bytes = (kernels.padded(m) * n).saturating_mul(size_of::<T>());
+    let few_tiles = m.div_ceil(kernels.tile_rows()) * n.div_ceil(8) < threads;
+    let splits_k = threads > 1
+        && panels > 1
+        && output_bytes <= l2_bytes() / 16
+        && (few_tiles || panels >= PANELS_PER_THREAD * threads);
+    // SAFETY: the caller vouches for the product and its method.
+    unsafe {
+        match method {
+            _ if splits_k => by_panels(cpu, kernels, method, product, output_bytes),
+            Method::Tiles(blocking) if blocking.packs_b && m > blocking.rows => {
+                with_shared_b(cpu, kernels, product, threads)
+            }
+            _ => {
+                let grid = Grid::choose(kernels, method, product, threads);
+                let workspace =
+                    Workspace::new(cpu, 0, method.scratch_len(kernels), grid.tasks(product))?;
+                by_blocks(cpu, kernels, method, &grid, product, &workspace);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Each task computes one block of C, over all of `k`.
+unsafe fn by_blocks<T: Element>(
+    cpu: Cpu,
+    kernels: &Kernels<T>,
+    method: &Method,
+    grid: &Grid,
+    product: &Product<T>,
+    workspace: &Workspace<T>,
+) {
+    cpu.for_each(grid.tasks(product), |worker, task| {
+        // SAFETY: the tasks' blocks of C are disjoint, and each worker has its own scratch memory.
+        unsafe { method.run(kernels, &grid.task(product, task), workspace.own(worker)) };
+    });
+}
+
+/// Copies B to column-major once for all threads, where each block of A would copy it again.
+unsafe fn with_shared_b<T: Element>(
+    cpu: Cpu,
+    kernels: &Kernels<T>,
+    product: &Product<T>,
+    threads: usize,
+) -> Result<()> {
+    let [m, n, k] = product.sizes();
+    let ld = packed_b_ld::<T>(k.min(PANEL));
+    let most_cols = SHARED_B_IN_L2S * l2_bytes() / (k.min(PANEL) * size_of::<T>());
+    let cols = n.div_ceil(n.div_ceil(most_cols));
+
+    let mut largest = output_block(&panel(product, 0..k.min(PANEL)), 0..m, 0..cols);
+    largest.b = col_major(std::ptr::null_mut(), largest.b.rows, cols, ld);
+    let method = Method::Tiles(Blocking::choose(kernels, &largest));
+    let grid = Grid::choose(kernels, &method, &largest, threads);
+    let workspace = Workspace::new(
+        cpu,
+        ld * cols,
+        method.scratch_len(kernels),
+        grid.tasks(&largest),
+    )?;
+
+    for depth in steps(k, PANEL) {
+        for cols in steps(n, cols) {
+            let part = output_block(&panel(product, depth.clone()), 0..m, cols);
+            let b = part.b;
+            let copy: RawMat<T> =
+                col_major(workspace.shared(), b.rows, b.cols, packed_b_ld::<T>(b.rows));
+            cpu.for_each(b.cols.div_ceil(COPIED_COLS), |_, task| {
+                let cols = nth_step(b.cols, COPIED_COLS, task);
+                // SAFETY: the tasks write disjoint columns of the copy, which has room for all.
+                unsafe {
+                    pack_b(
+                        kernels,
+                        &block(&b, 0..b.rows, cols.clone()),
+                        copy.at(0, cols.start),
+                    )
+                };
+            });
+            // SAFETY: the copy is complete, and the part is no larger than `largest`.
+            unsafe {
+                by_blocks(
+                    cpu,
+                    kernels,
+                    &method,
+                    &grid,
+                    &Product { b: copy, ..part },
+                    &workspace,
+                )
+            };
+        }
+    }
+    Ok(())
+}
+
+/// Each task runs the chains of one panel, and the caller then applies them in order.
+unsafe fn by_panels<T: Element>(
+    cpu: Cpu,
+    kernels: &Kernels<T>,
+    method: &Method,
+    product: &Product<T>,
+    output_bytes: usize,
+) -> Result<()> {
+    let [m, n, k] = product.sizes();
+    let ld = kernels.padded(m);
+    let per_round = (cpu.threads() * l2_bytes() / 4 / output_bytes).min(k.div_ceil(PANEL));
+    let workspace = Workspace::<T>::new(
+        cpu,
+        per_round * ld * n,
+        method.scratch_len(kernels),
+        per_round,
+    )?;
+    let chains = |task: usize| workspace.shared().wrapping_add(task * ld * n);
+
+    for round in steps(k, per_round * PANEL) {
+        let part = |task: usize| panel(product, nth_step(k, PANEL, round.start / PANEL + task));
+        let tasks = round.len().div_ceil(PANEL);
+        cpu.for_each(tasks, |worker, task| {
+            let c = col_major(chains(task), m, n, ld);
+            let part = Product {
+                alpha: T::one(),
+                beta: T::zero(),
+                c,
+                ..part(task)
+            };
+            // SAFETY: each task has its own chains, and each worker its own scratch memory.
+            unsafe { method.run(kernels, &part, workspace.own(worker)) };
+        });
+        for task in 0..tasks {
+            let Product { alpha, beta, c, .. } = part(task);
+            // SAFETY: the task wrote a chain for each element of C.
+            unsafe { (kernels.apply)(alpha, chains(task), ld, beta, &c) };
+        }
+    }
+    Ok(())
+}

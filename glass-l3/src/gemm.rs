@@ -1,0 +1,59 @@
+//! One matrix product.
+
+use glass_core::backend::Backend;
+use glass_core::{MatMut, MatRef, Result, Scalar, Stream};
+
+use crate::product::Product;
+use crate::{cpu, cuda};
+
+/// `c = alpha * a * b + beta * c`, where `a` is `m` x `k`, `b` is `k` x `n` and `c` is `m` x `n`.
+///
+/// Each matrix may be column-major or row-major, with any leading dimension; for a transpose, pass
+/// [`MatRef::t`]. If `beta` is 0, `c` is not read. If `alpha` or `k` is 0, `a` and `b` are not read.
+///
+/// The result has the same bits on every device. For each element, `k` is cut into panels of 1024,
+/// and a panel's value `p` is one chain of fused multiply-adds from +0, in rising `k`. The first
+/// panel gives `c = fma(alpha, p, beta * c)`, or `alpha * p` if `beta` is 0, and each later one
+/// gives `c = fma(alpha, p, c)`.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if the shapes do not agree;
+/// [`WrongDevice`](crate::Error::WrongDevice) if a matrix is not in the memory of `stream`'s device;
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
+/// these, `c` is untouched. On a GPU, the driver may fail too.
+///
+/// # Examples
+/// ```
+/// use glass_l3::{Device, Layout, MatMut, MatRef, gemm};
+///
+/// let stream = Device::best()?.stream()?;
+/// let numbers = stream.upload(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+/// let mut gram = stream.zeros::<f32>(4)?;
+///
+/// let a = MatRef::new(&numbers, Layout::row_major(2, 3))?;
+/// gemm(&stream, 1.0, a, a.t(), 0.0, MatMut::new(&mut gram, Layout::row_major(2, 2))?)?;
+/// assert_eq!(stream.download(&gram)?, [14.0, 32.0, 32.0, 77.0]);
+/// # Ok::<(), glass_l3::Error>(())
+/// ```
+#[inline]
+pub fn gemm<T: Scalar>(
+    stream: &Stream,
+    alpha: T,
+    a: MatRef<'_, T>,
+    b: MatRef<'_, T>,
+    beta: T,
+    c: MatMut<'_, T>,
+) -> Result<()> {
+    let product = Product::new("gemm", alpha, a.raw(), b.raw(), beta, c.raw())?;
+    stream.check("gemm", "a", a.access())?;
+    stream.check("gemm", "b", b.access())?;
+    stream.check("gemm", "c", c.access())?;
+    match stream.backend() {
+        // SAFETY: the views are checked host memory, the shapes agree, and `c` is borrowed uniquely.
+        Backend::Cpu(cpu) => unsafe { cpu::gemm::gemm(cpu, &product) },
+        // SAFETY: as above, in the memory of this GPU.
+        Backend::Cuda(gpu) => unsafe {
+            cuda::gemm(gpu, &[a.access(), b.access(), c.access()], &product)
+        },
+    }
+}

@@ -1,0 +1,9 @@
+//! The tests of the matrix products.
+
+mod gemm;
+mod gemm_case;
+mod gemm_edges;
+mod gemm_paths;
+
+#[global_allocator]
+static ALLOCATOR: glass_testkit::CountingAllocator = glass_testkit::CountingAllocator;
