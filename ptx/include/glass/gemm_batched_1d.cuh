@@ -1,0 +1,85 @@
+// Batches of small products for a 1D block, with no shared memory.
+//
+// A is M x K, B is K x N and C is M x N, as in BLAS. Older GLASS made N the inner size, with
+// strides N*K and M*K: to port such a call, swap N and K.
+//
+// Product `threadIdx.x / TC` goes to a group of TC threads, which all make the same call. Threads
+// past TC*BATCH do no work. With TRAILING_SYNC the call ends with a block barrier, so every thread
+// of the block must make it. Operands may be in global or shared memory; no C may overlap an A, a B
+// or another C. C is not read if beta is 0, nor A and B if alpha is 0.
+#ifndef GLASS_GEMM_BATCHED_1D_CUH
+#define GLASS_GEMM_BATCHED_1D_CUH
+
+#ifndef GLASS_WARP_PRODUCT_CUH
+#include "warp_product.cuh"
+#endif
+
+namespace glass::detail {
+
+// One product, on the calling thread's group of TC.
+template <unsigned M, unsigned N, unsigned K, unsigned TC, layout LA, layout LB, layout LC,
+          typename T>
+GLASS_DEVICE void group_product(T alpha, const T* a, const T* b, T beta, T* c) {
+    static_assert(M > 0 && N > 0 && TC > 0, "M, N and TC must be positive");
+    const auto product = packed_product<M, N, K, LA, LB, LC>(alpha, a, b, beta, c);
+    const unsigned lane = threadIdx.x % TC;
+    constexpr unsigned ROWS = LC == layout::col_major ? M : N, RUN = larger(ROWS, K);
+    constexpr bool FITS_A_WARP = WARP % TC == 0 && RUN <= TC && K > 0 && K <= MAX_WARP_TERMS;
+    // With far fewer rows than terms, most of a run would only load.
+    if constexpr (FITS_A_WARP && 2 * ROWS > K) {
+        if (product.has_terms()) {
+            constexpr unsigned COLUMNS = smaller(TC / RUN, M * N / ROWS);
+            const unsigned first_lane = threadIdx.x % WARP - lane;
+            if (lane < COLUMNS * RUN) warp_product<K>(product, COLUMNS, first_lane, lane);
+            return;
+        }
+    }
+    direct_product(product, lane, TC);
+}
+
+}  // namespace glass::detail
+
+namespace glass::nvidia {
+
+// C[i] = alpha A[i] B[i] + beta C[i], for each i below BATCH.
+template <typename T, unsigned M, unsigned N, unsigned K, unsigned BATCH, unsigned TC,
+          layout LA = layout::col_major, layout LB = layout::col_major,
+          layout LC = layout::col_major, bool TRAILING_SYNC = true>
+GLASS_DEVICE void gemm_batched_1d(T alpha, const T* const* A, const T* const* B, T beta,
+                                  T* const* C) {
+    const unsigned i = threadIdx.x / TC;
+    if (i < BATCH) detail::group_product<M, N, K, TC, LA, LB, LC>(alpha, A[i], B[i], beta, C[i]);
+    if constexpr (TRAILING_SYNC) __syncthreads();
+}
+
+// The same with one A for all, and with matrix i of B and of C at i times its stride, in elements.
+template <typename T, unsigned M, unsigned N, unsigned K, unsigned BATCH, unsigned TC,
+          size_t B_STRIDE = K * N, size_t C_STRIDE = M * N, layout LA = layout::col_major,
+          layout LB = layout::col_major, layout LC = layout::col_major, bool TRAILING_SYNC = true>
+GLASS_DEVICE void gemm_strided_batched_1d(T alpha, const T* A, const T* B, T beta, T* C) {
+    static_assert(BATCH <= 1 || C_STRIDE >= M * N, "C_STRIDE is below M*N, so the outputs overlap");
+    const unsigned i = threadIdx.x / TC;
+    if (i < BATCH) {
+        detail::group_product<M, N, K, TC, LA, LB, LC>(alpha, A, B + i * B_STRIDE, beta,
+                                                       C + i * C_STRIDE);
+    }
+    if constexpr (TRAILING_SYNC) __syncthreads();
+}
+
+// The fewest threads that the block may have.
+template <typename T, unsigned M, unsigned N, unsigned K, unsigned BATCH, unsigned TC,
+          layout = layout::col_major, layout = layout::col_major, layout = layout::col_major>
+__host__ __device__ constexpr unsigned gemm_batched_1d_threads() {
+    return TC * BATCH;
+}
+
+// The bytes of shared memory that a call needs.
+template <typename T, unsigned M, unsigned N, unsigned K, unsigned BATCH, unsigned TC,
+          layout = layout::col_major, layout = layout::col_major, layout = layout::col_major>
+__host__ __device__ constexpr size_t gemm_batched_1d_smem_size() {
+    return 0;
+}
+
+}  // namespace glass::nvidia
+
+#endif

@@ -1,0 +1,52 @@
+// A small product within one warp, which loads whole columns and shares them by shuffles.
+#ifndef GLASS_WARP_PRODUCT_CUH
+#define GLASS_WARP_PRODUCT_CUH
+
+#ifndef GLASS_PRODUCT_CUH
+#include "product.cuh"
+#endif
+
+namespace glass::detail {
+
+// The most terms for which a thread keeps its row of A in registers.
+constexpr unsigned MAX_WARP_TERMS = 16;
+
+// The group is `columns` runs of max(m, k) threads, which start at `first_lane` of one warp; this
+// thread is number `lane` in it. Thread i of a run holds row i of A. For each column that the run
+// takes it loads element i of B's column, and computes element i of C's.
+//
+// Every thread of the group calls this. The product has terms, and at most MAX_K of them.
+template <unsigned MAX_K, typename T, typename Index>
+GLASS_DEVICE void warp_product(const Product<T, Index>& product, unsigned columns,
+                               unsigned first_lane, unsigned lane) {
+    const unsigned m = product.m, n = product.n, k = product.k;
+    const unsigned run_length = larger(m, k);
+    const unsigned run = lane / run_length, row = lane - run * run_length;
+    const unsigned group_mask = ~0u >> (WARP - columns * run_length) << first_lane;
+    const unsigned run_lane = first_lane + lane - row;
+
+    // A thread past an edge repeats the last row or column, which spares a branch at each load.
+    T a_row[MAX_K];
+    const T* a = product.a.at(smaller(row, m - 1), 0);
+#pragma unroll
+    for (unsigned term = 0; term < MAX_K; ++term, a += product.a.col_stride) {
+        if (term < k) a_row[term] = *a;
+    }
+
+#pragma unroll 1
+    for (unsigned first_col = 0; first_col < n; first_col += columns) {
+        const unsigned col = first_col + run;
+        const T b = *product.b.at(smaller(row, k - 1), smaller(col, n - 1));
+        T chain = 0;
+#pragma unroll
+        for (unsigned term = 0; term < MAX_K; ++term) {
+            if (term >= k) break;
+            chain = ieee::fma(a_row[term], __shfl_sync(group_mask, b, run_lane + term), chain);
+        }
+        if (row < m && col < n) product.apply(row, col, 0, chain);
+    }
+}
+
+}  // namespace glass::detail
+
+#endif
