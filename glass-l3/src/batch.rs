@@ -2,7 +2,8 @@
 //!
 //! Each has at least one product, and `m` and `n` are not 0. `k` and `alpha` may be.
 
-use glass_core::backend::RawBatch;
+use glass_core::backend::{Access, RawBatch};
+use glass_core::{Result, Stream, error};
 
 use crate::product::Product;
 
@@ -58,3 +59,96 @@ pub(crate) struct Chain<T> {
 unsafe impl<T: Sync> Sync for Listed<T> {}
 // SAFETY: as for `Listed`.
 unsafe impl<T: Sync> Sync for Indexed<T> {}
+
+impl<T: Copy> Strided<T> {
+    /// `None` if there is no element to write.
+    #[inline(always)]
+    pub fn new(
+        operation: &str,
+        alpha: T,
+        a: RawBatch<T>,
+        b: RawBatch<T>,
+        beta: T,
+        c: RawBatch<T>,
+    ) -> Result<Option<Self>> {
+        let first = Product::new(operation, alpha, a.first, b.first, beta, c.first)?;
+        let operands = [("c", c.counts), ("b", b.counts), ("a", a.counts)];
+        let counts = common_counts(operation, operands)?;
+        let has_output = c.count() > 0 && c.first.rows > 0 && c.first.cols > 0;
+        Ok(has_output.then(|| Self {
+            first,
+            counts,
+            a_strides: nested_as(a, counts).strides,
+            b_strides: nested_as(b, counts).strides,
+            c_strides: nested_as(c, counts).strides,
+        }))
+    }
+}
+
+/// Refuses an `a`, `b` or `c` that is not on the stream's device.
+#[inline(always)]
+pub(crate) fn check_devices(
+    stream: &Stream,
+    operation: &str,
+    [a, b, c]: [Access<'_>; 3],
+) -> Result<()> {
+    stream.check(operation, "a", a)?;
+    stream.check(operation, "b", b)?;
+    stream.check(operation, "c", c)
+}
+
+#[inline(always)]
+pub(crate) fn same_count(
+    operation: &str,
+    (name, count): (&str, usize),
+    (other, other_count): (&str, usize),
+) -> Result<()> {
+    if count == other_count {
+        return Ok(());
+    }
+    Err(error!(
+        Shape,
+        "{operation}: {name} has {count} matrices but {other} has {other_count}"
+    ))
+}
+
+/// The counts that the nested batches among these share. The plain ones have the same total.
+#[inline(always)]
+pub(crate) fn common_counts<const N: usize>(
+    operation: &str,
+    batches: [(&str, [usize; 2]); N],
+) -> Result<[usize; 2]> {
+    let (mut source, mut common) = batches[0];
+    for (name, counts) in batches {
+        if counts == common {
+            continue;
+        }
+        let total = |[outer, inner]: [usize; 2]| outer * inner;
+        same_count(operation, (name, total(counts)), (source, total(common)))?;
+        match (counts[0], common[0]) {
+            (1, _) => {}
+            (_, 1) => (source, common) = (name, counts),
+            _ => {
+                return Err(error!(
+                    Shape,
+                    "{operation}: {name} is nested as {counts:?} but {source} as {common:?}"
+                ));
+            }
+        }
+    }
+    Ok(common)
+}
+
+/// The same members on the axes that [`common_counts`] chose.
+#[inline(always)]
+pub(crate) fn nested_as<T>(batch: RawBatch<T>, counts: [usize; 2]) -> RawBatch<T> {
+    if batch.counts == counts {
+        return batch;
+    }
+    let stride = batch.strides[1];
+    RawBatch {
+        counts,
+        strides: [stride * counts[1], stride],
+        ..batch
+    }
+}

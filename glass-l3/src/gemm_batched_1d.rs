@@ -1,0 +1,68 @@
+//! A batch of products reached through pointer arrays.
+
+use glass_core::backend::Backend;
+use glass_core::{ListMut, ListRef, Result, Scalar, Stream};
+
+use crate::batch::{Listed, check_devices, same_count};
+use crate::product::Product;
+use crate::{cpu, cuda};
+
+/// `c[i] = alpha * a[i] * b[i] + beta * c[i]` for each member of the lists, in one launch.
+///
+/// `c` is not read if `beta` is 0, nor `a` and `b` if `alpha` is 0. Each product has the bits that
+/// it would have alone. A warm call makes the same few driver calls however long the lists are.
+///
+/// ```
+/// use glass_l3::{Device, Layout, ListMut, ListRef};
+///
+/// let stream = Device::best()?.stream()?;
+/// let shape = Layout::row_major(2, 2);
+/// let shears = [
+///     stream.upload(&[1.0f32, 1.0, 0.0, 1.0])?,
+///     stream.upload(&[1.0, 0.0, 3.0, 1.0])?,
+/// ];
+/// let shears = ListRef::new(&stream, shape, shears.iter())?;
+/// let mut squares = ListMut::owned(&stream, shape, vec![stream.zeros(4)?, stream.zeros(4)?])?;
+/// glass_l3::gemm_batched_1d(&stream, 1.0, &shears, &shears, 0.0, &mut squares)?;
+/// assert_eq!(stream.download(squares.get(1)?)?, [1.0, 0.0, 6.0, 1.0]);
+/// # Ok::<(), glass_l3::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
+/// [`WrongDevice`](crate::Error::WrongDevice) if a list is not on the stream's device;
+/// [`Driver`](crate::Error::Driver) on a GPU.
+#[inline]
+pub fn gemm_batched_1d<T: Scalar>(
+    stream: &Stream,
+    alpha: T,
+    a: &ListRef<'_, T>,
+    b: &ListRef<'_, T>,
+    beta: T,
+    c: &mut ListMut<'_, T>,
+) -> Result<()> {
+    const NAME: &str = "gemm_batched_1d";
+    let operands = [a.access(), b.access(), c.access()];
+    check_devices(stream, NAME, operands)?;
+    let (a, b, c) = (a.raw(), b.raw(), c.raw());
+    same_count(NAME, ("a", a.count), ("c", c.count))?;
+    same_count(NAME, ("b", b.count), ("c", c.count))?;
+    let batch = Listed {
+        shape: Product::new(NAME, alpha, a.shape, b.shape, beta, c.shape)?,
+        count: c.count,
+        a: a.table,
+        b: b.table,
+        c: c.table,
+    };
+    if c.count == 0 || c.shape.rows == 0 || c.shape.cols == 0 {
+        return Ok(());
+    }
+    // SAFETY: the lists are on this device, their shapes and counts agree, and `c`'s members are
+    // unique.
+    unsafe {
+        match stream.backend() {
+            Backend::Cpu(cpu) => cpu::batch::listed(cpu, &batch),
+            Backend::Cuda(gpu) => cuda::batch::listed(gpu, &operands, &batch),
+        }
+    }
+}

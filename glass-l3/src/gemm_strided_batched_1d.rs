@@ -1,0 +1,70 @@
+//! A batch of products that share their left factor.
+
+use glass_core::backend::{Backend, RawBatch};
+use glass_core::{BatchMut, BatchRef, MatRef, Result, Scalar, Stream};
+
+use crate::batch::{Strided, check_devices, same_count};
+use crate::{cpu, cuda};
+
+/// `c[i] = alpha * a * b[i] + beta * c[i]` for each matrix of the batches, in one launch.
+///
+/// `c` is not read if `beta` is 0, nor `a` and `b` if `alpha` is 0. Each product has the bits that
+/// it would have alone.
+///
+/// `a` is m x k and `b[i]` is k x n, so packed strides are `k * n` for `b` and `m * n` for `c`.
+/// Older GLASS for CUDA C++ called the inner size N, with strides `N * K` and `M * K`: swap N and K
+/// to port such a call.
+///
+/// ```
+/// use glass_l3::{BatchMut, BatchRef, Device, Layout, MatRef};
+///
+/// let stream = Device::best()?.stream()?;
+/// let quarter_turn = stream.upload(&[0.0f32, -1.0, 1.0, 0.0])?;
+/// let points = stream.upload(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+/// let mut turned = stream.zeros(6)?;
+/// let point = Layout::col_major(2, 1);
+/// glass_l3::gemm_strided_batched_1d(
+///     &stream,
+///     1.0,
+///     MatRef::new(&quarter_turn, Layout::row_major(2, 2))?,
+///     BatchRef::packed(&points, point, 3)?,
+///     0.0,
+///     BatchMut::packed(&mut turned, point, 3)?,
+/// )?;
+/// assert_eq!(stream.download(&turned)?, [-2.0, 1.0, -4.0, 3.0, -6.0, 5.0]);
+/// # Ok::<(), glass_l3::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
+/// [`Driver`](crate::Error::Driver) on a GPU.
+#[inline]
+pub fn gemm_strided_batched_1d<T: Scalar>(
+    stream: &Stream,
+    alpha: T,
+    a: MatRef<'_, T>,
+    b: BatchRef<'_, T>,
+    beta: T,
+    c: BatchMut<'_, T>,
+) -> Result<()> {
+    const NAME: &str = "gemm_strided_batched_1d";
+    let operands = [a.access(), b.access(), c.access()];
+    check_devices(stream, NAME, operands)?;
+    same_count(NAME, ("b", b.count()), ("c", c.count()))?;
+    let repeated = RawBatch {
+        first: a.raw(),
+        counts: [1, c.count()],
+        strides: [0, 0],
+    };
+    let Some(batch) = Strided::new(NAME, alpha, repeated, b.raw(), beta, c.raw())? else {
+        return Ok(());
+    };
+    // SAFETY: the views are on this device, their shapes and counts agree, and `c` is unique.
+    unsafe {
+        match stream.backend() {
+            Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch),
+            Backend::Cuda(gpu) => cuda::batch::strided(gpu, &operands, &batch),
+        }
+    }
+}
