@@ -1,3 +1,4 @@
 //! The CPU back end.
 
+pub(crate) mod batch;
 pub(crate) mod gemm;

@@ -1,0 +1,126 @@
+//! Indexed products, as listed runs over tables of pointers built on the stack.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::{ptr, slice};
+
+use glass_core::Result;
+use glass_core::backend::Cpu;
+use glass_core::backend::simd::Element;
+
+use super::run::Run;
+use super::schedule;
+use crate::batch::Indexed;
+
+/// The most products in one run, and the most groups in progress at once.
+const BLOCK: usize = 128;
+
+/// # Safety
+/// The batch's memory and lists are borrowed.
+pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: &Indexed<T>) -> Result<()> {
+    // SAFETY: the lists have these lengths, by the definition of `Indexed`.
+    let (groups, terms) = unsafe {
+        let groups = slice::from_raw_parts(batch.groups, batch.group_count + 1);
+        let [_, end] = groups[batch.group_count];
+        (groups, slice::from_raw_parts(batch.terms, end as usize))
+    };
+    let mut shape = Run::listed(&batch.first, [ptr::null(); 3], 0);
+    shape.lookahead = schedule::lookahead(&shape, terms.len()).min(BLOCK / 8);
+    schedule::share(
+        cpu,
+        &shape,
+        batch.group_count,
+        terms.len(),
+        &|cpu, range| {
+            let mut queue = Queue {
+                cpu,
+                batch,
+                terms,
+                run: shape,
+                tables: [[MaybeUninit::uninit(); BLOCK]; 3],
+            };
+            for start in range.clone().step_by(BLOCK) {
+                let end = range.end.min(start + BLOCK);
+                // SAFETY: these groups are the batch's, and no other thread has them.
+                unsafe { queue.multiply_groups(&groups[start..=end])? };
+            }
+            Ok(())
+        },
+    )
+}
+
+/// Products waiting to be computed, in order.
+struct Queue<'b, T> {
+    cpu: Cpu,
+    batch: &'b Indexed<T>,
+    terms: &'b [[u32; 2]],
+    /// Its count is the number of entries in the tables.
+    run: Run<T>,
+    tables: [[MaybeUninit<*mut T>; BLOCK]; 3],
+}
+
+impl<T: Element> Queue<'_, T> {
+    /// Takes each group's first term, then each one's second, and so on, so that a product seldom
+    /// has to wait for the one before it.
+    ///
+    /// # Safety
+    /// `groups` is up to `BLOCK` groups of the batch, and the entry after them.
+    unsafe fn multiply_groups(&mut self, groups: &[[u32; 2]]) -> Result<()> {
+        let mut unfinished = [const { MaybeUninit::<(u32, Range<u32>)>::uninit() }; BLOCK];
+        let mut left = 0;
+        self.run.beta = self.batch.first.beta;
+        for (&[c, start], &[_, end]) in groups.iter().zip(&groups[1..]) {
+            self.push(c, start);
+            if start + 1 < end {
+                unfinished[left].write((c, start + 1..end));
+                left += 1;
+            }
+        }
+        // SAFETY: the queue holds terms of the caller's groups, and `left` entries of `unfinished`
+        // have been written.
+        unsafe {
+            self.flush()?;
+            self.run.beta = T::one();
+            while left > 0 {
+                if self.run.count + left > BLOCK {
+                    self.flush()?;
+                }
+                for i in 0..std::mem::take(&mut left) {
+                    let (c, terms) = unfinished[i].assume_init_read();
+                    self.push(c, terms.start);
+                    if terms.len() > 1 {
+                        unfinished[left].write((c, terms.start + 1..terms.end));
+                        left += 1;
+                    }
+                }
+            }
+            self.flush()
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, c: u32, term: u32) {
+        let (first, [a, b]) = (&self.batch.first, self.terms[term as usize]);
+        let places = [(first.a.ptr, a), (first.b.ptr, b), (first.c.ptr, c)];
+        for (operand, (pool, index)) in places.into_iter().enumerate() {
+            let member = pool.wrapping_add(index as usize * self.batch.strides[operand]);
+            self.tables[operand][self.run.count].write(member);
+        }
+        self.run.count += 1;
+    }
+
+    /// # Safety
+    /// No other thread uses the outputs in the queue.
+    unsafe fn flush(&mut self) -> Result<()> {
+        let mut run = self.run;
+        if std::mem::take(&mut self.run.count) == 0 {
+            return Ok(());
+        }
+        [run.a.at, run.b.at, run.c.at] = self
+            .tables
+            .each_mut()
+            .map(|table| table.as_mut_ptr().cast());
+        // SAFETY: the tables have `count` entries, whose indices were checked against the pools.
+        unsafe { schedule::multiply_here(self.cpu, &mut run) }
+    }
+}

@@ -1,0 +1,152 @@
+//! The kernels. Each takes a valid run whose A and C have contiguous columns, with `alpha` not 0
+//! and `k` from 1 to one panel, so that each element of C is a single chain of multiply-adds.
+//!
+//! | Kernel   | A                                   | One vector of C holds | For                    |
+//! |----------|-------------------------------------|-----------------------|------------------------|
+//! | `spread` | in registers, each column repeated  | several columns       | `m` to half a vector   |
+//! | `held`   | in registers                        | one column            | `m` to a whole vector  |
+//! | `tile`   | read from memory for each tile of C | part of a column      | the rest               |
+
+mod held;
+mod output;
+mod spread;
+mod tile;
+
+use glass_core::backend::simd::{Element, Isa, Kind};
+
+use super::run::Run;
+pub use tile::Patch;
+
+/// The largest `k` of a `held` kernel, on any instruction set.
+const MOST_HELD: usize = 16;
+/// The largest `k` of a `spread` kernel, on any instruction set.
+const MOST_SPREAD: usize = 8;
+/// The most vectors in a column of a tile, and the most columns, on any instruction set.
+const MOST_TILE: [usize; 2] = [4, 8];
+
+type Held<S, T> = unsafe fn(S, &Run<T>);
+type Spread<S, T> = unsafe fn(S, &Run<T>, usize);
+type Tile<S, T> = unsafe fn(S, &Run<T>, &Patch);
+
+/// The kernels of one instruction set, by size less one. Those that are `None` are never compiled.
+pub struct Kernels<S, T> {
+    /// By `k`.
+    pub held: [Option<Held<S, T>>; MOST_HELD],
+    /// By the number of vectors that one step's columns of B fill, then by `k`.
+    pub spread: [[Option<Spread<S, T>>; MOST_SPREAD]; 2],
+    /// By the vectors in a column, then by columns.
+    pub tile: [[Option<Tile<S, T>>; MOST_TILE[1]]; MOST_TILE[0]],
+}
+
+/// `[f::<.., 1>(), f::<.., 2>(), ..]`, which const generics cannot yet loop over.
+macro_rules! by_size {
+    ($function:ident $(::<$fixed:tt>)?; $($size:literal)+) => {
+        by_size!(@ $function [$($fixed,)?] $($size)+)
+    };
+    (@ $function:ident $fixed:tt $($size:literal)+) => {
+        [$(by_size!(@@ $function $fixed $size)),+]
+    };
+    (@@ $function:ident [$($fixed:tt)*] $size:literal) => {
+        Self::$function::<$($fixed)* $size>()
+    };
+}
+
+impl<S: Isa, T: Element> Kernels<S, T> {
+    pub const LANES: usize = <T::Vector<S> as fearless_simd::SimdBase<S>>::LEN;
+
+    /// The columns in the widest tile of each height in vectors. The sums, a column of A and an
+    /// element of B fit in registers, and eight sums are enough to keep two multipliers busy.
+    pub const TILE_WIDTHS: &[usize] = match S::KIND {
+        Kind::Avx512 | Kind::Neon => &[8, 8, 8, 6],
+        Kind::Avx2 => &[8, 6, 4],
+        Kind::Scalar => &[2],
+    };
+
+    pub const ALL: Self = Self {
+        held: by_size!(held; 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16),
+        spread: [
+            by_size!(spread::<1>; 1 2 3 4 5 6 7 8),
+            by_size!(spread::<2>; 1 2 3 4 5 6 7 8),
+        ],
+        tile: [
+            by_size!(tile::<1>; 1 2 3 4 5 6 7 8),
+            by_size!(tile::<2>; 1 2 3 4 5 6 7 8),
+            by_size!(tile::<3>; 1 2 3 4 5 6 7 8),
+            by_size!(tile::<4>; 1 2 3 4 5 6 7 8),
+        ],
+    };
+
+    const fn held<const K: usize>() -> Option<Held<S, T>> {
+        match !matches!(S::KIND, Kind::Scalar) && K <= S::REGISTERS / 2 {
+            true => Some(held::multiply::<S, T, K>),
+            false => None,
+        }
+    }
+
+    const fn spread<const SOURCES: usize, const K: usize>() -> Option<Spread<S, T>> {
+        // Only AVX-512 permutes two vectors in one instruction.
+        let pays = match S::KIND {
+            Kind::Avx512 => SOURCES == 1 || K > 2,
+            Kind::Avx2 => SOURCES == 1,
+            Kind::Neon | Kind::Scalar => false,
+        };
+        match pays && 2 * K <= SOURCES * Self::LANES {
+            true => Some(spread::multiply::<S, T, SOURCES, K>),
+            false => None,
+        }
+    }
+
+    const fn tile<const VECTORS: usize, const COLUMNS: usize>() -> Option<Tile<S, T>> {
+        match VECTORS <= Self::TILE_WIDTHS.len() && COLUMNS <= Self::TILE_WIDTHS[VECTORS - 1] {
+            true => Some(tile::multiply::<S, T, VECTORS, COLUMNS>),
+            false => None,
+        }
+    }
+}
+
+/// Asks for the cache line at `address`, which need not be valid. The hardware's own prefetcher
+/// does not keep up with masked loads, nor follow a list.
+#[inline(always)]
+fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Prefetches `columns` columns of at most one vector each.
+#[inline(always)]
+fn prefetch_columns<T>(first: *const T, col_stride: usize, columns: usize) {
+    for column in 0..columns {
+        prefetch(first.wrapping_add(column.wrapping_mul(col_stride)));
+    }
+}
+
+/// `total / size` for `total` to 32 and `size` from 1 to 16, quicker than a division.
+#[inline(always)]
+pub fn times_in(total: usize, size: usize) -> usize {
+    const SHIFT: usize = 10;
+    const RECIPROCALS: [u16; 16] = {
+        let (mut table, mut size) = ([0; 16], 1);
+        while size <= 16 {
+            table[size % 16] = (1usize << SHIFT).div_ceil(size) as u16;
+            size += 1;
+        }
+        table
+    };
+    (total * usize::from(RECIPROCALS[size % 16])) >> SHIFT
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn times_in_is_division_over_its_whole_range() {
+        for (total, size) in (0..=32).flat_map(|total| (1..=16).map(move |size| (total, size))) {
+            assert_eq!(super::times_in(total, size), total / size);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Several short columns of C share one vector.
+//!
+//! Lane `l` computes row `l % m` of column `l / m`. Each column of A is repeated across a register,
+//! and one permute of the loaded columns of B spreads their `i`th elements over the lanes that need
+//! them. Lanes past the last whole column compute values that are never kept.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::simd::{Element, Isa, Vector};
+
+use super::output::Output;
+use super::{Run, prefetch, prefetch_columns};
+
+const MOST_LANES: usize = 16;
+
+/// The row and column of each lane.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Places {
+    rows: [u32; MOST_LANES],
+    columns: [u32; MOST_LANES],
+}
+
+/// By the height of a column, less one.
+static PLACES: [Places; MOST_LANES / 2] = {
+    let (rows, columns) = ([0; MOST_LANES], [0; MOST_LANES]);
+    let (mut table, mut cell) = ([Places { rows, columns }; MOST_LANES / 2], 0);
+    while cell < table.len() * MOST_LANES {
+        let (height, lane) = (cell / MOST_LANES + 1, cell % MOST_LANES);
+        table[height - 1].rows[lane] = (lane % height) as u32;
+        table[height - 1].columns[lane] = (lane / height) as u32;
+        cell += 1;
+    }
+    table
+};
+
+#[inline(always)]
+fn places(height: usize) -> &'static Places {
+    &PLACES[(height - 1) % PLACES.len()]
+}
+
+/// For each step of the chain, which element of B each lane takes.
+enum Spreads<S: Isa, V: Vector<S>, const K: usize> {
+    FromOneVector([V::Permutation; K]),
+    FromTwoVectors([V::ByteVector; K]),
+}
+
+impl<S: Isa, V: Vector<S>, const K: usize> Spreads<S, V, K> {
+    #[inline(always)]
+    fn from_one_vector(simd: S, m: usize) -> Self {
+        let mut sources = [0; MOST_LANES];
+        let mut spreads = [V::permutation(simd, &sources); K];
+        for (i, spread) in spreads.iter_mut().enumerate() {
+            for (source, column) in sources.iter_mut().zip(&places(m).columns) {
+                *source = column * K as u32 + i as u32;
+            }
+            *spread = V::permutation(simd, &sources);
+        }
+        Self::FromOneVector(spreads)
+    }
+
+    /// Two vectors are permuted as bytes, whose indices are made here four at a time.
+    #[inline(always)]
+    fn from_two_vectors(simd: S, m: usize) -> Self {
+        let size = size_of::<V::Element>();
+        let words = size as u32 / 4;
+        let mut sources = places(m * size / 4).columns;
+        for (word, source) in (0..).zip(&mut sources) {
+            let from = *source * K as u32 * words + word % words;
+            *source = from.wrapping_mul(0x0404_0404).wrapping_add(0x0302_0100);
+        }
+        let bytes = &bytemuck::bytes_of(&sources)[..size_of::<V>()];
+        let mut spreads = [V::ByteVector::from_slice(simd, bytes); K];
+        for (i, spread) in spreads.iter_mut().enumerate() {
+            *spread += (i * size) as u8;
+        }
+        Self::FromTwoVectors(spreads)
+    }
+
+    /// The product of `a` and `columns` packed columns of B.
+    ///
+    /// # Safety
+    /// The columns are readable.
+    #[inline(always)]
+    unsafe fn multiply(&self, a: &[V; K], zero: V, b: *const V::Element, columns: usize) -> V {
+        let (simd, elements, mut sums) = (zero.token(), columns * K, zero);
+        // SAFETY: the lanes hold no more than `elements`.
+        let low = unsafe { V::load_lanes(simd, b, V::first(simd, elements)) };
+        match self {
+            Self::FromOneVector(spreads) => {
+                for i in 0..K {
+                    sums = a[i].mul_add_precise(low.permute(spreads[i]), sums);
+                }
+            }
+            Self::FromTwoVectors(spreads) => {
+                let rest = V::first(simd, elements.saturating_sub(V::LEN));
+                // SAFETY: the lanes hold what is left of `elements`.
+                let high = unsafe { V::load_lanes(simd, b.wrapping_add(V::LEN), rest) };
+                for i in 0..K {
+                    sums = a[i].mul_add_precise(low.concat_swizzle_dyn(high, spreads[i]), sums);
+                }
+            }
+        }
+        sums
+    }
+}
+
+/// # Safety
+/// The run suits the kernels, its `k` is `K`, and B and C are packed. `group` is at least 2, and
+/// that many columns fit one vector from C and `SOURCES` vectors from B.
+pub unsafe fn multiply<S: Isa, T: Element, const SOURCES: usize, const K: usize>(
+    simd: S,
+    run: &Run<T>,
+    group: usize,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        move || unsafe { multiply_members::<S, T, SOURCES, K>(simd, run, group) },
+    );
+}
+
+#[inline(always)]
+unsafe fn multiply_members<S: Isa, T: Element, const SOURCES: usize, const K: usize>(
+    simd: S,
+    run: &Run<T>,
+    group: usize,
+) {
+    let (m, lda) = (run.m, run.a.col_stride);
+    let zero = T::Vector::<S>::splat(simd, T::zero());
+    let rows = T::Vector::<S>::first(simd, m);
+    let grouped = T::Vector::<S>::first(simd, group * m);
+    let repeat = T::Vector::<S>::permutation(simd, &places(m).rows);
+    let spreads = match const { SOURCES == 1 } {
+        true => Spreads::from_one_vector(simd, m),
+        false => Spreads::from_two_vectors(simd, m),
+    };
+    let output = Output::new(simd, run, group);
+    let plain_from = output.plain_from();
+    let prefetching = run.lookahead != 0;
+
+    // SAFETY: the run is valid. Loads take `m` rows of A's `K` columns, `b` and `c` are at the first
+    // of the `left` columns that remain, and `plain_from` is at least `group`.
+    unsafe {
+        let mut members = run.members();
+        while let Some(member) = members.next() {
+            let mut upcoming = member;
+            if prefetching {
+                upcoming = members.upcoming();
+                prefetch_columns(upcoming.a, lda, K);
+            }
+            let mut prefetch_group = || {
+                if prefetching {
+                    prefetch_columns(upcoming.b, T::Vector::<S>::LEN, SOURCES);
+                    prefetch(upcoming.c);
+                    upcoming.b = upcoming.b.wrapping_add(group * K);
+                    upcoming.c = upcoming.c.wrapping_add(group * m);
+                }
+            };
+            let mut a = [zero; K];
+            for (i, column) in a.iter_mut().enumerate() {
+                *column =
+                    T::Vector::<S>::load_lanes(simd, member.a.add(i * lda), rows).permute(repeat);
+            }
+            let (mut b, mut c, mut left) = (member.b, member.c, run.n);
+            while left >= plain_from {
+                prefetch_group();
+                output.store_plain(spreads.multiply(&a, zero, b, group), c, grouped);
+                (b, c, left) = (b.add(group * K), c.add(group * m), left - group);
+            }
+            while left > 0 {
+                prefetch_group();
+                let columns = left.min(group);
+                let lanes = T::Vector::<S>::first(simd, columns * m);
+                output.store(spreads.multiply(&a, zero, b, columns), c, lanes, left);
+                (b, c, left) = (b.add(columns * K), c.add(columns * m), left - columns);
+            }
+        }
+    }
+}

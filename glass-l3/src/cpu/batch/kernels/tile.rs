@@ -1,0 +1,192 @@
+//! A tile of C stays in registers while A and B are read where they lie, without packing.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::simd::{Element, Isa, Vector};
+
+use super::output::{Lanes, scaled_sum};
+use super::{Run, prefetch};
+
+/// A row of tiles, at the same place in every member's C.
+pub struct Patch {
+    pub first_row: usize,
+    pub rows: usize,
+    pub first_column: usize,
+    pub tiles: usize,
+}
+
+/// The vectors that cover a tile's rows. A lone vector is masked. Of several, the last ends at the
+/// last row and overlaps the one before it, where both compute the same values.
+struct Rows<S: Isa, T: Element, const VECTORS: usize> {
+    simd: S,
+    lone: Lanes<S, T>,
+    is_masked: bool,
+    last: usize,
+}
+
+impl<S: Isa, T: Element, const VECTORS: usize> Rows<S, T, VECTORS> {
+    const LANES: usize = T::Vector::<S>::LEN;
+
+    #[inline(always)]
+    fn new(simd: S, rows: usize) -> Self {
+        Self {
+            simd,
+            lone: T::Vector::<S>::first(simd, rows),
+            is_masked: VECTORS == 1 && rows < Self::LANES,
+            last: if VECTORS == 1 { 0 } else { rows - Self::LANES },
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, column: *mut T, vector: usize) -> *mut T {
+        column.wrapping_add(match vector + 1 == VECTORS {
+            true => self.last,
+            false => vector * Self::LANES,
+        })
+    }
+
+    /// # Safety
+    /// The rows of `column` are readable.
+    #[inline(always)]
+    unsafe fn load(&self, column: *mut T) -> [T::Vector<S>; VECTORS] {
+        let mut vectors = [T::Vector::<S>::splat(self.simd, T::zero()); VECTORS];
+        for (i, vector) in vectors.iter_mut().enumerate() {
+            // SAFETY: the caller's promise; the vectors cover the rows and no more.
+            *vector = unsafe {
+                match self.is_masked {
+                    true => Vector::load_lanes(self.simd, column, self.lone),
+                    false => Vector::load(self.simd, self.at(column, i)),
+                }
+            };
+        }
+        vectors
+    }
+
+    /// # Safety
+    /// The rows of `column` are writable.
+    #[inline(always)]
+    unsafe fn store(&self, vectors: &[T::Vector<S>; VECTORS], column: *mut T) {
+        for (i, vector) in vectors.iter().enumerate() {
+            // SAFETY: the caller's promise; the vectors cover the rows and no more.
+            unsafe {
+                match self.is_masked {
+                    true => vector.store_lanes(column, self.lone),
+                    false => vector.store(self.at(column, i)),
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, column: *mut T) {
+        let per_line = 64 / size_of::<T::Vector<S>>();
+        for line in 0..VECTORS.div_ceil(per_line) {
+            prefetch(column.wrapping_add(line * per_line * Self::LANES));
+        }
+    }
+}
+
+/// # Safety
+/// The run suits the kernels. The patch's rows need just `VECTORS` vectors, and it lies inside C
+/// when its tiles have `COLUMNS` columns.
+pub unsafe fn multiply<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+    simd: S,
+    run: &Run<T>,
+    patch: &Patch,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        move || unsafe { multiply_members::<S, T, VECTORS, COLUMNS>(simd, run, patch) },
+    );
+}
+
+#[inline(always)]
+unsafe fn multiply_members<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+    simd: S,
+    run: &Run<T>,
+    patch: &Patch,
+) {
+    let (lda, ldb, ldc) = (run.a.col_stride, run.b.col_stride, run.c.col_stride);
+    let (k, b_row_stride) = (run.k, run.b.row_stride);
+    let zero = T::Vector::<S>::splat(simd, T::zero());
+    let rows = Rows::<S, T, VECTORS>::new(simd, patch.rows);
+    let b_offset = patch.first_column * ldb;
+    let c_offset = patch.first_column * ldc + patch.first_row;
+    let (plain, prefetching) = (run.is_plain(), run.lookahead != 0);
+    // In `k` steps this passes over a tile's part of B, if that is packed or in rows.
+    let b_prefetch_step = b_row_stride.max(COLUMNS);
+
+    // SAFETY: the run is valid, and only the patch's rows and columns are touched.
+    unsafe {
+        let mut members = run.members();
+        while let Some(member) = members.next() {
+            let upcoming = if prefetching {
+                members.upcoming()
+            } else {
+                member
+            };
+            for tile in 0..patch.tiles {
+                let b_offset = b_offset + tile * COLUMNS * ldb;
+                let (mut a, mut b) = (member.a.add(patch.first_row), member.b.add(b_offset));
+                let mut upcoming_a = upcoming.a.wrapping_add(patch.first_row);
+                let mut upcoming_b = upcoming.b.wrapping_add(b_offset);
+                let mut sums = [[zero; VECTORS]; COLUMNS];
+                for _ in 0..k {
+                    if prefetching {
+                        rows.prefetch(upcoming_a);
+                        prefetch(upcoming_b);
+                        upcoming_a = upcoming_a.wrapping_add(lda);
+                        upcoming_b = upcoming_b.wrapping_add(b_prefetch_step);
+                    }
+                    let column = rows.load(a);
+                    for (j, sums) in sums.iter_mut().enumerate() {
+                        let factor = T::Vector::<S>::splat(simd, *b.add(j * ldb));
+                        for i in 0..VECTORS {
+                            sums[i] = column[i].mul_add_precise(factor, sums[i]);
+                        }
+                    }
+                    (a, b) = (a.wrapping_add(lda), b.wrapping_add(b_row_stride));
+                }
+                let c_offset = c_offset + tile * COLUMNS * ldc;
+                let c = member.c.add(c_offset);
+                if prefetching {
+                    for j in 0..COLUMNS {
+                        rows.prefetch(upcoming.c.wrapping_add(c_offset + j * ldc));
+                    }
+                }
+                if !plain {
+                    scale(&mut sums, run, &rows, c);
+                }
+                for (j, sums) in sums.iter().enumerate() {
+                    rows.store(sums, c.add(j * ldc));
+                }
+            }
+        }
+    }
+}
+
+/// Applies `alpha` and `beta`, all before the first store, as vectors may overlap.
+///
+/// # Safety
+/// The tile at `c` is readable.
+#[inline(always)]
+unsafe fn scale<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+    sums: &mut [[T::Vector<S>; VECTORS]; COLUMNS],
+    run: &Run<T>,
+    rows: &Rows<S, T, VECTORS>,
+    c: *mut T,
+) {
+    if run.beta == T::zero() {
+        for sum in sums.as_flattened_mut() {
+            *sum *= run.alpha;
+        }
+        return;
+    }
+    for (j, sums) in sums.iter_mut().enumerate() {
+        // SAFETY: the caller's promise.
+        let old = unsafe { rows.load(c.add(j * run.c.col_stride)) };
+        for i in 0..VECTORS {
+            sums[i] = scaled_sum(sums[i], run.alpha, run.beta, old[i]);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Batched products on the CPU.
+//!
+//! Every operation becomes [runs](run::Run) of products of one shape. [`schedule`] shares them
+//! among threads and sends large members to `gemm`; [`plan`] picks [`kernels`] for the small ones.
+//!
+//! Each function here needs a checked problem whose memory is the host's and is borrowed for the
+//! call. That is its whole safety contract.
+
+mod chain;
+mod indexed;
+mod kernels;
+mod nested;
+mod plan;
+mod run;
+mod schedule;
+mod transposed;
+
+use glass_core::backend::simd::Element;
+use glass_core::backend::{Cpu, Family};
+use glass_core::{Result, Scalar};
+
+use crate::batch::{Chain, Indexed, Listed, Strided};
+use run::Run;
+
+#[inline(always)]
+pub(crate) unsafe fn strided<T: Scalar>(cpu: Cpu, batch: &Strided<T>) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match batch.counts[0] {
+            1 => (entries().run)(cpu, &mut nested::along(batch, nested::INNER)),
+            _ => (entries().nested)(cpu, *batch),
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn listed<T: Scalar>(cpu: Cpu, batch: &Listed<T>) -> Result<()> {
+    let mut run = Run::listed(&batch.shape, [batch.a, batch.b, batch.c], batch.count);
+    // SAFETY: the caller's promise.
+    unsafe { (entries().run)(cpu, &mut run) }
+}
+
+#[inline]
+pub(crate) unsafe fn indexed<T: Scalar>(cpu: Cpu, batch: &Indexed<T>) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { (entries().indexed)(cpu, batch) }
+}
+
+#[inline]
+pub(crate) unsafe fn chain<T: Scalar>(cpu: Cpu, chains: &Chain<T>) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { (entries().chain)(cpu, chains) }
+}
+
+/// Statics of this type make the kernels compile once, here, and not in each crate that calls them.
+struct Entries<T> {
+    run: unsafe fn(Cpu, &mut Run<T>) -> Result<()>,
+    nested: unsafe fn(Cpu, Strided<T>) -> Result<()>,
+    indexed: unsafe fn(Cpu, &Indexed<T>) -> Result<()>,
+    chain: unsafe fn(Cpu, &Chain<T>) -> Result<()>,
+}
+
+impl<T: Element> Entries<T> {
+    const NEW: Self = Self {
+        run: schedule::multiply,
+        nested: nested::multiply,
+        indexed: indexed::multiply,
+        chain: chain::multiply,
+    };
+}
+
+static SINGLE: Entries<f32> = Entries::NEW;
+static DOUBLE: Entries<f64> = Entries::NEW;
+
+#[inline(always)]
+fn entries<T: Scalar>() -> &'static Entries<T> {
+    struct ByScalar;
+    impl Family for ByScalar {
+        type Of<T: Scalar> = &'static Entries<T>;
+    }
+    T::pick::<ByScalar>(&SINGLE, &DOUBLE)
+}

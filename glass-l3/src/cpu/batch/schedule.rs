@@ -1,0 +1,141 @@
+//! Deciding who computes a run: how many threads, and the small kernels or `gemm`.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use glass_core::Result;
+use glass_core::backend::Cpu;
+use glass_core::backend::simd::{Element, Kind};
+
+use super::run::Run;
+use super::{plan, transposed};
+use crate::cpu::gemm;
+use crate::product::PANEL;
+
+// The batched rows of `glass-bench report` chose these, on a Zen 5.
+
+/// The [`cost`] of about a microsecond.
+const MICROSECOND: usize = 400_000;
+/// A job is shared among threads from this cost up.
+const SHARED_FROM: usize = 3 * MICROSECOND;
+/// Enough tasks for the others to make up for a thread that starts late.
+const TASKS_PER_THREAD: usize = 8;
+/// Smaller jobs are likely to be in a near cache, where prefetches are only more instructions.
+const PREFETCHED_FROM_BYTES: usize = 768 << 10;
+/// How far ahead to prefetch, over all three operands.
+const LOOKAHEAD_BYTES: usize = 8 << 10;
+/// Tiles read A again for every few columns of C. From here up, packing it pays.
+const LARGE_A_BYTES: usize = 64 << 10;
+
+/// # Safety
+/// The run is valid.
+pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
+    run.orient();
+    // Sizes this small cannot overflow, nor be large in any of the senses below.
+    let is_brief = (run.m | run.n | run.k) < 64
+        && run.count < 1 << 10
+        && run.count * (run.m + 4) * (run.n + 2) * (run.k + 2) * size_of::<T>() < SHARED_FROM / 2;
+    // SAFETY: the caller's promise, and the run suits the kernels if the first branch is taken.
+    unsafe {
+        if is_brief && run.k != 0 && run.alpha != T::zero() && run.a_is_in_columns() {
+            plan::multiply(cpu.level(), run);
+            return Ok(());
+        }
+        multiply_shared(cpu, run)
+    }
+}
+
+#[inline(never)]
+unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
+    if is_large(run) && run.b.row_stride == 1 && run.c.row_stride == 1 {
+        run.join_members();
+    }
+    run.lookahead = lookahead(run, run.count);
+    let run = &*run;
+    share(cpu, run, run.count, run.count, &|cpu, members| {
+        // SAFETY: the parts of a valid run are valid, and each has its own members of C.
+        unsafe { multiply_here(cpu, &mut run.part(members.start, members.len())) }
+    })
+}
+
+/// Computes the members in order, with no threads but those that `gemm` takes from `cpu`.
+///
+/// # Safety
+/// The run is valid.
+pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
+    run.orient();
+    // SAFETY: the caller's promise; the first branch takes every run that the kernels do not suit.
+    unsafe {
+        if run.k == 0 || run.alpha == T::zero() || is_large(run) {
+            for member in run.members() {
+                gemm::gemm(cpu, &run.product(member))?;
+            }
+        } else if run.a_is_in_columns() {
+            plan::multiply(cpu.level(), run);
+        } else {
+            transposed::multiply(cpu.level(), run);
+        }
+    }
+    Ok(())
+}
+
+fn is_large<T: Element>(run: &Run<T>) -> bool {
+    let most = match run.a_is_in_columns() {
+        true => LARGE_A_BYTES / size_of::<T>(),
+        false => transposed::MOST_ELEMENTS,
+    };
+    run.k > PANEL || run.m * run.k > most
+}
+
+/// The lookahead for a job of `products` like those of `run`.
+pub fn lookahead<T: Element>(run: &Run<T>, products: usize) -> usize {
+    let bytes = run.member_bytes();
+    match bytes.saturating_mul(products) < PREFETCHED_FROM_BYTES || bytes > LARGE_A_BYTES {
+        true => 0,
+        false => LOOKAHEAD_BYTES.div_ceil(bytes),
+    }
+}
+
+/// Roughly the time of one member: the bytes of its multiply-adds, with short columns rounded up,
+/// and an allowance for loading A and storing C.
+fn cost<T: Element>(cpu: Cpu, run: &Run<T>) -> usize {
+    let slowness = match cpu.level().kind() {
+        Kind::Avx512 => 1,
+        Kind::Avx2 => 2,
+        Kind::Neon | Kind::Scalar => 4,
+    };
+    let columns = if run.a.step == 0 { run.n } else { run.n + 4 };
+    let factors = [run.m.max(4), columns, run.k + 2, size_of::<T>() * slowness];
+    factors.into_iter().fold(1, usize::saturating_mul)
+}
+
+/// Calls `work` on ranges that cover `0..units`, on several threads if that pays. The units are
+/// independent, and together hold `products` products like those of `run`.
+pub fn share<T: Element>(
+    cpu: Cpu,
+    run: &Run<T>,
+    units: usize,
+    products: usize,
+    work: &(dyn Fn(Cpu, Range<usize>) -> Result<()> + Sync),
+) -> Result<()> {
+    let total = cost(cpu, run).saturating_mul(products);
+    let threads = if total < SHARED_FROM {
+        1
+    } else {
+        cpu.threads()
+    };
+    // A few large members keep all threads busy only if `gemm` shares each one.
+    if threads == 1 || units == 1 || (units < 4 * threads && is_large(run)) {
+        return work(cpu, 0..units);
+    }
+    let per_thread = (total / threads / (4 * MICROSECOND)).clamp(1, TASKS_PER_THREAD);
+    let tasks = units.min(threads * per_thread);
+    let start = |task: usize| units / tasks * task + task.min(units % tasks);
+    let failure = OnceLock::new();
+    cpu.for_each(tasks, |_, task| {
+        if let Err(error) = work(cpu.serial(), start(task)..start(task + 1)) {
+            failure.get_or_init(|| error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
+}

@@ -1,0 +1,62 @@
+//! Small products whose A lies in rows, which are copied into columns on the stack.
+
+use std::mem::MaybeUninit;
+
+use glass_core::backend::simd::{Element, Level};
+
+use super::plan;
+use super::run::Run;
+
+/// The largest A that can be copied.
+pub const MOST_ELEMENTS: usize = 2048;
+/// Members are copied in blocks, as a vector load straight after scalar stores must wait for them.
+const MOST_MEMBERS: usize = 32;
+
+#[repr(align(64))]
+struct Aligned<T>([MaybeUninit<T>; MOST_ELEMENTS]);
+
+/// # Safety
+/// The run suits the [kernels](super::kernels), but that A's rows are contiguous. A is not too large.
+#[inline(never)]
+pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
+    let mut storage = Aligned::<T>([MaybeUninit::uninit(); MOST_ELEMENTS]);
+    let copies = storage.0.as_mut_ptr().cast::<T>();
+    let mut table = [copies; MOST_MEMBERS];
+    let (size, is_shared) = (run.m * run.k, run.a.step == 0);
+    let block = match is_shared {
+        true => run.count,
+        false => MOST_MEMBERS.min(MOST_ELEMENTS / size),
+    };
+    for start in (0..run.count).step_by(block) {
+        let mut part = run.part(start, block);
+        let distinct = if is_shared { 1 } else { part.count };
+        // SAFETY: the part is valid, `distinct` copies fit the storage, and each is written before
+        // the kernels read it. A listed run has no shared A, so `table` has all of its members.
+        unsafe {
+            for (i, member) in part.members().take(distinct).enumerate() {
+                table[i] = copies.add(i * size);
+                copy_into_columns(run, member.a, table[i]);
+            }
+            (part.a.row_stride, part.a.col_stride, part.following) = (1, run.m, 0);
+            if run.listed {
+                part.a.at = table.as_mut_ptr().cast();
+            } else {
+                part.a.at = copies;
+                part.a.step = if is_shared { 0 } else { size * size_of::<T>() };
+            }
+            plan::multiply(level, &mut part);
+        }
+    }
+}
+
+/// # Safety
+/// `from` is a member of the run's A, and `to` has room for it.
+#[inline(always)]
+unsafe fn copy_into_columns<T: Element>(run: &Run<T>, from: *const T, to: *mut T) {
+    for row in 0..run.m {
+        for column in 0..run.k {
+            // SAFETY: the caller's promise.
+            unsafe { *to.add(column * run.m + row) = *from.add(row * run.a.row_stride + column) };
+        }
+    }
+}
