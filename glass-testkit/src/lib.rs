@@ -11,6 +11,7 @@
 mod allocations;
 mod bits;
 mod devices;
+mod errors;
 mod operands;
 mod process;
 mod random;
@@ -18,6 +19,8 @@ mod random;
 pub use allocations::{CountingAllocator, allocations_in};
 pub use bits::{TestScalar, assert_admitted, assert_same_bits};
 pub use devices::{cpu_streams, gpu_stream, gpu_streams, in_pool, private_gpu, streams};
+#[doc(hidden)]
+pub use glass_core::Error;
 pub use operands::{Placement, StoredMatrix, StoredVector, placements};
 pub use process::in_child_process;
 pub use random::{Rng, Values, check, factors, sizes, values};

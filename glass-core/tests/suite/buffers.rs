@@ -1,7 +1,7 @@
 use glass_core::Device;
 use glass_testkit::{allocations_in, streams};
 
-use crate::assert_error;
+use glass_testkit::assert_error;
 
 #[test]
 fn copies_of_any_size_come_back_whole() {

@@ -2,7 +2,7 @@ use glass_core::Device;
 use glass_core::backend::simd::Level;
 use glass_testkit::in_child_process;
 
-use crate::assert_error;
+use glass_testkit::assert_error;
 
 #[test]
 fn glass_simd_forces_each_level_in_a_child() {

@@ -4,7 +4,7 @@ use glass_core::*;
 use glass_testkit::check;
 use proptest::prelude::*;
 
-use crate::assert_error;
+use glass_testkit::assert_error;
 
 const HUGE: usize = usize::MAX / 2;
 
