@@ -102,6 +102,20 @@ pub fn clamp<T: Real>(low: T, high: T, x: &[T]) -> Vec<T> {
     x.iter().map(limit).collect()
 }
 
+/// `x[i]` raised to `low[i]` if it is below, and then lowered to `high[i]` if it is above.
+///
+/// # Errors
+/// If the lengths differ.
+pub fn clamp_by<T: Real>(low: &[T], high: &[T], x: &[T]) -> Result<Vec<T>, ShapeError> {
+    same_length("clamp_by", low, x)?;
+    same_length("clamp_by", high, x)?;
+    let limit = |i: usize| {
+        let raised = if x[i] < low[i] { low[i] } else { x[i] };
+        if raised > high[i] { high[i] } else { raised }
+    };
+    Ok((0..x.len()).map(limit).collect())
+}
+
 /// `alpha * a * b + beta * c`. Each panel of 1,024 along `k` is one chain of fused multiply-adds
 /// from +0, and the panels are added to `c` in order.
 ///

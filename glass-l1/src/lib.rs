@@ -1,3 +1,71 @@
-//! Reductions and vector updates with the same bits on CPUs and NVIDIA GPUs.
+//! Reductions and vector updates in `f32` and `f64`, with the same bits on CPUs and NVIDIA GPUs.
+//!
+//! ```
+//! use glass_l1::{Device, VecRef};
+//!
+//! let stream = Device::best()?.stream()?;
+//! let x = stream.upload(&[1.0f32, 2.0, 3.0, 4.0])?;
+//! assert_eq!(glass_l1::sum(&stream, &x)?, 10.0);
+//! assert_eq!(glass_l1::sum(&stream, VecRef::strided(&x, 2, 2)?)?, 4.0);
+//! # Ok::<(), glass_l1::Error>(())
+//! ```
+//!
+//! | Kind | Operations |
+//! |---|---|
+//! | Reductions that wait for their value | [`sum`], [`asum`], [`dot`], [`nrm2`], [`min`], [`max`], [`iamax`] |
+//! | The same, left in device memory | [`sum_into`], [`asum_into`], [`dot_into`], [`nrm2_into`], [`min_into`], [`max_into`], [`iamax_into`] |
+//! | One for each column of a matrix | [`dot_batched`], [`nrm2_batched`] |
+//! | Updates | [`axpy`], [`scal`], [`copy`], [`swap`], [`div_or_zero`], [`clamp`] |
+//! | Updates by values in device memory | [`axpy_by`], [`scal_by`], [`clamp_by`] |
+//!
+//! A vector is a [`Buffer`], a [`Slice`] of one, a plain slice (on the CPU), or a [`VecRef`] or
+//! [`VecMut`] with any stride. Only the first row waits for a GPU, and a warm call allocates nothing.
+//!
+//! # The order of operations
+//!
+//! A result depends on the elements' values and positions alone. A sum is cut into chunks of 2048
+//! positions. In a chunk, position `i` goes to lane `i % 64` (`i % 32` in `f64`), and each lane adds
+//! its elements in rising order, from +0. The lanes are folded by halves, the chunks' values are
+//! added in adjacent pairs, level by level, and +0 is added to the total. So the rounding error
+//! grows with the logarithm of the length. Which NaN a result is may differ between devices.
 
+mod asum;
+mod axpy;
+mod call;
+mod clamp;
+mod copy;
+mod cpu;
+mod cuda;
+mod div_or_zero;
+mod dot;
+mod dot_batched;
+mod iamax;
+mod max;
+mod min;
+mod nrm2;
+mod nrm2_batched;
+mod order;
+mod preload;
+mod scal;
+mod sum;
+mod swap;
+
+#[doc(no_inline)]
 pub use glass_core::*;
+
+pub use asum::{asum, asum_into};
+pub use axpy::{axpy, axpy_by};
+pub use clamp::{clamp, clamp_by};
+pub use copy::copy;
+pub use div_or_zero::div_or_zero;
+pub use dot::{dot, dot_into};
+pub use dot_batched::dot_batched;
+pub use iamax::{iamax, iamax_into};
+pub use max::{max, max_into};
+pub use min::{min, min_into};
+pub use nrm2::{nrm2, nrm2_into};
+pub use nrm2_batched::nrm2_batched;
+pub use preload::preload;
+pub use scal::{scal, scal_by};
+pub use sum::{sum, sum_into};
+pub use swap::swap;

@@ -24,7 +24,6 @@ impl<T: Element> Job<'_, T> {
     /// Makes the views and lists, as a control loop would before it starts.
     pub fn ours(&mut self) -> Result<Repeat<'_>> {
         match self.case.work {
-            #[cfg(any())] // PENDING vector
             Work::Vector(op, _) => Ok(self.vector(op)),
             #[cfg(any())] // PENDING gemm
             Work::Gemm(dims, orders) => self.gemm(dims, orders),
@@ -39,7 +38,6 @@ impl<T: Element> Job<'_, T> {
         self.answer(&mut |job| job.ours()?(1))
     }
 
-    #[cfg(any())] // PENDING vector
     fn vector(&mut self, op: VectorOp) -> Repeat<'_> {
         use glass_l1 as l1;
         let Self {

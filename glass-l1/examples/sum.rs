@@ -1,0 +1,22 @@
+//! Sums 2^25 ones in `f32` on the best device: twice as many as a plain loop can count.
+//!
+//! `cargo run --release -p glass-l1 --example sum`
+
+use glass_l1::{Device, VecRef};
+
+fn main() -> glass_l1::Result<()> {
+    let device = Device::best()?;
+    let stream = device.stream()?;
+    let ones = vec![1.0f32; 1 << 25];
+    let x = stream.upload(&ones)?;
+    let every_fourth = VecRef::strided(&x, ones.len() / 4, 4)?;
+
+    println!("on {device}");
+    println!("glass_l1::sum  {:.0}", glass_l1::sum(&stream, &x)?);
+    println!("a plain loop   {:.0}", ones.iter().sum::<f32>());
+    println!(
+        "every fourth   {:.0}",
+        glass_l1::sum(&stream, every_fourth)?
+    );
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The checks that operations make of their operands.
+
+use bytemuck::Pod;
+use glass_core::backend::{Access, slice_mut_of, slice_of};
+use glass_core::{Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef, error};
+
+/// One call of an operation. Whatever it hands back is in the memory of the stream's device.
+#[derive(Clone, Copy)]
+pub struct Call<'s> {
+    stream: &'s Stream,
+    name: &'static str,
+}
+
+impl<'s> Call<'s> {
+    #[inline]
+    pub fn new(stream: &'s Stream, name: &'static str) -> Self {
+        Self { stream, name }
+    }
+
+    #[inline]
+    pub fn on_device(self, operand: &str, access: Access<'_>) -> Result<()> {
+        self.stream.check(self.name, operand, access)
+    }
+
+    #[inline]
+    pub fn input<'a, T: Pod>(
+        self,
+        operand: &str,
+        x: impl Into<VecRef<'a, T>>,
+    ) -> Result<VecRef<'a, T>> {
+        let x = x.into();
+        self.on_device(operand, x.access()).map(|()| x)
+    }
+
+    #[inline]
+    pub fn output<'a, T: Pod>(
+        self,
+        operand: &str,
+        x: impl Into<VecMut<'a, T>>,
+    ) -> Result<VecMut<'a, T>> {
+        let x = x.into();
+        self.on_device(operand, x.access()).map(|()| x)
+    }
+
+    /// The input of a reduction that has no result for an empty one.
+    #[inline]
+    pub fn non_empty<'a, T: Pod>(self, x: impl Into<VecRef<'a, T>>) -> Result<VecRef<'a, T>> {
+        let x = self.input("x", x)?;
+        match x.is_empty() {
+            true => Err(error!(
+                Shape,
+                "{}: x is empty, so there is no result to store", self.name
+            )),
+            false => Ok(x),
+        }
+    }
+
+    #[inline]
+    pub fn alpha<'a, M: Memory<'a>>(self, alpha: M) -> Result<Slice<'a, M::Element>> {
+        let alpha = slice_of(alpha);
+        self.single("alpha", alpha.access(), alpha.len())
+            .map(|()| alpha)
+    }
+
+    #[inline]
+    pub fn result<'a, M: MemoryMut<'a>>(self, out: M) -> Result<SliceMut<'a, M::Element>> {
+        let out = slice_mut_of(out);
+        self.single("out", out.access(), out.len()).map(|()| out)
+    }
+
+    #[inline]
+    pub fn same_length(self, (a, a_len): (&str, usize), (b, b_len): (&str, usize)) -> Result<()> {
+        let name = self.name;
+        match a_len == b_len {
+            true => Ok(()),
+            false => Err(error!(
+                Shape,
+                "{name}: {a} has {a_len} elements but {b} has {b_len}"
+            )),
+        }
+    }
+
+    #[inline]
+    pub fn one_for_each_column(self, columns: usize, len: usize) -> Result<()> {
+        let name = self.name;
+        match columns == len {
+            true => Ok(()),
+            false => Err(error!(
+                Shape,
+                "{name}: x has {columns} columns but out has {len} elements"
+            )),
+        }
+    }
+
+    #[inline]
+    fn single(self, operand: &str, access: Access<'_>, len: usize) -> Result<()> {
+        self.on_device(operand, access)?;
+        match len {
+            1 => Ok(()),
+            _ => Err(error!(
+                Shape,
+                "{}: {operand} has {len} elements but must have 1", self.name
+            )),
+        }
+    }
+}

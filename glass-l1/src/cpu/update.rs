@@ -1,0 +1,170 @@
+//! The elementwise engine.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::simd::{Element, Isa, Vector};
+use glass_core::backend::{Cpu, RawVec};
+use glass_core::with_simd;
+
+use super::chunk::{elements_to_boundary, load};
+use super::{are_contiguous, part, tasks};
+
+/// What an update does with one of its vectors.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    In,
+    Out,
+    InOut,
+}
+
+/// An operation on `N` vectors that treats each position alone. The last vector is an output.
+pub trait Update<T, const N: usize>: Copy + Sync {
+    const ROLES: [Role; N];
+
+    fn apply<S: Isa, V: Vector<S, Element = T>>(self, lanes: &mut [V; N]);
+}
+
+/// # Safety
+/// The vectors have one length and are readable; the outputs are writable, and alias nothing.
+#[inline(always)]
+pub unsafe fn update<T: Element, U: Update<T, N>, const N: usize>(
+    cpu: Cpu,
+    op: U,
+    vectors: [RawVec<T>; N],
+) {
+    /// Shares are whole pages, so that threads rarely write to one cache line.
+    const GRAIN: usize = 1024;
+
+    let len = vectors[0].len;
+    let tasks = tasks::<T>(cpu, len.saturating_mul(N));
+    if tasks == 1 {
+        // SAFETY: the caller's promise.
+        return unsafe { on_this_thread(cpu, op, vectors) };
+    }
+    let share = len.div_ceil(tasks).next_multiple_of(GRAIN);
+    cpu.for_each(len.div_ceil(share), move |_, task| {
+        let start = task * share;
+        // SAFETY: the tasks have disjoint parts of the caller's vectors.
+        unsafe { on_this_thread(cpu, op, part(vectors, start, share.min(len - start))) }
+    });
+}
+
+/// # Safety
+/// As for [`update`].
+#[inline(always)]
+unsafe fn on_this_thread<T: Element, U: Update<T, N>, const N: usize>(
+    cpu: Cpu,
+    op: U,
+    vectors: [RawVec<T>; N],
+) {
+    with_simd!(cpu.level(), simd => simd.vectorize(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        move || unsafe {
+            match are_contiguous(&vectors) {
+                true => contiguous(simd, op, vectors),
+                false => strided(simd, op, vectors),
+            }
+        },
+    ));
+}
+
+/// # Safety
+/// As for [`update`], and every stride is 1.
+#[inline(always)]
+unsafe fn contiguous<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
+    simd: S,
+    op: U,
+    vectors: [RawVec<T>; N],
+) {
+    const UNROLL: usize = 4;
+    let (len, width) = (vectors[0].len, <T::Vector<S>>::LEN);
+    let mut at = match len > UNROLL * width {
+        true => elements_to_boundary::<S, T>(vectors[N - 1].ptr),
+        false => 0,
+    };
+    // SAFETY: every lane that is touched is one of the positions 0..len.
+    unsafe {
+        if at != 0 {
+            registers::<S, T, U, N, 1>(simd, op, vectors, 0, Some((1 << at) - 1));
+        }
+        while len - at >= UNROLL * width {
+            registers::<S, T, U, N, UNROLL>(simd, op, vectors, at, None);
+            at += UNROLL * width;
+        }
+        for _ in 1..UNROLL {
+            if len - at >= width {
+                registers::<S, T, U, N, 1>(simd, op, vectors, at, None);
+                at += width;
+            }
+        }
+        if at != len {
+            registers::<S, T, U, N, 1>(simd, op, vectors, at, Some((1 << (len - at)) - 1));
+        }
+    }
+}
+
+/// Updates `COUNT` registers' worth of positions from `at` on: all, or those in `lanes`.
+///
+/// # Safety
+/// As for [`contiguous`], and those positions are below the length.
+#[inline(always)]
+unsafe fn registers<S: Isa, T: Element, U: Update<T, N>, const N: usize, const COUNT: usize>(
+    simd: S,
+    op: U,
+    vectors: [RawVec<T>; N],
+    at: usize,
+    lanes: Option<u32>,
+) {
+    let address = |i: usize, row| vectors[i].ptr.wrapping_add(at + row * <T::Vector<S>>::LEN);
+    let mut rows = [[<T::Vector<S>>::splat(simd, T::zero()); N]; COUNT];
+    for (row, registers) in rows.iter_mut().enumerate() {
+        for (i, register) in registers.iter_mut().enumerate() {
+            if U::ROLES[i] != Role::Out {
+                // SAFETY: the caller's promise.
+                *register = unsafe { load(simd, address(i, row), lanes) };
+            }
+        }
+        op.apply(registers);
+    }
+    for (i, role) in U::ROLES.iter().enumerate() {
+        for (row, registers) in rows.iter().enumerate() {
+            let (to, register) = (address(i, row), registers[i]);
+            // SAFETY: the caller's promise; only outputs are stored.
+            unsafe {
+                match (role, lanes) {
+                    (Role::In, _) => {}
+                    (_, None) => register.store(to),
+                    (_, Some(bits)) => register.store_lanes(to, <T::Vector<S>>::lanes(simd, bits)),
+                }
+            }
+        }
+    }
+}
+
+/// One position at a time, in the first lane of a register.
+///
+/// # Safety
+/// As for [`update`].
+#[inline(always)]
+unsafe fn strided<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
+    simd: S,
+    op: U,
+    vectors: [RawVec<T>; N],
+) {
+    for position in 0..vectors[0].len {
+        let mut registers = [<T::Vector<S>>::splat(simd, T::zero()); N];
+        for (i, register) in registers.iter_mut().enumerate() {
+            if U::ROLES[i] != Role::Out {
+                // SAFETY: the position is below the length.
+                *register = SimdBase::splat(simd, unsafe { *vectors[i].at(position) });
+            }
+        }
+        op.apply(&mut registers);
+        for (i, register) in registers.iter().enumerate() {
+            if U::ROLES[i] != Role::In {
+                // SAFETY: as above, and this vector is an output.
+                unsafe { *vectors[i].at(position) = register[0] };
+            }
+        }
+    }
+}

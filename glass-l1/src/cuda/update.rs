@@ -1,0 +1,154 @@
+//! Launches the elementwise operations.
+
+use std::ptr::null_mut;
+
+use glass_core::backend::{Access, Args, Gpu, Kernel, RawVec};
+use glass_core::{Result, Scalar, Slice, VecMut, VecRef};
+
+use super::kernels::{self, Pair, Triple};
+use super::{BLOCK, striding};
+
+/// An `alpha`, on the host or in one element of device memory.
+#[derive(Clone, Copy)]
+pub enum Factor<'a, T> {
+    Value(T),
+    Stored(Slice<'a, T>),
+}
+
+impl<'a, T: Scalar> Factor<'a, T> {
+    /// The kernel's two arguments, and the memory that they name, or else `other`.
+    fn split(self, other: Access<'a>) -> (T, *mut T, Access<'a>) {
+        match self {
+            Self::Value(alpha) => (alpha, null_mut(), other),
+            Self::Stored(alpha) => (T::zero(), alpha.raw().ptr, alpha.access()),
+        }
+    }
+}
+
+pub fn axpy<T: Scalar>(
+    gpu: &Gpu,
+    alpha: Factor<'_, T>,
+    x: VecRef<'_, T>,
+    y: VecMut<'_, T>,
+) -> Result<()> {
+    let (alpha, alpha_at, stored) = alpha.split(x.access());
+    let (x_at, x_inc, y_at, y_inc, len) = pair(x.raw(), y.raw());
+    let args = (alpha, alpha_at, x_at, x_inc, y_at, y_inc, len);
+    // SAFETY: the kernel reads alpha and `x`, and writes `y`.
+    unsafe {
+        launch(
+            gpu,
+            kernels::axpy(),
+            y.raw(),
+            &[stored, x.access(), y.access()],
+            args,
+        )
+    }
+}
+
+pub fn scal<T: Scalar>(gpu: &Gpu, alpha: Factor<'_, T>, x: VecMut<'_, T>) -> Result<()> {
+    let ((alpha, alpha_at, stored), raw) = (alpha.split(x.access()), x.raw());
+    let args = (alpha, alpha_at, raw.ptr, raw.inc as i64, raw.len as u64);
+    // SAFETY: the kernel reads alpha, and writes `x`.
+    unsafe { launch(gpu, kernels::scal(), raw, &[stored, x.access()], args) }
+}
+
+pub fn copy<T: Scalar>(gpu: &Gpu, from: VecRef<'_, T>, to: VecMut<'_, T>) -> Result<()> {
+    let args = pair(from.raw(), to.raw());
+    // SAFETY: the kernel reads `from`, and writes `to`.
+    unsafe {
+        launch(
+            gpu,
+            kernels::copy(),
+            to.raw(),
+            &[from.access(), to.access()],
+            args,
+        )
+    }
+}
+
+pub fn swap<T: Scalar>(gpu: &Gpu, x: VecMut<'_, T>, y: VecMut<'_, T>) -> Result<()> {
+    let args = pair(x.raw(), y.raw());
+    // SAFETY: the kernel writes `x` and `y`.
+    unsafe {
+        launch(
+            gpu,
+            kernels::swap(),
+            y.raw(),
+            &[x.access(), y.access()],
+            args,
+        )
+    }
+}
+
+pub fn div_or_zero<T: Scalar>(
+    gpu: &Gpu,
+    numerator: VecRef<'_, T>,
+    divisor: VecRef<'_, T>,
+    out: VecMut<'_, T>,
+) -> Result<()> {
+    launch_triple(gpu, kernels::div_or_zero(), numerator, divisor, out)
+}
+
+pub fn clamp<T: Scalar>(gpu: &Gpu, low: T, high: T, x: VecMut<'_, T>) -> Result<()> {
+    let raw = x.raw();
+    let args = (low, high, raw.ptr, raw.inc as i64, raw.len as u64);
+    // SAFETY: the kernel writes `x`.
+    unsafe { launch(gpu, kernels::clamp(), raw, &[x.access()], args) }
+}
+
+pub fn clamp_by<T: Scalar>(
+    gpu: &Gpu,
+    low: VecRef<'_, T>,
+    high: VecRef<'_, T>,
+    x: VecMut<'_, T>,
+) -> Result<()> {
+    launch_triple(gpu, kernels::clamp_by(), low, high, x)
+}
+
+fn pair<T>(x: RawVec<T>, y: RawVec<T>) -> Pair<T> {
+    (x.ptr, x.inc as i64, y.ptr, y.inc as i64, y.len as u64)
+}
+
+fn launch_triple<T: Scalar>(
+    gpu: &Gpu,
+    kernel: Kernel<Triple<T>>,
+    x: VecRef<'_, T>,
+    y: VecRef<'_, T>,
+    z: VecMut<'_, T>,
+) -> Result<()> {
+    let ((x_at, x_inc, y_at, y_inc, len), out) = (pair(x.raw(), y.raw()), z.raw());
+    let args = (x_at, x_inc, y_at, y_inc, out.ptr, out.inc as i64, len);
+    // SAFETY: both kernels of this signature read `x` and `y`, and write `z`.
+    unsafe {
+        launch(
+            gpu,
+            kernel,
+            out,
+            &[x.access(), y.access(), z.access()],
+            args,
+        )
+    }
+}
+
+/// Gives a thread to each 16 bytes of `out`, as far as the GPU has threads.
+///
+/// # Safety
+/// With these arguments the kernel touches only `operands`, and writes only the outputs.
+unsafe fn launch<T, A: Args>(
+    gpu: &Gpu,
+    kernel: Kernel<A>,
+    out: RawVec<T>,
+    operands: &[Access<'_>],
+    args: A,
+) -> Result<()> {
+    if out.len == 0 {
+        return Ok(());
+    }
+    let each_block = BLOCK as usize * 16 / size_of::<T>();
+    let shape = striding(gpu, &kernel, out.len.div_ceil(each_block))?;
+    // SAFETY: the caller's promise.
+    gpu.enqueue(operands, |queue| unsafe {
+        queue.launch(&kernel, shape, args)
+    })
+}

@@ -1,0 +1,65 @@
+use glass_core::backend::Backend;
+use glass_core::{MemoryMut, Result, Scalar, Stream, VecRef};
+
+use crate::call::Call;
+use crate::cuda::Reduction;
+use crate::{cpu, cuda};
+
+/// The Euclidean norm, `sqrt(x[0]² + x[1]² + ...)`; +0 if `x` is empty.
+///
+/// It neither overflows nor underflows where the norm is representable. It reads `x` once, and
+/// again, scaled by a power of two, only if the plain sum of squares is infinite or tiny. A NaN
+/// gives NaN, even beside an infinity.
+///
+/// # Errors
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let x = stream.upload(&[3.0f32, 4.0])?;
+/// assert_eq!(glass_l1::nrm2(&stream, &x)?, 5.0);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn nrm2<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Result<T> {
+    let x = Call::new(stream, "nrm2").input("x", x)?;
+    match stream.backend() {
+        // SAFETY: `x` is borrowed, and was checked to be host memory.
+        Backend::Cpu(cpu) => Ok(unsafe { cpu::nrm2(cpu, x.raw()) }),
+        Backend::Cuda(gpu) => cuda::nrm2(x).wait(gpu),
+    }
+}
+
+/// Stores [`nrm2`] of `x` in the one element of `out`, without waiting for the device.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if `out` is not one element;
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let x = stream.upload(&[3.0f32, 4.0])?;
+/// let mut out = stream.zeros(1)?;
+/// glass_l1::nrm2_into(&stream, &x, &mut out)?;
+/// assert_eq!(stream.download(&out)?, [5.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn nrm2_into<'x, 'o, T: Scalar>(
+    stream: &Stream,
+    x: impl Into<VecRef<'x, T>>,
+    out: impl MemoryMut<'o, Element = T>,
+) -> Result<()> {
+    let call = Call::new(stream, "nrm2_into");
+    let (x, out) = (call.input("x", x)?, call.result(out)?);
+    match stream.backend() {
+        // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::nrm2(cpu, x.raw()) },
+        Backend::Cuda(gpu) => cuda::nrm2(x).store(gpu, out)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+use glass_core::backend::Backend;
+use glass_core::{Memory, Result, Scalar, Stream, VecMut};
+
+use crate::call::Call;
+use crate::cuda::Factor;
+use crate::{cpu, cuda};
+
+/// `x[i] = alpha*x[i]`. It multiplies even if `alpha` is 0, so a NaN stays NaN.
+///
+/// # Errors
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1.0f32, 2.0])?;
+/// glass_l1::scal(&stream, 3.0, &mut x)?;
+/// assert_eq!(stream.download(&x)?, [3.0, 6.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn scal<'x, T: Scalar>(stream: &Stream, alpha: T, x: impl Into<VecMut<'x, T>>) -> Result<()> {
+    let call = Call::new(stream, "scal");
+    let x = call.output("x", x)?;
+    match stream.backend() {
+        // SAFETY: `x` is borrowed uniquely, and was checked to be host memory.
+        Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, alpha, x.raw()) },
+        Backend::Cuda(gpu) => cuda::scal(gpu, Factor::Value(alpha), x)?,
+    }
+    Ok(())
+}
+
+/// [`scal`] with `alpha` in one element of the device's memory, so that the host need not wait for
+/// it.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if `alpha` is not one element;
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let mut x = stream.upload(&[1.0f32, 2.0])?;
+/// let alpha = stream.upload(&[3.0])?;
+/// glass_l1::scal_by(&stream, &alpha, &mut x)?;
+/// assert_eq!(stream.download(&x)?, [3.0, 6.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn scal_by<'a, 'x, T: Scalar>(
+    stream: &Stream,
+    alpha: impl Memory<'a, Element = T>,
+    x: impl Into<VecMut<'x, T>>,
+) -> Result<()> {
+    let call = Call::new(stream, "scal_by");
+    let (alpha, x) = (call.alpha(alpha)?, call.output("x", x)?);
+    match stream.backend() {
+        // SAFETY: both are borrowed host memory; `alpha` has an element and `x` is unique.
+        Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, *alpha.raw().ptr, x.raw()) },
+        Backend::Cuda(gpu) => cuda::scal(gpu, Factor::Stored(alpha), x)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! The tests of `glass-l1`, in one binary.
+
+mod allocations;
+mod batched;
+mod conjugate_gradient;
+mod edge_cases;
+mod mistakes;
+mod operands;
+mod reductions;
+mod updates;
+
+#[global_allocator]
+static ALLOCATOR: glass_testkit::CountingAllocator = glass_testkit::CountingAllocator;

@@ -1,0 +1,242 @@
+//! Bad operands get an error that names the cause, and outputs stay as they were.
+
+use glass_l1::{self as l1, Buffer, Device, Error, Layout, MatRef, Result, Stream};
+use glass_testkit::{gpu_stream, private_gpu, streams};
+
+#[track_caller]
+fn assert_refused<T>(outcome: Result<T>, message: &str) {
+    match outcome {
+        Err(Error::Shape(text)) => assert_eq!(text.to_string(), message),
+        other => panic!("{:?} instead of `{message}`", other.err()),
+    }
+}
+
+fn matrix(memory: &Buffer<f32>, rows: usize, cols: usize) -> MatRef<'_, f32> {
+    MatRef::new(memory, Layout::col_major(rows, cols)).unwrap()
+}
+
+#[test]
+fn lengths_that_disagree_are_refused() -> Result<()> {
+    for s in &streams() {
+        let (two, three) = (&s.upload(&[1.0f32; 2])?, &s.upload(&[1.0f32; 3])?);
+        let (one, out, other) = (
+            &mut s.upload(&[5.0])?,
+            &mut s.upload(&[7.0; 3])?,
+            &mut s.upload(&[1.0; 2])?,
+        );
+        assert_refused(l1::dot(s, two, three), "dot: x has 2 elements but y has 3");
+        assert_refused(
+            l1::dot_into(s, two, three, &mut *one),
+            "dot_into: x has 2 elements but y has 3",
+        );
+        assert_refused(
+            l1::axpy(s, 0.0, two, &mut *out),
+            "axpy: x has 2 elements but y has 3",
+        );
+        assert_refused(
+            l1::axpy_by(s, &*one, two, &mut *out),
+            "axpy_by: x has 2 elements but y has 3",
+        );
+        assert_refused(
+            l1::copy(s, two, &mut *out),
+            "copy: from has 2 elements but to has 3",
+        );
+        assert_refused(
+            l1::swap(s, other, &mut *out),
+            "swap: x has 2 elements but y has 3",
+        );
+        assert_refused(
+            l1::div_or_zero(s, three, two, &mut *out),
+            "div_or_zero: numerator has 3 elements but divisor has 2",
+        );
+        assert_refused(
+            l1::div_or_zero(s, two, two, &mut *out),
+            "div_or_zero: numerator has 2 elements but out has 3",
+        );
+        assert_refused(
+            l1::clamp_by(s, two, three, &mut *out),
+            "clamp_by: low has 2 elements but x has 3",
+        );
+        assert_refused(
+            l1::clamp_by(s, three, two, &mut *out),
+            "clamp_by: high has 2 elements but x has 3",
+        );
+        let (row, column) = (matrix(three, 1, 3), matrix(three, 3, 1));
+        assert_refused(
+            l1::dot_batched(s, row, column, &mut *out),
+            "dot_batched: x is 1x3 but y is 3x1",
+        );
+        assert_refused(
+            l1::dot_batched(s, row, row, &mut *one),
+            "dot_batched: x has 3 columns but out has 1 elements",
+        );
+        assert_refused(
+            l1::nrm2_batched(s, matrix(two, 1, 2), &mut *out),
+            "nrm2_batched: x has 2 columns but out has 3 elements",
+        );
+        assert_eq!(
+            (s.download(&*one)?, s.download(&*out)?),
+            (vec![5.0], vec![7.0; 3])
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_result_or_an_alpha_in_memory_is_exactly_one_element() -> Result<()> {
+    for (s, len) in streams().iter().flat_map(|s| [(s, 0), (s, 2)]) {
+        let (x, mut out) = (&s.upload(&[1.0f32; 2])?, s.upload(&[7.0f32; 2])?);
+        let outcomes = [
+            ("sum_into: out", l1::sum_into(s, x, out.slice_mut(..len)?)),
+            ("asum_into: out", l1::asum_into(s, x, out.slice_mut(..len)?)),
+            (
+                "dot_into: out",
+                l1::dot_into(s, x, x, out.slice_mut(..len)?),
+            ),
+            ("nrm2_into: out", l1::nrm2_into(s, x, out.slice_mut(..len)?)),
+            ("min_into: out", l1::min_into(s, x, out.slice_mut(..len)?)),
+            ("max_into: out", l1::max_into(s, x, out.slice_mut(..len)?)),
+            ("iamax_into: out", l1::iamax_into(s, x, &mut s.zeros(len)?)),
+            (
+                "axpy_by: alpha",
+                l1::axpy_by(s, x.slice(..len)?, x, &mut out),
+            ),
+            ("scal_by: alpha", l1::scal_by(s, x.slice(..len)?, &mut out)),
+        ];
+        for (operand, outcome) in outcomes {
+            assert_refused(
+                outcome,
+                &format!("{operand} has {len} elements but must have 1"),
+            );
+        }
+        assert_eq!(s.download(&out)?, [7.0; 2]);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_extreme_of_nothing_cannot_be_stored() -> Result<()> {
+    for s in &streams() {
+        let (x, mut out, mut index) = (&s.zeros::<f32>(0)?, s.upload(&[7.0])?, s.upload(&[7])?);
+        let why = "x is empty, so there is no result to store";
+        assert_refused(l1::min_into(s, x, &mut out), &format!("min_into: {why}"));
+        assert_refused(l1::max_into(s, x, &mut out), &format!("max_into: {why}"));
+        assert_refused(
+            l1::iamax_into(s, x, &mut index),
+            &format!("iamax_into: {why}"),
+        );
+        assert_eq!((s.download(&out)?[0], s.download(&index)?[0]), (7.0, 7));
+    }
+    Ok(())
+}
+
+#[test]
+fn limits_with_nothing_between_them_are_refused() -> Result<()> {
+    for s in &streams() {
+        let mut x = s.upload(&[7.0f32])?;
+        for (low, high) in [(2.0, 1.0), (f32::NAN, 1.0), (0.0, f32::NAN)] {
+            let message = format!("clamp: no number lies between low {low} and high {high}");
+            assert_refused(l1::clamp(s, low, high, &mut x), &message);
+        }
+        assert_eq!(s.download(&x)?, [7.0]);
+    }
+    Ok(())
+}
+
+/// Calls every operation with its `stranger`th operand, if it has one, on `other`'s device.
+fn assert_strangers_refused(s: &Stream, other: &Stream, stranger: usize) -> Result<()> {
+    let home = |operand| if operand == stranger { other } else { s };
+    let [mut a, mut b, mut c] = [0, 1, 2].map(|operand| home(operand).upload(&[7.0f32]).unwrap());
+    let mut index = home(1).zeros(1)?;
+    let outcomes: [(&str, &[&str], _); 25] = [
+        ("sum", &["x"], l1::sum(s, &a).err()),
+        ("asum", &["x"], l1::asum(s, &a).err()),
+        ("nrm2", &["x"], l1::nrm2(s, &a).err()),
+        ("min", &["x"], l1::min(s, &a).err()),
+        ("max", &["x"], l1::max(s, &a).err()),
+        ("iamax", &["x"], l1::iamax(s, &a).err()),
+        ("scal", &["x"], l1::scal(s, 1.0, &mut a).err()),
+        ("clamp", &["x"], l1::clamp(s, 0.0, 9.0, &mut a).err()),
+        ("dot", &["x", "y"], l1::dot(s, &a, &b).err()),
+        ("sum_into", &["x", "out"], l1::sum_into(s, &a, &mut b).err()),
+        (
+            "asum_into",
+            &["x", "out"],
+            l1::asum_into(s, &a, &mut b).err(),
+        ),
+        (
+            "nrm2_into",
+            &["x", "out"],
+            l1::nrm2_into(s, &a, &mut b).err(),
+        ),
+        ("min_into", &["x", "out"], l1::min_into(s, &a, &mut b).err()),
+        ("max_into", &["x", "out"], l1::max_into(s, &a, &mut b).err()),
+        (
+            "iamax_into",
+            &["x", "out"],
+            l1::iamax_into(s, &a, &mut index).err(),
+        ),
+        ("axpy", &["x", "y"], l1::axpy(s, 1.0, &a, &mut b).err()),
+        ("scal_by", &["alpha", "x"], l1::scal_by(s, &a, &mut b).err()),
+        ("copy", &["from", "to"], l1::copy(s, &a, &mut b).err()),
+        ("swap", &["x", "y"], l1::swap(s, &mut a, &mut b).err()),
+        (
+            "nrm2_batched",
+            &["x", "out"],
+            l1::nrm2_batched(s, matrix(&a, 1, 1), &mut b).err(),
+        ),
+        (
+            "dot_into",
+            &["x", "y", "out"],
+            l1::dot_into(s, &a, &b, &mut c).err(),
+        ),
+        (
+            "axpy_by",
+            &["alpha", "x", "y"],
+            l1::axpy_by(s, &a, &b, &mut c).err(),
+        ),
+        (
+            "clamp_by",
+            &["low", "high", "x"],
+            l1::clamp_by(s, &a, &b, &mut c).err(),
+        ),
+        (
+            "div_or_zero",
+            &["numerator", "divisor", "out"],
+            l1::div_or_zero(s, &a, &b, &mut c).err(),
+        ),
+        (
+            "dot_batched",
+            &["x", "y", "out"],
+            l1::dot_batched(s, matrix(&a, 1, 1), matrix(&b, 1, 1), &mut c).err(),
+        ),
+    ];
+    for (operation, operands, error) in outcomes {
+        match (operands.get(stranger), error) {
+            (None, None) => {}
+            (Some(operand), Some(Error::WrongDevice(text))) => {
+                assert!(
+                    text.to_string()
+                        .starts_with(&format!("{operation}: {operand} is on ")),
+                    "{text}"
+                );
+            }
+            (_, error) => panic!("{operation} with operand {stranger} elsewhere: {error:?}"),
+        }
+    }
+    assert_eq!(home(2).download(&c)?, [7.0]);
+    Ok(())
+}
+
+#[test]
+fn operands_of_the_cpu_or_another_gpu_are_refused() -> Result<()> {
+    let (cpu, gpu, another) = (
+        Device::cpu().stream()?,
+        gpu_stream(),
+        private_gpu().stream()?,
+    );
+    for (stream, other) in [(&cpu, &gpu), (&gpu, &cpu), (&gpu, &another)] {
+        (0..3).try_for_each(|stranger| assert_strangers_refused(stream, other, stranger))?;
+    }
+    Ok(())
+}
