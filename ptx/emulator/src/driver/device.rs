@@ -1,0 +1,97 @@
+//! A device: its memory budget and its primary context.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use super::context::Context;
+use super::settings::Settings;
+use super::{handles, thread};
+use crate::control::DeviceOptions;
+use crate::error::{Error, Result, Status};
+use crate::exec::Checks;
+use crate::lock;
+use crate::profile::Specs;
+
+pub(crate) struct Device {
+    pub ordinal: usize,
+    pub specs: &'static Specs,
+    pub memory: usize,
+    pub seed: u64,
+    pub checks: Checks,
+    pub is_quiet: bool,
+    memory_in_use: AtomicUsize,
+    /// The same each time that the primary context is made anew.
+    primary_handle: usize,
+    primary_users: Mutex<usize>,
+}
+
+impl Device {
+    pub fn new(ordinal: usize, options: DeviceOptions, settings: &Settings) -> Self {
+        Self {
+            ordinal,
+            specs: options.profile.specs(),
+            memory: options.memory,
+            seed: settings.seed.wrapping_add(options.seed),
+            checks: Checks {
+                races: !settings.allows_races,
+                unwritten: !settings.allows_unwritten,
+                instruction_limit: options.instruction_limit,
+            },
+            is_quiet: false,
+            memory_in_use: AtomicUsize::new(0),
+            primary_handle: handles::fresh(),
+            primary_users: Mutex::new(0),
+        }
+    }
+
+    pub fn free_memory(&self) -> usize {
+        self.memory - self.memory_in_use.load(SeqCst)
+    }
+
+    pub fn reserve(&self, bytes: usize) -> bool {
+        let add = |used: usize| {
+            used.checked_add(bytes)
+                .filter(|&total| total <= self.memory)
+        };
+        self.memory_in_use.fetch_update(SeqCst, SeqCst, add).is_ok()
+    }
+
+    pub fn give_back(&self, bytes: usize) {
+        self.memory_in_use.fetch_sub(bytes, SeqCst);
+    }
+
+    /// Prints the cause of an error that a program could hardly explain from its code.
+    pub fn announce(&self, error: &Error) {
+        if !self.is_quiet {
+            thread::announce(&error.cause);
+        }
+    }
+
+    pub fn retain_primary(self: &Arc<Self>) -> usize {
+        let mut users = lock(&self.primary_users);
+        if *users == 0 {
+            Context::create(self, self.primary_handle);
+        }
+        *users += 1;
+        self.primary_handle
+    }
+
+    pub fn release_primary(&self) -> Result {
+        let mut users = lock(&self.primary_users);
+        *users = (users.checked_sub(1)).ok_or_else(|| {
+            Status::INVALID_CONTEXT.because("the primary context is not retained")
+        })?;
+        if *users == 0 {
+            handles::context(self.primary_handle)?.destroy();
+        }
+        Ok(())
+    }
+
+    pub fn primary_is_active(&self) -> bool {
+        *lock(&self.primary_users) > 0
+    }
+
+    pub fn is_primary(&self, context: usize) -> bool {
+        context == self.primary_handle
+    }
+}

@@ -1,0 +1,98 @@
+//! The emulated machine, as the environment describes it.
+
+use std::path::PathBuf;
+
+use crate::control::DeviceOptions;
+use crate::profile::Profile;
+
+/// CUDA 13.0.
+const DEFAULT_DRIVER_VERSION: u32 = 13000;
+
+pub(crate) struct Settings {
+    /// `None` stands for the toolkit's stub library.
+    pub devices: Option<Vec<DeviceOptions>>,
+    pub driver_version: u32,
+    pub seed: u64,
+    pub report: Option<PathBuf>,
+    pub failing_call: Option<u64>,
+    pub allows_races: bool,
+    pub allows_unwritten: bool,
+}
+
+fn text(name: &str) -> Option<String> {
+    let value = std::env::var_os(format!("GLASS_EMULATOR_{name}"))?;
+    Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn number<T: std::str::FromStr>(name: &str) -> Result<Option<T>, String> {
+    let parse = |value: String| {
+        (value.parse())
+            .map_err(|_| format!("GLASS_EMULATOR_{name} is `{value}`, not a whole number"))
+    };
+    text(name).map(parse).transpose()
+}
+
+fn profile(key: &str) -> Result<Profile, String> {
+    let keys = || Profile::ALL.iter().map(|profile| profile.specs().key);
+    let index = keys()
+        .position(|known| known == key.trim())
+        .ok_or_else(|| {
+            let known = keys().collect::<Vec<_>>().join(", ");
+            format!(
+                "GLASS_EMULATOR_DEVICES has `{key}`; it takes `none`, `stub` or a list of {known}"
+            )
+        })?;
+    Ok(Profile::ALL[index])
+}
+
+impl Settings {
+    pub fn from_environment() -> Result<Self, String> {
+        let profiles = match text("DEVICES").as_deref() {
+            None => Some(Profile::ALL.to_vec()),
+            Some("stub") => None,
+            Some("none") => Some(Vec::new()),
+            Some(list) => Some(list.split(',').map(profile).collect::<Result<_, _>>()?),
+        };
+        let (memory, limit) = (number("MEMORY")?, number("INSTRUCTION_LIMIT")?);
+        let device = |profile| {
+            let options = DeviceOptions::new(profile);
+            let options = memory.map_or(options, |bytes| options.memory(bytes));
+            limit.map_or(options, |limit| options.instruction_limit(limit))
+        };
+        let mut settings = Self {
+            devices: profiles.map(|profiles| profiles.into_iter().map(device).collect()),
+            driver_version: number("DRIVER_VERSION")?.unwrap_or(DEFAULT_DRIVER_VERSION),
+            seed: number("SEED")?.unwrap_or_default(),
+            report: std::env::var_os("GLASS_EMULATOR_REPORT")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
+            failing_call: number("FAIL_CALL")?,
+            allows_races: false,
+            allows_unwritten: false,
+        };
+        for check in text("ALLOW").iter().flat_map(|list| list.split(',')) {
+            match check.trim() {
+                "races" => settings.allows_races = true,
+                "unwritten" => settings.allows_unwritten = true,
+                _ => {
+                    return Err(format!(
+                        "GLASS_EMULATOR_ALLOW has `{check}`; it takes races and unwritten"
+                    ));
+                }
+            }
+        }
+        Ok(settings)
+    }
+
+    /// The newest PTX ISA that a driver of this version loads.
+    pub fn newest_ptx(&self) -> (u32, u32) {
+        match (self.driver_version / 1000, self.driver_version % 1000 / 10) {
+            (major @ ..=8, _) => (major.saturating_sub(3), 0),
+            (9, minor) => (6, minor),
+            (10, minor) => (6, 3 + minor),
+            // CUDA 12.6 brought no new ISA.
+            (12, minor @ 6..) => (8, minor - 1),
+            (major, minor) => (major - 4, minor),
+        }
+    }
+}

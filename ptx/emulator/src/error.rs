@@ -1,0 +1,77 @@
+//! The driver's error codes, each with its cause in words.
+
+use std::ffi::CStr;
+
+macro_rules! statuses {
+    ($($name:ident = $code:literal,)*) => {
+        impl Status {
+            $(pub const $name: Self = Self($code);)*
+
+            pub fn name(self) -> Option<&'static CStr> {
+                let name = match self.0 {
+                    0 => "CUDA_SUCCESS\0",
+                    $($code => concat!("CUDA_ERROR_", stringify!($name), "\0"),)*
+                    _ => return None,
+                };
+                CStr::from_bytes_with_nul(name.as_bytes()).ok()
+            }
+        }
+    };
+}
+
+/// A `CUresult`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(transparent)]
+pub(crate) struct Status(u32);
+
+statuses! {
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    NOT_INITIALIZED = 3,
+    STUB_LIBRARY = 34,
+    NO_DEVICE = 100,
+    INVALID_DEVICE = 101,
+    INVALID_IMAGE = 200,
+    INVALID_CONTEXT = 201,
+    UNSUPPORTED_LIMIT = 215,
+    INVALID_PTX = 218,
+    UNSUPPORTED_PTX_VERSION = 222,
+    FILE_NOT_FOUND = 301,
+    OPERATING_SYSTEM = 304,
+    INVALID_HANDLE = 400,
+    NOT_FOUND = 500,
+    NOT_READY = 600,
+    ILLEGAL_ADDRESS = 700,
+    LAUNCH_TIMEOUT = 702,
+    CONTEXT_IS_DESTROYED = 709,
+    ASSERT = 710,
+    ILLEGAL_INSTRUCTION = 715,
+    MISALIGNED_ADDRESS = 716,
+    LAUNCH_FAILED = 719,
+    NOT_SUPPORTED = 801,
+    UNKNOWN = 999,
+}
+
+impl Status {
+    pub const SUCCESS: Self = Self(0);
+
+    #[cold]
+    pub fn because(self, cause: impl Into<String>) -> Error {
+        Error {
+            status: self,
+            cause: cause.into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Error {
+    pub status: Status,
+    pub cause: String,
+}
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
+
+pub(crate) fn invalid<T>(cause: impl Into<String>) -> Result<T> {
+    Err(Status::INVALID_VALUE.because(cause))
+}

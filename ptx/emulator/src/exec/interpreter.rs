@@ -1,0 +1,182 @@
+//! Steps one warp until it has to wait, or has had its turn.
+
+use super::block::Common;
+use super::warp::{Path, Warp};
+use super::{Launch, Thread};
+use crate::error::{Error, Result, Status};
+use crate::lanes::{self, Mask, WARP_SIZE};
+use crate::program::{Instruction, Op};
+
+/// Instructions in a turn. Short turns would mix warps more finely, but races are found from
+/// the order that the program guarantees and not from the one that happens.
+const TURN: std::ops::Range<u64> = 200..4000;
+/// Laps of a loop with a strong load and no news, after which a warp gives way.
+const PATIENCE: u32 = 2;
+
+pub(super) enum Pause {
+    Exited,
+    AtBarrier,
+    Preempted,
+    Polling { thread: Thread, line: u32 },
+}
+
+pub(super) struct Interpreter<'a, 'job> {
+    pub launch: &'a mut Launch<'job>,
+    pub block: &'a mut Common,
+    pub warp: &'a mut Warp,
+}
+
+impl Interpreter<'_, '_> {
+    pub fn run(&mut self) -> Result<Pause> {
+        let code = &self.launch.job.kernel.code;
+        let turn_ends = self.block.instructions + self.launch.rng.u64(TURN);
+        loop {
+            let Some((path, next_rank)) = self.warp.next_path(code) else {
+                if self.warp.live == 0 {
+                    return Ok(Pause::Exited);
+                } else if self.warp.converging.0.is_empty() {
+                    return Ok(Pause::AtBarrier);
+                }
+                self.converge_or_fail()?;
+                continue;
+            };
+            let start = self.launch.counts.instructions;
+            let looped = self.follow(path, next_rank)?;
+            self.block.instructions += self.launch.counts.instructions - start;
+            if let Some(pause) = looped
+                .map(|lap| self.end_lap(lap, turn_ends))
+                .transpose()?
+                .flatten()
+            {
+                return Ok(pause);
+            }
+        }
+    }
+
+    /// Runs a path until it splits, waits, meets another or goes back round a loop.
+    /// In the last case it returns the branch and the path that took it.
+    fn follow(&mut self, path: Path, next_rank: u32) -> Result<Option<(usize, Path)>> {
+        let code = &self.launch.job.kernel.code;
+        let Path { mut pc, lanes } = path;
+        loop {
+            let instruction = &code[pc];
+            if instruction.rank >= next_rank {
+                self.warp.ready.add(pc, lanes);
+                return Ok(None);
+            }
+            self.launch.counts.instructions += u64::from(instruction.counted);
+            let active = match instruction.guard {
+                None => lanes,
+                Some((predicate, true)) => lanes & lanes::true_in(&self.warp.registers[predicate]),
+                Some((predicate, false)) => {
+                    lanes & !lanes::true_in(&self.warp.registers[predicate])
+                }
+            };
+            pc += 1;
+            if active == 0 {
+                continue;
+            }
+            let Instruction {
+                outputs, inputs, ..
+            } = instruction;
+            let mut looped = None;
+            match &instruction.op {
+                Op::Compute(f) => f.apply(&mut self.warp.registers, outputs[0], inputs, active),
+                Op::MultiplyAdd(f) => {
+                    self.launch.counts.fma_instructions += 1;
+                    self.launch.counts.fma_lanes += u64::from(active.count_ones());
+                    f.apply(&mut self.warp.registers, outputs[0], inputs, active);
+                }
+                Op::Memory(access) => self.access(pc - 1, access, active)?,
+                Op::Fence(scope) => {
+                    self.acquire(*scope);
+                    self.release(*scope, active);
+                }
+                Op::ActiveMask => self.broadcast(instruction, active.into(), active),
+                Op::Clock => self.broadcast(instruction, self.launch.counts.instructions, active),
+                Op::Trap => {
+                    return Err(self.fault(Status::LAUNCH_FAILED, instruction, active, "trap"));
+                }
+                Op::FailAssertion => {
+                    return Err(self.fault(
+                        Status::ASSERT,
+                        instruction,
+                        active,
+                        "an assertion failed",
+                    ));
+                }
+                leaves => {
+                    match *leaves {
+                        Op::Branch(target) if code[target].rank <= instruction.rank => {
+                            looped = Some((
+                                pc - 1,
+                                Path {
+                                    pc: target,
+                                    lanes: active,
+                                },
+                            ));
+                        }
+                        Op::Branch(target) => self.warp.ready.add(target, active),
+                        Op::Barrier(_) => self.warp.at_barrier.add(pc - 1, active),
+                        Op::Collective(_) => self.converge(pc - 1, active)?,
+                        _ => self.warp.live &= !active,
+                    }
+                    self.warp.ready.add(pc, lanes & !active);
+                    return Ok(looped);
+                }
+            }
+        }
+    }
+
+    /// Only a loop can keep a warp from finishing, so only here does it give way.
+    fn end_lap(&mut self, (branch, path): (usize, Path), turn_ends: u64) -> Result<Option<Pause>> {
+        let branch = &self.launch.job.kernel.code[branch];
+        let limit = self.launch.job.checks.instruction_limit;
+        if self.block.instructions > limit {
+            let cause = format!("runaway loop: the block has run over {limit} warp instructions");
+            return Err(self.fault(Status::LAUNCH_TIMEOUT, branch, path.lanes, &cause));
+        }
+        let poll = &mut self.warp.poll;
+        if std::mem::take(&mut poll.looked) {
+            let is_news =
+                std::mem::replace(&mut poll.signals, self.launch.signals) != self.launch.signals;
+            poll.idle_laps = if is_news { 0 } else { poll.idle_laps + 1 };
+            if poll.idle_laps >= PATIENCE {
+                self.warp.polling.add(path.pc, path.lanes);
+                let thread = self.thread(lanes::first(path.lanes));
+                return Ok(Some(Pause::Polling {
+                    thread,
+                    line: branch.line,
+                }));
+            }
+        }
+        self.warp.ready.add(path.pc, path.lanes);
+        Ok((self.block.instructions >= turn_ends).then_some(Pause::Preempted))
+    }
+
+    fn broadcast(&mut self, instruction: &Instruction, value: u64, active: Mask) {
+        let output = &mut self.warp.registers[instruction.outputs[0]];
+        lanes::assign(output, &[value; WARP_SIZE], active);
+    }
+
+    pub fn thread(&self, lane: usize) -> Thread {
+        Thread {
+            block: self.block.number,
+            warp: self.warp.index,
+            lane,
+        }
+    }
+
+    /// A fault by the first of `lanes`.
+    #[cold]
+    pub fn fault(
+        &self,
+        status: Status,
+        instruction: &Instruction,
+        lanes: Mask,
+        cause: &str,
+    ) -> Error {
+        let thread = self.thread(lanes::first(lanes));
+        self.launch.fault(status, instruction.line, thread, cause)
+    }
+}

@@ -1,0 +1,223 @@
+//! A decoded module: what `decode` makes and `exec` runs.
+
+use smallvec::SmallVec;
+
+use crate::lanes::{Lanewise, Register};
+use crate::memory::Layout;
+use crate::signature::Signature;
+use crate::syntax::{Header, LaunchBounds, Type};
+
+pub(crate) struct Program {
+    pub header: Header,
+    pub globals: Vec<Global>,
+    pub kernels: Vec<Kernel>,
+}
+
+/// A `.global` or `.const` variable.
+pub(crate) struct Global {
+    pub name: String,
+    pub size: usize,
+    pub is_const: bool,
+    /// Its first bytes; the rest are zero.
+    pub initial: Vec<u8>,
+    /// Offsets of 64-bit words, each with the global whose address is added to it.
+    pub pointers: Vec<(usize, usize)>,
+}
+
+pub(crate) struct Kernel {
+    pub signature: Signature,
+    pub bounds: LaunchBounds,
+    /// Ends with an exit, and every branch stays inside it.
+    pub code: Vec<Instruction>,
+    pub register_count: usize,
+    /// The most 32-bit values that are live at once.
+    pub register_pressure: u32,
+    /// Registers that no instruction writes.
+    pub presets: Vec<(Register, Preset)>,
+    pub parameters: Layout,
+    pub shared: Layout,
+    pub local: Layout,
+}
+
+impl Kernel {
+    /// The narrowest access that may touch `space`, which is the unit that races are tracked in.
+    pub fn granule(&self, space: Space) -> usize {
+        let widths = self
+            .code
+            .iter()
+            .filter_map(|instruction| match &instruction.op {
+                Op::Memory(access) if [space, Space::Generic].contains(&access.space) => {
+                    Some(access.width())
+                }
+                _ => None,
+            });
+        widths.min().unwrap_or(Access::WIDEST)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Preset {
+    Constant(u64),
+    /// The address of a module's variable, plus an offset.
+    Global(usize, u64),
+    Thread(usize),
+    BlockSize(usize),
+    Block(usize),
+    GridSize(usize),
+    Lane,
+    Warp,
+    /// The lanes below, equal to and above the reader, as asked.
+    LaneMask([bool; 3]),
+    Multiprocessor,
+    Multiprocessors,
+    DynamicSharedSize,
+}
+
+pub(crate) type Registers = SmallVec<[Register; 4]>;
+
+pub(crate) struct Instruction {
+    pub op: Op,
+    /// A predicate, and the value that it must have.
+    pub guard: Option<(Register, bool)>,
+    pub outputs: Registers,
+    pub inputs: Registers,
+    pub line: u32,
+    /// Among a warp's divergent paths the lowest rank runs first, which makes them meet again.
+    pub rank: u32,
+    /// False for the later steps of a PTX instruction that takes several.
+    pub counted: bool,
+}
+
+pub(crate) enum Op {
+    Compute(Lanewise),
+    /// A `Compute` that the counters single out.
+    MultiplyAdd(Lanewise),
+    /// The inputs are the base address, then the values.
+    Memory(Access),
+    Fence(Scope),
+    Branch(usize),
+    Exit,
+    Trap,
+    FailAssertion,
+    /// The inputs are the barrier's number, the thread count (0 for all) and the predicate.
+    Barrier(Barrier),
+    /// The first input is the member mask.
+    Collective(Collective),
+    ActiveMask,
+    Clock,
+}
+
+/// Where control may go after the instruction at `pc`.
+pub(crate) fn successors(code: &[Instruction], pc: usize) -> impl Iterator<Item = usize> {
+    let (target, continues) = match code[pc].op {
+        Op::Branch(target) => (Some(target), false),
+        Op::Exit | Op::Trap | Op::FailAssertion => (None, false),
+        _ => (None, true),
+    };
+    let next = (continues || code[pc].guard.is_some()).then_some(pc + 1);
+    next.into_iter().chain(target)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Space {
+    Generic,
+    Global,
+    Const,
+    Shared,
+    Local,
+    /// A kernel's parameters.
+    Param,
+    /// A device function's parameters, which live in local memory and may hold padding.
+    Argument,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    Block,
+    Device,
+}
+
+/// What an atomic stores, from the old value and its operands.
+pub(crate) type Update = Box<dyn Fn(u64, u64, u64) -> u64 + Send + Sync>;
+
+pub(crate) enum Action {
+    Load,
+    Store,
+    Atomic(Update),
+}
+
+pub(crate) struct Access {
+    pub action: Action,
+    pub space: Space,
+    pub ty: Type,
+    pub elements: usize,
+    pub offset: u64,
+    /// Atomic, volatile or relaxed: two strong accesses do not race within their scope.
+    pub strong: Option<Scope>,
+    pub acquires: bool,
+    pub releases: bool,
+    /// Through the read-only cache, which does not see this launch's stores.
+    pub non_coherent: bool,
+}
+
+impl Access {
+    pub const WIDEST: usize = 16;
+
+    pub fn width(&self) -> usize {
+        self.ty.size() * self.elements
+    }
+
+    pub fn reads(&self) -> bool {
+        !matches!(self.action, Action::Store)
+    }
+
+    pub fn writes(&self) -> bool {
+        !matches!(self.action, Action::Load)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Barrier {
+    pub waits: bool,
+    /// Every thread must come by this very instruction.
+    pub aligned: bool,
+    pub tally: Option<Tally>,
+}
+
+/// What to make of one predicate from each thread.
+#[derive(Clone, Copy)]
+pub(crate) enum Tally {
+    All,
+    Any,
+    Uniform,
+    Count,
+}
+
+impl Tally {
+    pub fn of(self, ayes: u32, voters: u32) -> u64 {
+        match self {
+            Self::All => (ayes == voters).into(),
+            Self::Any => (ayes > 0).into(),
+            Self::Uniform => (ayes == 0 || ayes == voters).into(),
+            Self::Count => ayes.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shuffle {
+    Up,
+    Down,
+    Butterfly,
+    Index,
+}
+
+pub(crate) enum Collective {
+    Sync,
+    Shuffle(Shuffle),
+    Vote(Tally),
+    Ballot,
+    MatchAny(Type),
+    MatchAll(Type),
+    Reduce(Update),
+}

@@ -1,0 +1,4 @@
+//! The emulator's tests, which drive it through cudarc as a user would.
+
+mod gpu;
+mod kernels;
