@@ -23,5 +23,7 @@ pub fn preload(stream: &Stream) -> Result<()> {
     };
     cuda::gemm::preload::<f32>(gpu)?;
     cuda::gemm::preload::<f64>(gpu)?;
+    cuda::batch::preload::<f32>(gpu)?;
+    cuda::batch::preload::<f64>(gpu)?;
     gpu.prepare()
 }
