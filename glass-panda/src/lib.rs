@@ -1,7 +1,18 @@
 //! The Franka Emika Panda arm: its flange's position, and how that moves with each joint.
+//!
+//! It is the workload of the `panda` examples of `glass-l3`, and of the benchmarks.
+//!
+//! ```
+//! let stream = glass_l3::Device::best()?.stream()?;
+//! let mut kinematics = glass_panda::Kinematics::<f64>::new(&stream, 1)?;
+//! let upright = kinematics.evaluate(&stream, &[[0.0; 7]])?[0];
+//! assert!((upright.position[2] - 0.926).abs() < 1e-12);
+//! # Ok::<(), glass_l3::Error>(())
+//! ```
 
 use glass_l3::{BatchMut, BatchRef, Buffer, Layout, MatRef, Result, Scalar, Slice, Stream};
 
+/// The number of joints, all of which turn.
 pub const JOINTS: usize = 7;
 
 /// The maker's modified Denavit-Hartenberg table, as given in Peter Corke's Robotics Toolbox for
@@ -27,6 +38,9 @@ const POSES_IN_CACHE: usize = 128;
 
 /// A joint's transform `Rx(alpha) Tx(a) Rz(angle) Tz(d)` and its derivative by the angle, each
 /// column-major.
+///
+/// # Panics
+/// If `joint`, which counts from 0, is not below [`JOINTS`].
 pub fn transform_and_derivative<T: Scalar>(joint: usize, angle: T) -> [[T; SIZE]; 2] {
     let [a, d, cos_twist, sin_twist] = TABLE[joint].map(|x| T::from(x).unwrap_or_default());
     let (sin, cos) = angle.sin_cos();
@@ -49,6 +63,7 @@ pub fn transform_and_derivative<T: Scalar>(joint: usize, angle: T) -> [[T; SIZE]
     both
 }
 
+/// Where the flange is at one pose. It displays as a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Flange<T> {
     /// x, y and z, in metres.
@@ -59,6 +74,9 @@ pub struct Flange<T> {
 
 impl<T: Scalar> Flange<T> {
     /// Reads the translations of one pose's [`RESULTS`].
+    ///
+    /// # Panics
+    /// If there are fewer matrices than that.
     pub fn from_results(results: &[T]) -> Self {
         let translation = |matrix: usize| [12, 13, 14].map(|i| results[matrix * SIZE + i]);
         Self {
@@ -83,6 +101,9 @@ pub struct Kinematics<T> {
 
 impl<T: Scalar> Kinematics<T> {
     /// Makes room for `poses` poses.
+    ///
+    /// # Errors
+    /// As [`Stream::zeros`].
     pub fn new(stream: &Stream, poses: usize) -> Result<Self> {
         let capacity = match stream.device().is_cuda() {
             true => poses.max(1),
@@ -99,6 +120,9 @@ impl<T: Scalar> Kinematics<T> {
     }
 
     /// The flange at each pose. It allocates nothing, up to the poses that there is room for.
+    ///
+    /// # Errors
+    /// If the stream is another device's, or its GPU fails.
     pub fn evaluate(&mut self, stream: &Stream, poses: &[[T; JOINTS]]) -> Result<&[Flange<T>]> {
         self.flanges.clear();
         for poses in poses.chunks(self.capacity) {
