@@ -15,6 +15,7 @@ mod errors;
 mod operands;
 mod process;
 mod random;
+mod signature;
 
 pub use allocations::{CountingAllocator, allocations_in};
 pub use bits::{TestScalar, assert_admitted, assert_same_bits};
@@ -24,3 +25,4 @@ pub use glass_core::Error;
 pub use operands::{Placement, StoredMatrix, StoredVector, placements};
 pub use process::in_child_process;
 pub use random::{Rng, Values, check, factors, sizes, values};
+pub use signature::assert_signature;
