@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use cudarc::driver::CudaContext;
 use glass_core::backend::simd::Level;
 use glass_core::{Device, Stream};
+use glass_emulator::Emulator;
 
 #[derive(PartialEq)]
 enum Choice {
@@ -23,7 +24,17 @@ fn choice() -> Choice {
     }
 }
 
-fn load_driver() {}
+/// The emulated driver, loaded if need be, for a test that wants its counters or failures.
+pub fn emulator() -> Emulator {
+    assert!(choice() != Choice::Hardware, "this test needs the emulator");
+    glass_emulator::load().unwrap()
+}
+
+fn load_driver() {
+    if choice() != Choice::Hardware {
+        emulator();
+    }
+}
 
 /// A threaded stream for each SIMD level that the CPU has, and a serial one at the widest.
 pub fn cpu_streams() -> Vec<Stream> {

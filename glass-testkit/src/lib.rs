@@ -19,7 +19,7 @@ mod signature;
 
 pub use allocations::{CountingAllocator, allocations_in};
 pub use bits::{TestScalar, assert_admitted, assert_same_bits};
-pub use devices::{cpu_streams, gpu_stream, gpu_streams, in_pool, private_gpu, streams};
+pub use devices::{cpu_streams, emulator, gpu_stream, gpu_streams, in_pool, private_gpu, streams};
 #[doc(hidden)]
 pub use glass_core::Error;
 pub use operands::{Placement, StoredMatrix, StoredVector, placements};

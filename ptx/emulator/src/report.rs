@@ -25,6 +25,8 @@ pub struct Counts {
     pub barriers: u64,
     /// Shuffles.
     pub shuffles: u64,
+    /// The bytes that threads asked of global loads, per thread.
+    pub global_load_bytes: u64,
     /// The distinct 32-byte sectors of each global load, summed.
     pub global_load_sectors: u64,
     /// The distinct 32-byte sectors of each global store, summed.
@@ -74,6 +76,7 @@ impl LaunchReport {
             ("shared_stores", counts.shared_stores),
             ("barriers", counts.barriers),
             ("shuffles", counts.shuffles),
+            ("global_load_bytes", counts.global_load_bytes),
             ("global_load_sectors", counts.global_load_sectors),
             ("global_store_sectors", counts.global_store_sectors),
             ("shared_bank_conflicts", counts.shared_bank_conflicts),

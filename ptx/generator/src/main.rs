@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use sources::Module;
+use sources::{Arithmetic, Module};
 use tools::Tools;
 
 const USAGE: &str = "\
@@ -97,7 +97,9 @@ fn select(mut modules: Vec<Module>, named: &[PathBuf]) -> Result<Vec<Module>> {
 /// Compiles, lints and assembles one module, and returns the size of its PTX.
 fn build(tools: &Tools, module: &Module, mode: Mode) -> Result<usize> {
     let ptx = tools.compile(module)?;
-    lint::check(&ptx, module.float_atomics)?;
+    if module.arithmetic != Arithmetic::Any {
+        lint::check(&ptx, module.arithmetic == Arithmetic::FloatAtomics)?;
+    }
     publish(&module.ptx, &ptx, mode)?;
     if mode != Mode::PtxOnly {
         let manifest = ptxas::manifest(&tools.ptxas, &module.ptx)?;

@@ -48,12 +48,21 @@ impl Variant {
     }
 }
 
+/// What a module's floating-point instructions may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    Exact,
+    FloatAtomics,
+    /// For kernels that test the emulator and promise no bits.
+    Any,
+}
+
 /// One build of one source.
 pub struct Module {
     pub source: PathBuf,
     pub ptx: PathBuf,
     pub variant: Variant,
-    pub float_atomics: bool,
+    pub arithmetic: Arithmetic,
 }
 
 impl Module {
@@ -70,14 +79,14 @@ pub fn discover(root: &Path) -> Result<Vec<Module>> {
             if source.extension().is_none_or(|extension| extension != "cu") {
                 continue;
             }
-            let (variants, float_atomics) = requests(&fs::read_to_string(&source)?, role)
+            let (variants, arithmetic) = requests(&fs::read_to_string(&source)?, role)
                 .with_context(|| source.display().to_string())?;
             let output = root.join(outputs).join(source.strip_prefix(&sources)?);
             modules.extend(variants.into_iter().map(|variant| Module {
                 source: source.clone(),
                 ptx: output.with_extension(variant.extension()),
                 variant,
-                float_atomics,
+                arithmetic,
             }));
         }
     }
@@ -98,10 +107,13 @@ pub fn orphans(root: &Path, modules: &[Module]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The builds that a source asks for, and whether it may use float atomics.
-fn requests(text: &str, role: Role) -> Result<(Vec<Variant>, bool)> {
+/// The builds that a source asks for, and the arithmetic that it may use.
+fn requests(text: &str, role: Role) -> Result<(Vec<Variant>, Arithmetic)> {
     let mut variants = vec![Variant::Shipped];
-    let mut float_atomics = role == Role::Study;
+    let mut arithmetic = match role {
+        Role::Study => Arithmetic::FloatAtomics,
+        _ => Arithmetic::Exact,
+    };
     let directives = text.lines().filter_map(|line| line.strip_prefix(DIRECTIVE));
     for word in directives.flat_map(str::split_whitespace) {
         match word {
@@ -109,11 +121,14 @@ fn requests(text: &str, role: Role) -> Result<(Vec<Variant>, bool)> {
             "nvrtc12" => variants.push(Variant::Nvrtc12),
             "fast-math" => variants.push(Variant::FastMath),
             "nvrtc12-fast-math" => variants.push(Variant::Nvrtc12FastMath),
-            "float-atomics" => float_atomics = true,
-            _ => bail!("`{word}` is not nvrtc12, fast-math, nvrtc12-fast-math or float-atomics"),
+            "float-atomics" => arithmetic = Arithmetic::FloatAtomics,
+            "any-arithmetic" => arithmetic = Arithmetic::Any,
+            _ => bail!(
+                "`{word}` is not nvrtc12, fast-math, nvrtc12-fast-math, float-atomics or any-arithmetic"
+            ),
         }
     }
-    Ok((variants, float_atomics))
+    Ok((variants, arithmetic))
 }
 
 fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -140,8 +155,11 @@ mod tests {
     fn a_library_kernel_cannot_opt_into_float_atomics() {
         let text = "// generator: float-atomics\n";
         assert!(requests(text, Role::Library).is_err());
-        assert!(!requests("", Role::Library).unwrap().1);
-        assert!(requests(text, Role::User).unwrap().1);
+        assert_eq!(requests("", Role::Library).unwrap().1, Arithmetic::Exact);
+        assert_eq!(
+            requests(text, Role::User).unwrap().1,
+            Arithmetic::FloatAtomics
+        );
     }
 
     #[test]

@@ -20,6 +20,7 @@ pub(super) fn count(
         (Action::Atomic(_), _) => counts.atomics += u64::from(active.count_ones()),
         (Action::Load, Space::Global) => {
             counts.global_loads += 1;
+            counts.global_load_bytes += u64::from(active.count_ones()) * access.width() as u64;
             counts.global_load_sectors += sectors(addresses, active);
         }
         (Action::Store, Space::Global) => {
