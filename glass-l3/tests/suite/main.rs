@@ -1,5 +1,6 @@
 //! The tests of the matrix products.
 
+mod batch_cpu;
 mod gemm;
 mod gemm_case;
 mod gemm_edges;
