@@ -20,14 +20,16 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Report(crate::report::Args),
+    GpuCheck(crate::gpu_check::Args),
 }
 
 impl Cli {
     /// Runs the command.
     pub fn run(&self) -> Result<()> {
         match &self.command {
-            None => anyhow::bail!("the library does not have its operations yet"),
+            None => crate::tour::run(&self.device.open()?),
             Some(Command::Report(args)) => crate::report::run(args),
+            Some(Command::GpuCheck(args)) => crate::gpu_check::run(args),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod cli;
 pub mod gpu;
+mod gpu_check;
 pub mod limits;
 pub mod machine;
 pub mod panda;
@@ -11,6 +12,7 @@ pub mod report;
 pub mod statistics;
 pub mod suite;
 pub mod table;
+mod tour;
 
 pub use bench::{Bench, DeviceArgs};
 pub use cli::Cli;

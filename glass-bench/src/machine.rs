@@ -2,6 +2,9 @@
 
 use std::{env, fmt, fs};
 
+use anyhow::Result;
+use cudarc::driver::sys::cuDriverGetVersion;
+use glass_core::backend::Backend;
 use glass_peers::{HOW_TO_INSTALL, Peers};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +26,7 @@ pub struct Machine {
 
 impl Machine {
     /// Describes the device and its host.
-    pub fn describe(bench: &Bench) -> Self {
+    pub fn describe(bench: &Bench) -> Result<Self> {
         let (gpu, emulated) = (bench.is_gpu(), bench.is_emulated());
         let mut machine = Self {
             device: bench.device.to_string(),
@@ -45,7 +48,18 @@ impl Machine {
         if let Some(processor) = processor() {
             machine.note("Processor", processor);
         }
-        machine
+        match bench.stream.backend() {
+            Backend::Cpu(cpu) => machine.note("Threads", cpu.threads().to_string()),
+            Backend::Cuda(gpu) => {
+                let (major, minor) = bench.stream.as_cudarc()?.context().compute_capability()?;
+                let mut driver = 0;
+                // SAFETY: the driver is loaded, and `driver` is the `int` that it writes.
+                unsafe { cuDriverGetVersion(&mut driver) }.result()?;
+                let (sms, cuda) = (gpu.sm_count(), format!("{}.{}", driver / 1000, driver % 1000 / 10));
+                machine.note("GPU", format!("compute capability {major}.{minor}, {sms} SMs, driver for CUDA {cuda}"));
+            }
+        }
+        Ok(machine)
     }
 
     /// Adds a fact.

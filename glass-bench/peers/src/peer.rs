@@ -44,8 +44,7 @@ pub struct Peer<T> {
     pub library: Library,
     /// The call and the threads, such as `wide gemm, 2 threads`.
     pub variant: String,
-    /// Whether to call it from one of rayon's threads, which saves it a wake-up in each call.
-    pub wants_rayon_thread: bool,
+    wants_rayon_thread: bool,
     lens: [usize; 3],
     bind: Bind<T>,
 }
@@ -70,6 +69,16 @@ impl<T> Peer<T> {
     pub(crate) fn on_rayon(mut self, wanted: bool) -> Self {
         self.wants_rayon_thread = wanted;
         self
+    }
+
+    /// Runs `calls` on the thread that suits the peer. One that uses rayon gets a thread of the pool,
+    /// which saves it a wake-up in each call.
+    pub fn on_its_thread<R: Send>(&self, calls: impl FnOnce() -> R + Send) -> R {
+        if self.wants_rayon_thread {
+            rayon::scope(|_| calls())
+        } else {
+            calls()
+        }
     }
 
     /// Does all that a careful user would do ahead of time, such as building pointer tables.

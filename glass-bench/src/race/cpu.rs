@@ -44,12 +44,7 @@ impl<T: Element> Contender<T> {
         };
         let mut repeat = peer.bind(job.operands()?);
         wait_until_quiet();
-        let mut run = || driver(&mut |calls| Ok(repeat(calls)));
-        if peer.wants_rayon_thread {
-            rayon::scope(|_| run())
-        } else {
-            run()
-        }
+        peer.on_its_thread(|| driver(&mut |calls| Ok(repeat(calls))))
     }
 
     /// Makes one call for its answer. A long one also serves as the first turn.

@@ -1,13 +1,26 @@
 //! The race on a GPU.
 
 use anyhow::{Result, ensure};
-use glass_core::Device;
+use glass_core::{Device, Stream};
 
 use super::{Outcome, PeerOutcome, Stopwatch, difference};
 use crate::gpu::{Cublas, GpuTimer};
 use crate::suite::{Case, Element, Job, Precision};
 
-/// Holds the GPU's answer to the CPU's bits, then races it against cuBLAS if that is there.
+/// Fails unless the GPU's answer has the CPU's bits.
+pub fn compare_with_cpu(gpu: &Stream, case: Case) -> Result<()> {
+    let answer = |stream| match case.precision {
+        Precision::F32 => Job::<f32>::new(stream, case)?.our_answer(),
+        Precision::F64 => Job::<f64>::new(stream, case)?.our_answer(),
+    };
+    let cpu = Device::cpu().stream()?;
+    for (at, (on_gpu, on_cpu)) in answer(gpu)?.into_iter().zip(answer(&cpu)?).enumerate() {
+        ensure!(on_gpu.to_bits() == on_cpu.to_bits(), "value {at} is {on_gpu:e} on the GPU but {on_cpu:e} on the CPU");
+    }
+    Ok(())
+}
+
+/// Times the library, and cuBLAS if that is there and has the operation.
 pub fn race_on_gpu(
     timer: &mut GpuTimer<'_>,
     cublas: Option<&Cublas<'_>>,
@@ -26,14 +39,8 @@ fn race<T: Element>(
     case: Case,
     rounds: usize,
 ) -> Result<Outcome> {
-    let on_cpu = Job::<T>::new(&Device::cpu().stream()?, case)?.our_answer()?;
     let mut job = Job::<T>::new(timer.stream(), case)?;
     let ours = job.our_answer()?;
-    let same = |(a, b): (&f64, &f64)| a.to_bits() == b.to_bits();
-    ensure!(
-        ours.iter().zip(&on_cpu).all(same),
-        "the GPU's bits differ from the CPU's"
-    );
 
     let theirs = job.answer(&mut |job| {
         match cublas

@@ -8,7 +8,7 @@ mod stopwatch;
 
 pub use agreement::{difference, tolerance};
 pub use cpu::race_on_cpu;
-pub use gpu::race_on_gpu;
+pub use gpu::{compare_with_cpu, race_on_gpu};
 pub use quiet::wait_until_quiet;
 use serde::{Deserialize, Serialize};
 pub use stopwatch::{Pace, Stopwatch};

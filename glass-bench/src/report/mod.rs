@@ -70,7 +70,8 @@ impl Args {
         self.filters.is_empty() && !self.quick && self.peer.is_none()
     }
 
-    fn cases(&self, emulated: bool) -> Result<Vec<Case>> {
+    /// The cases that the filters name.
+    pub fn cases(&self, emulated: bool) -> Result<Vec<Case>> {
         let filters: Vec<_> = self
             .filters
             .iter()
@@ -184,7 +185,7 @@ fn racer<'a>(bench: &'a Bench, args: &'a Args, machine: &mut Machine) -> Result<
 /// Runs the cases that `args` names, printing each one's row as it ends.
 pub fn measure(bench: &Bench, args: &Args) -> Result<Report> {
     let cases = args.cases(bench.is_emulated())?;
-    let mut machine = Machine::describe(bench);
+    let mut machine = Machine::describe(bench)?;
     let mut race = racer(bench, args, &mut machine)?;
     println!("{machine}");
 

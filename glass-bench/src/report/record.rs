@@ -74,6 +74,11 @@ impl Report {
         serde_json::from_str(text).context("the report is damaged")
     }
 
+    /// Its tables, with no plots.
+    pub fn to_markdown(&self) -> String {
+        super::text::markdown(self, "", &[])
+    }
+
     /// The targets that the run touched. They are the CPU's, so a GPU has none.
     pub fn verdicts(&self) -> Vec<Verdict> {
         let judge = |target: Target| {

@@ -25,9 +25,7 @@ impl<T: Element> Job<'_, T> {
     pub fn ours(&mut self) -> Result<Repeat<'_>> {
         match self.case.work {
             Work::Vector(op, _) => Ok(self.vector(op)),
-            #[cfg(any())] // PENDING gemm
             Work::Gemm(dims, orders) => self.gemm(dims, orders),
-            #[cfg(any())] // PENDING batch
             Work::Batch(dims, form, count) => self.batch(dims, form, count),
             _ => anyhow::bail!("the library does not have this operation yet"), // PENDING all
         }
@@ -74,7 +72,6 @@ impl<T: Element> Job<'_, T> {
         }
     }
 
-    #[cfg(any())] // PENDING gemm
     fn gemm(&mut self, dims: Dims, orders: [Order; 2]) -> Result<Repeat<'_>> {
         let (s, [a, b, c]) = (self.stream, &mut self.buffers);
         let [a_shape, b_shape, c_shape] = layouts(dims, orders);
@@ -86,7 +83,6 @@ impl<T: Element> Job<'_, T> {
         }))
     }
 
-    #[cfg(any())] // PENDING batch
     fn batch(&mut self, dims: Dims, form: BatchForm, count: usize) -> Result<Repeat<'_>> {
         let (s, [a, b, c]) = (self.stream, &mut self.buffers);
         let [a_shape, b_shape, c_shape] = layouts(dims, [Order::Col; 2]);

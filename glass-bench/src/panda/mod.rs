@@ -1,0 +1,57 @@
+//! The Panda arm's gradient: the library's example, and the same walk in other code.
+
+#[path = "../../../glass-l3/examples/panda/arm.rs"]
+pub(crate) mod arm;
+mod latency;
+
+use arm::{Flange, JOINTS, RESULTS, transform_and_derivative};
+use glass_cpu_ref::{Matrix, ordered};
+pub use latency::{Latency, measure};
+use nalgebra::Matrix4;
+
+use crate::suite::uniform;
+
+pub(crate) type Pose = [f32; JOINTS];
+
+/// Random angles within two radians of zero.
+pub(crate) fn poses(count: usize) -> Vec<Pose> {
+    let pose = |at| std::array::from_fn(|joint| 4.0 * uniform(joint, at) - 2.0);
+    (0..count).map(pose).collect()
+}
+
+/// The example's walk from the flange to the base, with 4x4 products of any kind.
+#[inline]
+fn walk<M: Copy>(pose: &Pose, wrap: impl Fn([f32; 16]) -> M, times: impl Fn(&M, &M) -> M) -> [M; RESULTS] {
+    let pair = |joint: usize| transform_and_derivative(joint, pose[joint]).map(&wrap);
+    let [transform, derivative] = pair(JOINTS - 1);
+    let mut carried = [derivative; RESULTS];
+    carried[0] = transform;
+    for joint in (0..JOINTS - 1).rev() {
+        let ([transform, derivative], count) = (pair(joint), JOINTS - joint);
+        carried[count] = times(&derivative, &carried[0]);
+        for matrix in &mut carried[..count] {
+            *matrix = times(&transform, matrix);
+        }
+    }
+    carried
+}
+
+fn with_nalgebra(pose: &Pose) -> Flange<f32> {
+    let matrices = walk(pose, |columns| Matrix4::from_column_slice(&columns), |a, b| a * b);
+    Flange::from_results(matrices.map(|matrix| matrix.data.0).as_flattened().as_flattened())
+}
+
+/// The flange as the oracle's ordered products give it.
+pub(crate) fn with_oracle(pose: &Pose) -> Flange<f32> {
+    let times = |a: &[f32; 16], b: &[f32; 16]| {
+        let [a, b] = [a, b].map(|columns| Matrix::from_fn(4, 4, |i, j| columns[i + 4 * j]));
+        let product = ordered::gemm(1.0, &a, &b, 0.0, &a).expect("all three are 4x4");
+        std::array::from_fn(|at| product.as_slice()[at])
+    };
+    Flange::from_results(walk(pose, |columns| columns, times).as_flattened())
+}
+
+/// The position and the gradient, in a row.
+pub(crate) fn numbers(flange: &Flange<f32>) -> impl Iterator<Item = f32> {
+    flange.position.into_iter().chain(flange.gradient.into_iter().flatten())
+}

@@ -1,0 +1,108 @@
+//! The program as a user runs it.
+
+use std::fs;
+use std::process::Command;
+
+use glass_bench::EMULATED_TIMES;
+use glass_bench::report::Report;
+
+use crate::folder;
+
+/// Whether it succeeded, and all that it printed.
+fn run(arguments: &[&str], environment: &[(&str, &str)]) -> (bool, String) {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_glass-bench"));
+    let output = program
+        .args(arguments)
+        .envs(environment.iter().copied())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.success(), printed)
+}
+
+#[test]
+fn the_default_command_checks_three_jobs_on_the_emulator() {
+    let (succeeded, printed) = run(&["--emulator"], &[]);
+    assert!(succeeded && printed.contains(EMULATED_TIMES), "{printed}");
+    assert_eq!(printed.matches("same bits").count(), 3, "{printed}");
+}
+
+#[test]
+fn an_emulated_report_says_so_in_every_file() {
+    let out = folder("emulated-report");
+    let arguments = [
+        "report",
+        "--emulator",
+        "dot/f32/100",
+        "--out",
+        out.to_str().unwrap(),
+    ];
+    let (succeeded, printed) = run(&arguments, &[]);
+    assert!(succeeded && printed.contains(EMULATED_TIMES), "{printed}");
+    let read = |file| fs::read_to_string(out.join(file)).unwrap();
+    for file in ["report.md", "plots/roofline.svg", "plots/vectors-f32.svg"] {
+        assert!(read(file).contains("Emulated: "), "{file}");
+    }
+    let report = Report::from_json(&read("report.json")).unwrap();
+    assert!(report.machine.emulated && report.verdicts().is_empty());
+    assert!(report.outcomes[0].seconds > 0.0 && report.limits.unwrap().f64_flops > 0.0);
+}
+
+#[test]
+fn with_no_native_peers_the_report_runs_and_says_how_to_get_them() {
+    let empty = folder("no-peers");
+    let environment = [
+        ("GLASS_DEVICE", "cpu"),
+        ("GLASS_PEERS", empty.to_str().unwrap()),
+    ];
+    let (succeeded, printed) = run(
+        &["report", "--quick", "gemm/f32/cc/8x8x8", "panda"],
+        &environment,
+    );
+    assert!(succeeded, "{printed}");
+    assert_eq!(printed.matches("peers/install.sh").count(), 3, "{printed}");
+    assert!(
+        printed.contains("faer gemm") && printed.contains("nalgebra"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn mistakes_are_named_before_anything_is_timed() {
+    let page = folder("mistakes").join("unmarked.md");
+    fs::write(&page, "# Speed\n").unwrap();
+    let page = page.to_str().unwrap();
+    let mistakes: [(&[&str], &str); 5] = [
+        (&["report", "summ"], "no case matches `summ`"),
+        (&["report", "--docs", page], "has no `<!-- Begin"),
+        (&["report", "--from", page], "not a report"),
+        (
+            &["report", "--emulator", "--docs", page],
+            "cannot be used with",
+        ),
+        (&["gpu-check"], "there is no GPU to check"),
+    ];
+    for (arguments, cause) in mistakes {
+        let (succeeded, printed) = run(arguments, &[("GLASS_DEVICE", "cpu")]);
+        assert!(!succeeded && printed.contains(cause), "{printed}");
+    }
+}
+
+#[test]
+fn the_gpu_check_on_the_emulator_goes_on_after_failing_tests() {
+    let out = folder("gpu-check").join("check.md");
+    // `false` stands in for cargo, as a run of the tests that fails.
+    let arguments = ["gpu-check", "--emulator", "--out", out.to_str().unwrap()];
+    let (succeeded, printed) = run(&arguments, &[("CARGO", "false")]);
+    assert!(!succeeded, "{printed}");
+    let text = fs::read_to_string(out).unwrap();
+    for heading in [
+        "The property suite: FAILED",
+        "Bits against the CPU's: passed",
+        "The report: passed",
+    ] {
+        assert!(text.contains(heading), "{text}");
+    }
+    let json = text.lines().find(|line| line.starts_with('{')).unwrap();
+    assert!(!Report::from_json(json).unwrap().panda.is_empty());
+}

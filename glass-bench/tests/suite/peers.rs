@@ -1,0 +1,74 @@
+//! The peers are called correctly. The native ones take part wherever they are installed.
+
+use glass_bench::race::{difference, tolerance};
+use glass_bench::suite::{Case, Element, Job, Precision};
+use glass_core::Device;
+use glass_peers::{Peers, VectorOp, Work};
+
+use crate::cases;
+
+fn assert_agreement<T: Element>(peers: &Peers, case: Case) {
+    let stream = Device::cpu().stream().unwrap();
+    let mut job = Job::<T>::new(&stream, case).unwrap();
+    let ours = job.our_answer().unwrap();
+    let offered = peers.offering::<T>(case.work);
+    assert!(
+        !offered.is_empty() || matches!(case.work, Work::Vector(VectorOp::Swap, _)),
+        "{case}"
+    );
+    for peer in offered {
+        let theirs = job
+            .answer(&mut |job| Ok(peer.bind(job.operands()?)(1)))
+            .unwrap();
+        let gap = difference(&ours, &theirs);
+        assert!(
+            gap <= tolerance(case),
+            "{case}: {:?} {} is off by {gap}",
+            peer.library,
+            peer.variant
+        );
+    }
+    let idle = job.answer(&mut |_| Ok(0.0)).unwrap();
+    assert!(
+        difference(&ours, &idle) > tolerance(case),
+        "{case}: doing nothing passes"
+    );
+}
+
+#[test]
+fn every_peer_agrees_with_the_library_and_doing_nothing_does_not() {
+    let peers = Peers::find();
+    // OpenBLAS 0.3.34's own `ssum` is wrong on longer vectors with AVX-512.
+    let filters = [
+        "sum,dot,nrm2,asum,min,max,iamax,axpy,scal,copy,swap/f32,f64/29",
+        "gemm/f32,f64/cc,cr,rc,rr/3x5x7,17x9x33,19x1x11",
+        "shared,strided,list/f32,f64/3x5x7,6x1x6,14x7x14/1,9",
+    ];
+    for case in filters.into_iter().flat_map(cases) {
+        match case.precision {
+            Precision::F32 => assert_agreement::<f32>(&peers, case),
+            Precision::F64 => assert_agreement::<f64>(&peers, case),
+        }
+    }
+}
+
+#[test]
+fn a_nan_never_agrees() {
+    assert_eq!(difference(&[1.0, 2.0], &[1.0, f64::NAN]), 1.0);
+    assert_eq!(difference(&[f64::NAN], &[f64::NAN]), 1.0);
+}
+
+#[test]
+fn a_long_output_is_compared_up_to_its_last_element() {
+    let stream = Device::cpu().stream().unwrap();
+    let mut job = Job::<f32>::new(&stream, cases("scal/f32/5000001")[0]).unwrap();
+    let ours = job.our_answer().unwrap();
+    let mut all_but_the_last = |job: &mut Job<'_, f32>| {
+        glass_l1::scal(&stream, -1.0, job.buffers[0].slice_mut(..5_000_000)?)?;
+        Ok(0.0)
+    };
+    assert_eq!(
+        difference(&ours, &job.answer(&mut all_but_the_last).unwrap()),
+        2.0
+    );
+}
