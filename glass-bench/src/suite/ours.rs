@@ -1,5 +1,4 @@
 //! The library's own call for each kind of work.
-#![allow(unused)] // PENDING all
 
 use std::hint::black_box;
 
@@ -27,7 +26,6 @@ impl<T: Element> Job<'_, T> {
             Work::Vector(op, _) => Ok(self.vector(op)),
             Work::Gemm(dims, orders) => self.gemm(dims, orders),
             Work::Batch(dims, form, count) => self.batch(dims, form, count),
-            _ => anyhow::bail!("the library does not have this operation yet"), // PENDING all
         }
     }
 
