@@ -1,6 +1,6 @@
 //! The device that a command runs on.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glass_core::backend::Backend;
 use glass_core::{Device, Stream};
 
@@ -18,13 +18,8 @@ impl DeviceArgs {
         if !self.emulator {
             return Bench::on(Device::best()?);
         }
-        crate::gpu::load_emulator()?;
-        let bench = Bench::on(Device::cuda(0)?)?;
-        ensure!(
-            bench.is_emulated(),
-            "a real driver was loaded before the emulator"
-        );
-        Ok(bench)
+        glass_emulator::load()?;
+        Bench::on(Device::cuda(0)?)
     }
 }
 

@@ -14,7 +14,8 @@ use crate::{Bench, DeviceArgs, report};
 const FORMAT: u32 = 1;
 
 /// The tests with `emulat` in their names need the emulator's counters or faults.
-const TEST_ARGUMENTS: &str = "test --no-fail-fast -p glass-core -p glass-l1 -p glass-l3 --test suite -- --skip emulat";
+const TEST_ARGUMENTS: &str =
+    "test --no-fail-fast -p glass-core -p glass-l1 -p glass-l3 --test suite -- --skip emulat";
 
 /// Test this GPU, compare its bits with the CPU's, time it, and write one file for a bug report
 #[derive(Debug, clap::Args)]
@@ -40,11 +41,18 @@ pub fn run(args: &Args) -> Result<()> {
     let bench = args.device.open()?;
     if !bench.is_gpu() {
         let reason = bench.device.fallback_reason().map(ToString::to_string);
-        bail!("there is no GPU to check: {}", reason.as_deref().unwrap_or("GLASS_DEVICE chose the CPU"));
+        bail!(
+            "there is no GPU to check: {}",
+            reason.as_deref().unwrap_or("GLASS_DEVICE chose the CPU")
+        );
     }
     let path = args.out.display();
-    let save = |text: &str| fs::write(&args.out, text).with_context(|| format!("cannot write {path}"));
-    let mut text = format!("# GLASS-rs GPU check, format {FORMAT}\n\n{}", Machine::describe(&bench)?);
+    let save =
+        |text: &str| fs::write(&args.out, text).with_context(|| format!("cannot write {path}"));
+    let mut text = format!(
+        "# GLASS-rs GPU check, format {FORMAT}\n\n{}",
+        Machine::describe(&bench)?
+    );
     let mut failed = Vec::new();
     for (title, step) in STEPS {
         // Should a step crash or hang, the file says which.
@@ -75,14 +83,21 @@ fn test_suite(bench: &Bench) -> Result<String> {
         .output()
         .context("cannot run cargo")?;
     let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    let text = format!("`GLASS_TEST_DEVICES={devices} cargo {TEST_ARGUMENTS}`\n\n```text\n{err}{out}```\n");
+    let text = format!(
+        "`GLASS_TEST_DEVICES={devices} cargo {TEST_ARGUMENTS}`\n\n```text\n{err}{out}```\n"
+    );
     ensure!(output.status.success(), text);
     Ok(text)
 }
 
 fn same_bits(bench: &Bench) -> Result<String> {
     let cases = report::Args::default().cases(bench.is_emulated())?;
-    let failure = |&case| Some(format!("- {case}: {:#}\n", compare_with_cpu(&bench.stream, case).err()?));
+    let failure = |&case| {
+        Some(format!(
+            "- {case}: {:#}\n",
+            compare_with_cpu(&bench.stream, case).err()?
+        ))
+    };
     let failures: String = cases.iter().filter_map(failure).collect();
     ensure!(failures.is_empty(), failures);
     Ok(format!("All {} cases have the same bits.", cases.len()))
@@ -90,7 +105,11 @@ fn same_bits(bench: &Bench) -> Result<String> {
 
 fn timings(bench: &Bench) -> Result<String> {
     let report = report::measure(bench, &report::Args::default())?;
-    let text = format!("{}## JSON\n\n```json\n{}\n```\n", report.to_markdown(), serde_json::to_string(&report)?);
+    let text = format!(
+        "{}## JSON\n\n```json\n{}\n```\n",
+        report.to_markdown(),
+        serde_json::to_string(&report)?
+    );
     report::check_agreement(&report).with_context(|| text.clone())?;
     Ok(text)
 }

@@ -55,8 +55,16 @@ impl Machine {
                 let mut driver = 0;
                 // SAFETY: the driver is loaded, and `driver` is the `int` that it writes.
                 unsafe { cuDriverGetVersion(&mut driver) }.result()?;
-                let (sms, cuda) = (gpu.sm_count(), format!("{}.{}", driver / 1000, driver % 1000 / 10));
-                machine.note("GPU", format!("compute capability {major}.{minor}, {sms} SMs, driver for CUDA {cuda}"));
+                let (sms, cuda) = (
+                    gpu.sm_count(),
+                    format!("{}.{}", driver / 1000, driver % 1000 / 10),
+                );
+                machine.note(
+                    "GPU",
+                    format!(
+                        "compute capability {major}.{minor}, {sms} SMs, driver for CUDA {cuda}"
+                    ),
+                );
             }
         }
         Ok(machine)

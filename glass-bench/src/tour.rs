@@ -11,7 +11,12 @@ use crate::suite::{Case, Job, Precision};
 use crate::table::{Column, duration, heading, row, three_digits};
 use crate::{Bench, GpuTimer};
 
-const COLUMNS: [Column; 4] = [("Job, in f32", -31), ("Time", 8), ("Rate", 14), ("Against the oracle", -33)];
+const COLUMNS: [Column; 4] = [
+    ("Job, in f32", -31),
+    ("Time", 8),
+    ("Rate", 14),
+    ("Against the oracle", -33),
+];
 
 /// The sum's length as a power of two, the matrices' side, and the number of poses.
 const SIZES: (u32, usize, usize) = (28, 1024, 1000);
@@ -26,7 +31,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     if let Some(reason) = bench.device.fallback_reason() {
         println!("- No GPU: {reason}");
     }
-    let (bits, side, poses) = if bench.is_emulated() { EMULATED_SIZES } else { SIZES };
+    let (bits, side, poses) = if bench.is_emulated() {
+        EMULATED_SIZES
+    } else {
+        SIZES
+    };
     print!("\n{}", heading(&COLUMNS));
     print!("{}", row(&COLUMNS, &sum(bench, bits)?));
     print!("{}", row(&COLUMNS, &gemm(bench, side)?));
@@ -48,13 +57,29 @@ fn seconds(bench: &Bench, repeat: &mut dyn FnMut(u64) -> Result<f64>) -> Result<
 }
 
 fn new_job(bench: &Bench, work: Work) -> Result<Job<'_, f32>> {
-    Job::new(&bench.stream, Case { work, precision: Precision::F32 })
+    Job::new(
+        &bench.stream,
+        Case {
+            work,
+            precision: Precision::F32,
+        },
+    )
 }
 
-fn timed_row(bench: &Bench, job: &mut Job<'_, f32>, name: String, check: String) -> Result<[String; 4]> {
+fn timed_row(
+    bench: &Bench,
+    job: &mut Job<'_, f32>,
+    name: String,
+    check: String,
+) -> Result<[String; 4]> {
     let seconds = seconds(bench, &mut job.ours()?)?;
     let (rate, unit) = job.case.rate(seconds);
-    Ok([name, duration(seconds), format!("{} {unit}", three_digits(rate)), check])
+    Ok([
+        name,
+        duration(seconds),
+        format!("{} {unit}", three_digits(rate)),
+        check,
+    ])
 }
 
 fn sum(bench: &Bench, bits: u32) -> Result<[String; 4]> {
@@ -62,15 +87,32 @@ fn sum(bench: &Bench, bits: u32) -> Result<[String; 4]> {
     let total = glass_l1::sum(&bench.stream, &job.buffers[0])?;
     let x = bench.stream.download(&job.buffers[0])?;
     let (expected, estimate) = (ordered::sum(&x), exact::sum(&x));
-    ensure!(same_bits(total, expected), "sum gave {total}, but the oracle gives {expected}");
-    ensure!(estimate.admits(total), "sum gave {total}, too far from the exact {}", estimate.value());
+    ensure!(
+        same_bits(total, expected),
+        "sum gave {total}, but the oracle gives {expected}"
+    );
+    ensure!(
+        estimate.admits(total),
+        "sum gave {total}, too far from the exact {}",
+        estimate.value()
+    );
     let error = (f64::from(total) / estimate.value() - 1.0).abs();
     let check = format!("same bits; relative error {error:.1e}");
     timed_row(bench, &mut job, format!("sum of 2^{bits} elements"), check)
 }
 
 fn gemm(bench: &Bench, side: usize) -> Result<[String; 4]> {
-    let mut job = new_job(bench, Work::Gemm(Dims { m: side, n: side, k: side }, [Order::Col; 2]))?;
+    let mut job = new_job(
+        bench,
+        Work::Gemm(
+            Dims {
+                m: side,
+                n: side,
+                k: side,
+            },
+            [Order::Col; 2],
+        ),
+    )?;
     job.ours()?(1)?;
     let matrix = |operand: usize| {
         let elements = bench.stream.download(&job.buffers[operand]);
@@ -78,27 +120,55 @@ fn gemm(bench: &Bench, side: usize) -> Result<[String; 4]> {
     };
     let c = matrix(2)?;
     let expected = ordered::gemm(1.0, &matrix(0)?, &matrix(1)?, 0.0, &c)?;
-    let compared = all_same("gemm", c.as_slice().iter().copied(), expected.as_slice().iter().copied())?;
-    timed_row(bench, &mut job, format!("gemm of {side}x{side}x{side}"), compared)
+    let compared = all_same(
+        "gemm",
+        c.as_slice().iter().copied(),
+        expected.as_slice().iter().copied(),
+    )?;
+    timed_row(
+        bench,
+        &mut job,
+        format!("gemm of {side}x{side}x{side}"),
+        compared,
+    )
 }
 
 fn gradient(bench: &Bench, count: usize) -> Result<[String; 4]> {
     let (poses, mut kinematics) = (panda::poses(count), Kinematics::new(&bench.stream, count)?);
     let expected: Vec<_> = poses.iter().map(panda::with_oracle).collect();
-    let found = kinematics.evaluate(&bench.stream, &poses)?.iter().flat_map(panda::numbers);
-    let compared = all_same("the Panda gradient", found, expected.iter().flat_map(panda::numbers))?;
+    let found = kinematics
+        .evaluate(&bench.stream, &poses)?
+        .iter()
+        .flat_map(panda::numbers);
+    let compared = all_same(
+        "the Panda gradient",
+        found,
+        expected.iter().flat_map(panda::numbers),
+    )?;
     let seconds = seconds(bench, &mut |calls| {
         (0..calls).try_for_each(|_| kinematics.evaluate(&bench.stream, &poses).map(drop))?;
         Ok(0.0)
     })?;
     let rate = format!("{} poses/ms", three_digits(count as f64 / seconds / 1e3));
-    Ok([format!("Panda gradient at {count} poses"), duration(seconds), rate, compared])
+    Ok([
+        format!("Panda gradient at {count} poses"),
+        duration(seconds),
+        rate,
+        compared,
+    ])
 }
 
-fn all_same(job: &str, found: impl Iterator<Item = f32>, expected: impl Iterator<Item = f32>) -> Result<String> {
+fn all_same(
+    job: &str,
+    found: impl Iterator<Item = f32>,
+    expected: impl Iterator<Item = f32>,
+) -> Result<String> {
     let mut count = 0;
     for (found, expected) in found.zip(expected) {
-        ensure!(same_bits(found, expected), "{job}: value {count} is {found}, but the oracle gives {expected}");
+        ensure!(
+            same_bits(found, expected),
+            "{job}: value {count} is {found}, but the oracle gives {expected}"
+        );
         count += 1;
     }
     Ok(format!("same bits in all {count} values"))

@@ -37,7 +37,13 @@ pub struct Latency {
 impl Latency {
     fn of(poses: usize, code: &str, times: Vec<f64>) -> Self {
         let (calls, median) = (times.len(), quantile(times.clone(), 0.5));
-        Self { poses, code: code.to_owned(), median, p99: quantile(times, 0.99), calls }
+        Self {
+            poses,
+            code: code.to_owned(),
+            median,
+            p99: quantile(times, 0.99),
+            calls,
+        }
     }
 }
 
@@ -48,7 +54,11 @@ pub fn measure(bench: &Bench, quick: bool) -> Result<Vec<Latency>> {
     }
     let mut latencies = Vec::new();
     for (count, calls) in SIZES {
-        let (rounds, calls) = if quick { (1, calls / 10) } else { (ROUNDS, calls) };
+        let (rounds, calls) = if quick {
+            (1, calls / 10)
+        } else {
+            (ROUNDS, calls)
+        };
         latencies.extend(race(bench, &poses(count), rounds, calls)?);
     }
     Ok(latencies)
@@ -57,8 +67,13 @@ pub fn measure(bench: &Bench, quick: bool) -> Result<Vec<Latency>> {
 fn checked(bench: &Bench, poses: &[Pose]) -> Result<Kinematics<f32>> {
     let mut kinematics = Kinematics::new(&bench.stream, poses.len())?;
     for (ours, pose) in kinematics.evaluate(&bench.stream, poses)?.iter().zip(poses) {
-        let close = numbers(ours).zip(numbers(&with_nalgebra(pose))).all(|(a, b)| (a - b).abs() <= TOLERANCE);
-        ensure!(close, "the Panda gradient at {pose:?} differs from nalgebra's");
+        let close = numbers(ours)
+            .zip(numbers(&with_nalgebra(pose)))
+            .all(|(a, b)| (a - b).abs() <= TOLERANCE);
+        ensure!(
+            close,
+            "the Panda gradient at {pose:?} differs from nalgebra's"
+        );
     }
     Ok(kinematics)
 }
@@ -67,13 +82,19 @@ fn checked(bench: &Bench, poses: &[Pose]) -> Result<Kinematics<f32>> {
 fn emulated(bench: &Bench) -> Result<Vec<Latency>> {
     let poses = poses(2);
     let (mut kinematics, mut timer) = (checked(bench, &poses)?, GpuTimer::new(&bench.stream)?);
-    let seconds = timer.seconds(&mut || Ok(kinematics.evaluate(&bench.stream, &poses).map(drop)?))?;
+    let seconds =
+        timer.seconds(&mut || Ok(kinematics.evaluate(&bench.stream, &poses).map(drop)?))?;
     Ok(vec![Latency::of(poses.len(), OURS, vec![seconds])])
 }
 
 fn race(bench: &Bench, poses: &[Pose], rounds: usize, calls: usize) -> Result<Vec<Latency>> {
     let mut kinematics = checked(bench, poses)?;
-    let mut ours = || Ok(kinematics.evaluate(&bench.stream, black_box(poses)).map(black_box).map(drop)?);
+    let mut ours = || {
+        Ok(kinematics
+            .evaluate(&bench.stream, black_box(poses))
+            .map(black_box)
+            .map(drop)?)
+    };
     let (mut alone, mut shared) = (Vec::<Flange<f32>>::new(), Vec::new());
     let mut serial = || {
         alone.clear();
@@ -82,11 +103,15 @@ fn race(bench: &Bench, poses: &[Pose], rounds: usize, calls: usize) -> Result<Ve
         Ok(())
     };
     let mut parallel = || {
-        black_box(poses).par_iter().map(with_nalgebra).collect_into_vec(&mut shared);
+        black_box(poses)
+            .par_iter()
+            .map(with_nalgebra)
+            .collect_into_vec(&mut shared);
         black_box(&shared);
         Ok(())
     };
-    let mut field: Vec<(&str, &mut dyn FnMut() -> Result<()>)> = vec![(OURS, &mut ours), ("nalgebra", &mut serial)];
+    let mut field: Vec<(&str, &mut dyn FnMut() -> Result<()>)> =
+        vec![(OURS, &mut ours), ("nalgebra", &mut serial)];
     if poses.len() > 1 {
         field.push(("nalgebra under rayon", &mut parallel));
     }
@@ -103,5 +128,9 @@ fn race(bench: &Bench, poses: &[Pose], rounds: usize, calls: usize) -> Result<Ve
             }
         }
     }
-    Ok(field.iter().zip(times).map(|((code, _), times)| Latency::of(poses.len(), code, times)).collect())
+    Ok(field
+        .iter()
+        .zip(times)
+        .map(|((code, _), times)| Latency::of(poses.len(), code, times))
+        .collect())
 }

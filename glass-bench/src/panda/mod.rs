@@ -21,7 +21,11 @@ pub(crate) fn poses(count: usize) -> Vec<Pose> {
 
 /// The example's walk from the flange to the base, with 4x4 products of any kind.
 #[inline]
-fn walk<M: Copy>(pose: &Pose, wrap: impl Fn([f32; 16]) -> M, times: impl Fn(&M, &M) -> M) -> [M; RESULTS] {
+fn walk<M: Copy>(
+    pose: &Pose,
+    wrap: impl Fn([f32; 16]) -> M,
+    times: impl Fn(&M, &M) -> M,
+) -> [M; RESULTS] {
     let pair = |joint: usize| transform_and_derivative(joint, pose[joint]).map(&wrap);
     let [transform, derivative] = pair(JOINTS - 1);
     let mut carried = [derivative; RESULTS];
@@ -37,8 +41,17 @@ fn walk<M: Copy>(pose: &Pose, wrap: impl Fn([f32; 16]) -> M, times: impl Fn(&M, 
 }
 
 fn with_nalgebra(pose: &Pose) -> Flange<f32> {
-    let matrices = walk(pose, |columns| Matrix4::from_column_slice(&columns), |a, b| a * b);
-    Flange::from_results(matrices.map(|matrix| matrix.data.0).as_flattened().as_flattened())
+    let matrices = walk(
+        pose,
+        |columns| Matrix4::from_column_slice(&columns),
+        |a, b| a * b,
+    );
+    Flange::from_results(
+        matrices
+            .map(|matrix| matrix.data.0)
+            .as_flattened()
+            .as_flattened(),
+    )
 }
 
 /// The flange as the oracle's ordered products give it.
@@ -53,5 +66,8 @@ pub(crate) fn with_oracle(pose: &Pose) -> Flange<f32> {
 
 /// The position and the gradient, in a row.
 pub(crate) fn numbers(flange: &Flange<f32>) -> impl Iterator<Item = f32> {
-    flange.position.into_iter().chain(flange.gradient.into_iter().flatten())
+    flange
+        .position
+        .into_iter()
+        .chain(flange.gradient.into_iter().flatten())
 }

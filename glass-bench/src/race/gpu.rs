@@ -15,7 +15,10 @@ pub fn compare_with_cpu(gpu: &Stream, case: Case) -> Result<()> {
     };
     let cpu = Device::cpu().stream()?;
     for (at, (on_gpu, on_cpu)) in answer(gpu)?.into_iter().zip(answer(&cpu)?).enumerate() {
-        ensure!(on_gpu.to_bits() == on_cpu.to_bits(), "value {at} is {on_gpu:e} on the GPU but {on_cpu:e} on the CPU");
+        ensure!(
+            on_gpu.to_bits() == on_cpu.to_bits(),
+            "value {at} is {on_gpu:e} on the GPU but {on_cpu:e} on the CPU"
+        );
     }
     Ok(())
 }
