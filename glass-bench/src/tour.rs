@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 use glass_cpu_ref::{Matrix, exact, ordered, same_bits};
+use glass_panda::Kinematics;
 use glass_peers::{Dims, Order, VectorOp, Work};
 
 use crate::machine::Machine;
-use crate::panda::{self, arm::Kinematics};
+use crate::panda;
 use crate::race::{Pace, Stopwatch};
 use crate::suite::{Case, Job, Precision};
 use crate::table::{Column, duration, heading, row, three_digits};

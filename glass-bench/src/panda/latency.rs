@@ -4,10 +4,10 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use glass_panda::{Flange, Kinematics};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::arm::{Flange, Kinematics};
 use super::{Pose, numbers, poses, with_nalgebra};
 use crate::race::{OURS, wait_until_quiet};
 use crate::statistics::quantile;

@@ -1,11 +1,9 @@
 //! The Panda arm's gradient: the library's example, and the same walk in other code.
 
-#[path = "../../../glass-l3/examples/panda/arm.rs"]
-pub(crate) mod arm;
 mod latency;
 
-use arm::{Flange, JOINTS, RESULTS, transform_and_derivative};
 use glass_cpu_ref::{Matrix, ordered};
+use glass_panda::{Flange, JOINTS, RESULTS, transform_and_derivative};
 pub use latency::{Latency, measure};
 use nalgebra::Matrix4;
 

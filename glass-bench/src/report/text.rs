@@ -138,6 +138,9 @@ pub(super) fn agreement(report: &Report) -> String {
         .iter()
         .map(|outcome| outcome.peers.len())
         .sum();
+    if compared == 0 {
+        return String::new();
+    }
     let summary = format!(
         "{} of {compared} peers' answers agree with ours.\n",
         compared - rows.len()
