@@ -1,4 +1,4 @@
-// generator: nvrtc12 any-arithmetic
+// generator: nvrtc12 no-rules
 // Kernels as a CUDA programmer would write them, unlike the library's, to exercise the emulator.
 
 constexpr unsigned FULL = 0xffffffff;

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use sources::{Arithmetic, Module};
+use sources::{Module, Rules};
 use tools::Tools;
 
 const USAGE: &str = "\
@@ -97,12 +97,12 @@ fn select(mut modules: Vec<Module>, named: &[PathBuf]) -> Result<Vec<Module>> {
 /// Compiles, lints and assembles one module, and returns the size of its PTX.
 fn build(tools: &Tools, module: &Module, mode: Mode) -> Result<usize> {
     let ptx = tools.compile(module)?;
-    if module.arithmetic != Arithmetic::Any {
-        lint::check(&ptx, module.arithmetic == Arithmetic::FloatAtomics)?;
+    if module.rules != Rules::Waived {
+        lint::check(&ptx, module.rules == Rules::AllButFloatAtomics)?;
     }
     publish(&module.ptx, &ptx, mode)?;
     if mode != Mode::PtxOnly {
-        let manifest = ptxas::manifest(&tools.ptxas, &module.ptx)?;
+        let manifest = ptxas::manifest(&tools.ptxas, &module.ptx, module.rules == Rules::Waived)?;
         publish(&module.manifest(), &manifest, mode)?;
     }
     Ok(ptx.len())

@@ -16,10 +16,14 @@ struct Usage {
 }
 
 /// A table of each kernel's static shared memory, and its registers on each architecture.
-pub fn manifest(ptxas: &Path, ptx: &Path) -> Result<String> {
+pub fn manifest(ptxas: &Path, ptx: &Path, may_spill: bool) -> Result<String> {
     let reports: Vec<_> = ARCHITECTURES
         .par_iter()
-        .map(|architecture| assemble(ptxas, ptx, architecture).context(*architecture))
+        .map(|architecture| {
+            let log = assemble(ptxas, ptx, architecture);
+            log.and_then(|log| parse(&log, may_spill))
+                .context(*architecture)
+        })
         .collect::<Result<_>>()?;
     let mut table = format!(
         "glass-registers 1\nkernel shared_bytes {}\n",
@@ -35,7 +39,7 @@ pub fn manifest(ptxas: &Path, ptx: &Path) -> Result<String> {
     Ok(table)
 }
 
-fn assemble(ptxas: &Path, ptx: &Path, architecture: &str) -> Result<BTreeMap<String, Usage>> {
+fn assemble(ptxas: &Path, ptx: &Path, architecture: &str) -> Result<String> {
     let output = Command::new(ptxas)
         .args(["--verbose", "--output-file", "/dev/null", "--gpu-name"])
         .arg(architecture)
@@ -43,10 +47,10 @@ fn assemble(ptxas: &Path, ptx: &Path, architecture: &str) -> Result<BTreeMap<Str
         .output()?;
     let log = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "ptxas says:\n{log}");
-    parse(&log)
+    Ok(log.into_owned())
 }
 
-fn parse(log: &str) -> Result<BTreeMap<String, Usage>> {
+fn parse(log: &str, may_spill: bool) -> Result<BTreeMap<String, Usage>> {
     let mut kernels = BTreeMap::new();
     let mut kernel = "";
     for line in log.lines() {
@@ -56,7 +60,7 @@ fn parse(log: &str) -> Result<BTreeMap<String, Usage>> {
             // An array that the compiler could not keep in registers costs as much as a spill.
             let spilled = number_before(line, " bytes spill stores");
             ensure!(
-                frame == 0 && spilled == Some(0),
+                may_spill || (frame == 0 && spilled == Some(0)),
                 "{kernel} spills: {}",
                 line.trim()
             );
@@ -96,7 +100,7 @@ ptxas info    : Used 126 registers, used 1 barriers, 16384 bytes smem, 420 bytes
             registers: 126,
             shared_bytes: 16384,
         };
-        assert_eq!(parse(LOG).unwrap()["tiled"], expected);
+        assert_eq!(parse(LOG, false).unwrap()["tiled"], expected);
     }
 
     #[test]
@@ -105,7 +109,7 @@ ptxas info    : Used 126 registers, used 1 barriers, 16384 bytes smem, 420 bytes
             ("0 bytes spill st", "8 bytes spill st"),
             ("0 bytes sta", "8 bytes sta"),
         ] {
-            let error = parse(&LOG.replace(clean, dirty)).unwrap_err();
+            let error = parse(&LOG.replace(clean, dirty), false).unwrap_err();
             assert!(error.to_string().starts_with("tiled spills"), "{error}");
         }
     }

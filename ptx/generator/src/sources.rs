@@ -48,13 +48,13 @@ impl Variant {
     }
 }
 
-/// What a module's floating-point instructions may be.
+/// Which of the rules on arithmetic and local memory a module must keep.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Arithmetic {
-    Exact,
-    FloatAtomics,
-    /// For kernels that test the emulator and promise no bits.
-    Any,
+pub enum Rules {
+    All,
+    AllButFloatAtomics,
+    /// For kernels that test the emulator and promise neither bits nor speed.
+    Waived,
 }
 
 /// One build of one source.
@@ -62,7 +62,7 @@ pub struct Module {
     pub source: PathBuf,
     pub ptx: PathBuf,
     pub variant: Variant,
-    pub arithmetic: Arithmetic,
+    pub rules: Rules,
 }
 
 impl Module {
@@ -79,14 +79,14 @@ pub fn discover(root: &Path) -> Result<Vec<Module>> {
             if source.extension().is_none_or(|extension| extension != "cu") {
                 continue;
             }
-            let (variants, arithmetic) = requests(&fs::read_to_string(&source)?, role)
+            let (variants, rules) = requests(&fs::read_to_string(&source)?, role)
                 .with_context(|| source.display().to_string())?;
             let output = root.join(outputs).join(source.strip_prefix(&sources)?);
             modules.extend(variants.into_iter().map(|variant| Module {
                 source: source.clone(),
                 ptx: output.with_extension(variant.extension()),
                 variant,
-                arithmetic,
+                rules,
             }));
         }
     }
@@ -107,12 +107,12 @@ pub fn orphans(root: &Path, modules: &[Module]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The builds that a source asks for, and the arithmetic that it may use.
-fn requests(text: &str, role: Role) -> Result<(Vec<Variant>, Arithmetic)> {
+/// The builds that a source asks for, and the rules that it must keep.
+fn requests(text: &str, role: Role) -> Result<(Vec<Variant>, Rules)> {
     let mut variants = vec![Variant::Shipped];
-    let mut arithmetic = match role {
-        Role::Study => Arithmetic::FloatAtomics,
-        _ => Arithmetic::Exact,
+    let mut rules = match role {
+        Role::Study => Rules::AllButFloatAtomics,
+        _ => Rules::All,
     };
     let directives = text.lines().filter_map(|line| line.strip_prefix(DIRECTIVE));
     for word in directives.flat_map(str::split_whitespace) {
@@ -121,14 +121,14 @@ fn requests(text: &str, role: Role) -> Result<(Vec<Variant>, Arithmetic)> {
             "nvrtc12" => variants.push(Variant::Nvrtc12),
             "fast-math" => variants.push(Variant::FastMath),
             "nvrtc12-fast-math" => variants.push(Variant::Nvrtc12FastMath),
-            "float-atomics" => arithmetic = Arithmetic::FloatAtomics,
-            "any-arithmetic" => arithmetic = Arithmetic::Any,
+            "float-atomics" => rules = Rules::AllButFloatAtomics,
+            "no-rules" => rules = Rules::Waived,
             _ => bail!(
-                "`{word}` is not nvrtc12, fast-math, nvrtc12-fast-math, float-atomics or any-arithmetic"
+                "`{word}` is not nvrtc12, fast-math, nvrtc12-fast-math, float-atomics or no-rules"
             ),
         }
     }
-    Ok((variants, arithmetic))
+    Ok((variants, rules))
 }
 
 fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -155,10 +155,10 @@ mod tests {
     fn a_library_kernel_cannot_opt_into_float_atomics() {
         let text = "// generator: float-atomics\n";
         assert!(requests(text, Role::Library).is_err());
-        assert_eq!(requests("", Role::Library).unwrap().1, Arithmetic::Exact);
+        assert_eq!(requests("", Role::Library).unwrap().1, Rules::All);
         assert_eq!(
             requests(text, Role::User).unwrap().1,
-            Arithmetic::FloatAtomics
+            Rules::AllButFloatAtomics
         );
     }
 

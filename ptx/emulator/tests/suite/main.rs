@@ -1,4 +1,14 @@
 //! The emulator's tests, which drive it through cudarc as a user would.
 
+mod counters;
+mod driver;
+mod environment;
 mod gpu;
+mod isa;
 mod kernels;
+mod memory_checks;
+mod parser;
+mod races;
+mod snippet;
+mod streams;
+mod synchronization;

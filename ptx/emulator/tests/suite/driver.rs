@@ -1,0 +1,380 @@
+//! The driver's rules, its devices, and the failures that a test can ask for.
+
+use cudarc::driver::sys::{
+    self, CUdevice_attribute as Attribute, CUfunction_attribute as FunctionAttribute, CUresult,
+};
+use cudarc::driver::{CudaContext, DriverError, LaunchConfig, result};
+use glass_emulator::{DeviceOptions, Live, Profile};
+
+use crate::gpu::{Gpu, cause, emulator, shape};
+use crate::snippet::module;
+
+#[track_caller]
+fn assert_refused<T>(outcome: Result<T, DriverError>, code: CUresult, words: &str) {
+    let error = outcome.err().expect(words);
+    assert_eq!(error.0, code, "{error}");
+    assert!(cause(error).contains(words), "{error}");
+}
+
+#[test]
+fn the_default_machine_has_each_profile() {
+    emulator();
+    assert_eq!(CudaContext::device_count().unwrap(), 4);
+    let expected = [
+        ("Orin", 16, (8, 7)),
+        ("3090", 82, (8, 6)),
+        ("H100", 132, (9, 0)),
+        ("5090", 170, (12, 0)),
+    ];
+    for (ordinal, (model, multiprocessors, capability)) in expected.into_iter().enumerate() {
+        let context = CudaContext::new(ordinal).unwrap();
+        let name = context.name().unwrap();
+        assert!(name.contains(model) && name.contains("emulated"), "{name}");
+        assert_eq!(
+            context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+            Ok(multiprocessors)
+        );
+        assert_eq!(context.compute_capability(), Ok(capability));
+    }
+    assert_refused(
+        CudaContext::new(4),
+        CUresult::CUDA_ERROR_INVALID_DEVICE,
+        "ordinal 4",
+    );
+}
+
+#[test]
+fn a_launch_beyond_the_limits_is_refused_and_harms_nothing() {
+    let gpu = Gpu::new();
+    let function = gpu.function(&module(""), "snippet");
+    for (grid_dim, block_dim, shared_mem_bytes, words) in [
+        ((0, 1, 1), (1, 1, 1), 0, "grid [0, 1, 1]"),
+        ((1 << 31, 1, 1), (1, 1, 1), 0, "grid"),
+        ((1, 65536, 1), (1, 1, 1), 0, "grid"),
+        ((1, 1, 65536), (1, 1, 1), 0, "grid"),
+        ((1, 1, 1), (1, 0, 1), 0, "block [1, 0, 1]"),
+        ((1, 1, 1), (1, 1, 65), 0, "block"),
+        ((1, 1, 1), (33, 32, 1), 0, "limit of 1024 threads"),
+        (
+            (1, 1, 1),
+            (1, 1, 1),
+            49152 - 4160 + 1,
+            "dynamic shared memory",
+        ),
+    ] {
+        let shape = LaunchConfig {
+            grid_dim,
+            block_dim,
+            shared_mem_bytes,
+        };
+        assert_refused(
+            gpu.launch(&function, shape, &[0, 0]),
+            CUresult::CUDA_ERROR_INVALID_VALUE,
+            words,
+        );
+    }
+    let largest = LaunchConfig {
+        grid_dim: (1, 1, 1),
+        block_dim: (16, 1, 64),
+        shared_mem_bytes: 49152 - 4160,
+    };
+    gpu.run(&function, largest, &[0, 0]).unwrap();
+}
+
+#[test]
+fn a_kernels_own_bounds_hold() {
+    let gpu = Gpu::new();
+    for (directive, refused, words) in [
+        (".maxntid 32, 2", 65, "limit of 64"),
+        (".reqntid 64", 32, ".reqntid"),
+    ] {
+        let function = gpu.function(
+            &module("").replacen(") {", &format!(") {directive} {{"), 1),
+            "snippet",
+        );
+        gpu.run(&function, shape(1, 64), &[0, 0]).unwrap();
+        assert_refused(
+            gpu.launch(&function, shape(1, refused), &[0, 0]),
+            CUresult::CUDA_ERROR_INVALID_VALUE,
+            words,
+        );
+    }
+}
+
+#[test]
+fn more_shared_memory_is_had_by_opting_in_and_lowers_occupancy() {
+    let gpu = Gpu::new();
+    let function = gpu.function(&module(""), "snippet");
+    let opt_in = |bytes| {
+        function.set_attribute(
+            FunctionAttribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            bytes,
+        )
+    };
+    assert_refused(
+        opt_in(99 << 10),
+        CUresult::CUDA_ERROR_INVALID_VALUE,
+        "available",
+    );
+    opt_in(90 << 10).unwrap();
+    gpu.run(
+        &function,
+        LaunchConfig {
+            shared_mem_bytes: 90 << 10,
+            ..shape(1, 1)
+        },
+        &[0, 0],
+    )
+    .unwrap();
+    // An SM has room for 16 blocks, 1,536 threads and 100 KiB.
+    for (threads, shared, blocks) in [
+        (32, 0, 16),
+        (256, 0, 6),
+        (1024, 0, 1),
+        (32, 20 << 10, 3),
+        (32, 91 << 10, 0),
+    ] {
+        assert_eq!(
+            function.occupancy_max_active_blocks_per_multiprocessor(threads, shared, None),
+            Ok(blocks)
+        );
+    }
+    extern "C" fn none(_: i32) -> usize {
+        0
+    }
+    assert_eq!(
+        function.occupancy_max_potential_block_size(none, 0, 0, None),
+        Ok((2 * 82, 768))
+    );
+}
+
+#[test]
+fn the_current_context_belongs_to_the_thread() {
+    let (first, second) = (Gpu::new(), Gpu::new());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            assert_refused(
+                result::mem_get_info(),
+                CUresult::CUDA_ERROR_INVALID_CONTEXT,
+                "no context",
+            )
+        });
+    });
+    let function = first.function(&module(""), "snippet");
+    assert_refused(
+        second.launch(&function, shape(1, 1), &[0, 0]),
+        CUresult::CUDA_ERROR_INVALID_CONTEXT,
+        "not current",
+    );
+    drop(second);
+    assert_refused(
+        result::mem_get_info(),
+        CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED,
+        "destroyed",
+    );
+}
+
+#[test]
+fn a_fault_comes_late_and_sticks_to_its_context_alone() {
+    let gpu = Gpu::new();
+    let bystander = CudaContext::new_non_primary(gpu.ordinal, 0).unwrap();
+    gpu.launch(
+        &gpu.function(&module("trap;"), "snippet"),
+        shape(1, 1),
+        &[0, 0],
+    )
+    .unwrap();
+    let failed = CUresult::CUDA_ERROR_LAUNCH_FAILED;
+    assert_refused(gpu.stream.synchronize(), failed, "trap");
+    assert_refused(
+        gpu.context.default_stream().alloc_zeros::<u8>(1),
+        failed,
+        "trap",
+    );
+    assert_refused(gpu.context.new_stream(), failed, "trap");
+    assert!(
+        emulator()
+            .last_error()
+            .unwrap()
+            .contains("kernel `snippet`")
+    );
+    bystander.default_stream().alloc_zeros::<u8>(1).unwrap();
+    let ordinal = gpu.ordinal;
+    drop(gpu);
+    CudaContext::new(ordinal).unwrap().synchronize().unwrap();
+}
+
+#[test]
+fn a_module_must_suit_the_driver_and_the_device() {
+    let gpu = Gpu::new();
+    let load = |from, to| gpu.context.load_module(module("").replace(from, to).into());
+    assert_refused(
+        load("7.8", "9.9"),
+        CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+        "line 1: the module is PTX 9.9",
+    );
+    assert_refused(
+        load("sm_80", "sm_90"),
+        CUresult::CUDA_ERROR_INVALID_PTX,
+        "line 2: the module is for sm_90",
+    );
+    assert_refused(
+        load("sm_80", "sm_86").unwrap().load_function("absent"),
+        CUresult::CUDA_ERROR_NOT_FOUND,
+        "`absent`",
+    );
+}
+
+#[test]
+fn a_call_that_is_not_implemented_is_named() {
+    let capture = Gpu::new()
+        .stream
+        .begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_GLOBAL);
+    assert_refused(
+        capture,
+        CUresult::CUDA_ERROR_NOT_SUPPORTED,
+        "cuStreamBeginCapture_v2",
+    );
+}
+
+#[test]
+fn bad_arguments_are_errors() {
+    let gpu = Gpu::new();
+    let buffer = gpu.zeros::<u8>(8);
+    let (address, stream) = (gpu.address(&buffer), gpu.stream.cu_stream());
+    let (invalid, stale) = (
+        CUresult::CUDA_ERROR_INVALID_VALUE,
+        CUresult::CUDA_ERROR_INVALID_HANDLE,
+    );
+    let (dead_stream, dead_event) = (
+        gpu.stream.fork().unwrap().cu_stream(),
+        gpu.context.new_event(None).unwrap().cu_event(),
+    );
+    // SAFETY: the emulator refuses each of these before it touches any memory.
+    unsafe {
+        assert_refused(result::malloc_sync(0), invalid, "0 bytes");
+        assert_refused(
+            result::memcpy_htod_async(address + 1, &[0u8; 8], stream),
+            invalid,
+            "out of bounds",
+        );
+        assert_refused(
+            result::memcpy_dtoh_async(&mut [0u8; 9], address, stream),
+            invalid,
+            "out of bounds",
+        );
+        assert_refused(
+            result::memset_d8_async(address, 0, usize::MAX, stream),
+            invalid,
+            "out of bounds",
+        );
+        assert_refused(result::free_sync(address + 4), invalid, "not the start");
+        assert_refused(
+            result::stream::synchronize(dead_stream),
+            stale,
+            "not a live stream",
+        );
+        assert_refused(
+            result::event::record(dead_event, stream),
+            stale,
+            "not a live event",
+        );
+        assert_refused(
+            sys::cuDeviceGetCount(std::ptr::null_mut()).result(),
+            invalid,
+            "null",
+        );
+        drop(buffer);
+        assert_refused(
+            result::free_async(address, stream),
+            invalid,
+            "not the start of a live allocation",
+        );
+    }
+}
+
+#[test]
+fn memory_runs_out_and_comes_back() {
+    let gpu = Gpu::with(DeviceOptions::new(Profile::Orin).memory(1000));
+    let held = gpu.zeros::<u8>(600);
+    assert_eq!(gpu.context.mem_get_info(), Ok((400, 1000)));
+    assert_refused(
+        gpu.stream.alloc_zeros::<u8>(401),
+        CUresult::CUDA_ERROR_OUT_OF_MEMORY,
+        "400 are free",
+    );
+    drop(held);
+    gpu.zeros::<u8>(1000);
+}
+
+#[test]
+fn what_is_made_and_freed_is_counted() {
+    let gpu = Gpu::new();
+    let (ordinal, before) = (gpu.ordinal, emulator().usage());
+    let held = (
+        gpu.zeros::<u32>(5),
+        gpu.function(&module(""), "snippet"),
+        gpu.context.new_event(None),
+    );
+    gpu.run(&held.1, shape(1, 1), &[0, 0]).unwrap();
+    let (live, after) = (emulator().live(ordinal), emulator().usage());
+    assert_eq!(
+        [
+            live.allocations,
+            live.bytes,
+            live.modules,
+            live.events,
+            live.streams
+        ],
+        [1, 20, 1, 1, 1]
+    );
+    assert_eq!(
+        [
+            after.allocations - before.allocations,
+            after.launches - before.launches,
+            after.waits - before.waits
+        ],
+        [1; 3]
+    );
+    drop(held);
+    let live = emulator().live(ordinal);
+    assert_eq!(
+        [live.allocations, live.modules, live.events, live.contexts],
+        [0, 0, 0, 1]
+    );
+    drop(gpu);
+    assert_eq!(emulator().live(ordinal), Live::default());
+}
+
+#[test]
+fn only_the_nth_call_of_this_thread_fails() {
+    let _gpu = Gpu::new();
+    let before = emulator().usage().driver_calls;
+    emulator().fail_call(3);
+    std::thread::spawn(|| (0..5).for_each(|_| result::init().unwrap()))
+        .join()
+        .unwrap();
+    assert_eq!(
+        [(); 4].map(|()| result::init().is_ok()),
+        [true, true, false, true]
+    );
+    assert_eq!(emulator().usage().driver_calls - before, 4);
+    assert!(!emulator().cancel_failure());
+    emulator().fail_call(1);
+    assert!(emulator().cancel_failure());
+    result::init().unwrap();
+}
+
+#[test]
+fn a_rewriter_changes_the_modules_loaded_within_it() {
+    let gpu = Gpu::new();
+    let store = || {
+        gpu.snippet(shape(1, 1), 0, "st.global.b32 [base], 111;")
+            .unwrap()[0]
+    };
+    assert_eq!(
+        emulator().rewriting_ptx(|ptx| ptx.replace("111", "222"), store),
+        222
+    );
+    assert_eq!(store(), 111);
+}
