@@ -29,6 +29,7 @@ pub fn check(stream: &Stream, name: &str, standard: Standard) -> Result<(), Box<
     let mut runner = TestRunner::new(Config {
         cases: 64,
         rng_seed: RngSeed::Fixed(1),
+        max_shrink_iters: 4096,
         failure_persistence: None,
         ..Config::default()
     });

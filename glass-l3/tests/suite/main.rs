@@ -1,6 +1,7 @@
 //! The tests of the matrix products.
 
 mod batch_cpu;
+mod batched;
 mod gemm;
 mod gemm_case;
 mod gemm_edges;

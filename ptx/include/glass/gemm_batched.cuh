@@ -23,8 +23,8 @@ template <unsigned M, unsigned N, unsigned TC>
 __host__ __device__ constexpr auto tiling_for() {
     static_assert(M > 0 && N > 0 && TC > 0, "M, N and TC must be positive");
     constexpr unsigned DOWN = smaller(side_of(TC), M), ACROSS = smaller(TC / DOWN, N);
-    constexpr unsigned ROWS = smaller(div_ceil(M, DOWN), MAX_HELD);
-    constexpr unsigned COLS = smaller(div_ceil(N, ACROSS), MAX_HELD);
+    constexpr unsigned ROWS = smaller<unsigned>(div_ceil(M, DOWN), MAX_HELD);
+    constexpr unsigned COLS = smaller<unsigned>(div_ceil(N, ACROSS), MAX_HELD);
     return Tiling<ROWS, COLS>{DOWN, ACROSS};
 }
 

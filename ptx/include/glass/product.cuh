@@ -18,10 +18,11 @@ using glass::layout;
 // Nothing in `detail` is for users: it may change in any release.
 namespace detail {
 
-constexpr unsigned WARP = 32;
+// Constants are enumerators: NVRTC gives a constexpr variable a symbol in the PTX, or warns of it.
+enum : unsigned { WARP = 32 };
 
 // A chain of fused multiply-adds starts afresh after this many terms.
-constexpr unsigned PANEL = 1024;
+enum : unsigned { PANEL = 1024 };
 
 template <typename T>
 __host__ __device__ constexpr T smaller(T a, T b) {

@@ -9,11 +9,11 @@
 namespace glass::detail {
 
 // The terms staged between two barriers.
-constexpr unsigned SLICE = 16;
-static_assert(PANEL % SLICE == 0, "no slice may straddle two panels");
+enum : unsigned { SLICE = 16 };
+static_assert(PANEL % unsigned(SLICE) == 0, "no slice may straddle two panels");
 
 // The most rows, and the most columns, of C that one thread holds in registers.
-constexpr unsigned MAX_HELD = 4;
+enum : unsigned { MAX_HELD = 4 };
 
 // A group of `down` x `across` threads, each of which holds ROWS x COLS elements of a tile.
 template <unsigned ROWS, unsigned COLS>
@@ -62,7 +62,7 @@ GLASS_DEVICE void staged_tile(const Product<T, Index>& product, Tiling<ROWS, COL
         T chains[ROWS][COLS] = {};
 #pragma unroll 1
         for (unsigned first = 0; first < terms; first += SLICE) {
-            const unsigned depth = works ? smaller(terms - first, SLICE) : 0;
+            const unsigned depth = works ? smaller<unsigned>(terms - first, SLICE) : 0;
             __syncthreads();
             tiling.stage(a, product.a.from(0, start + first), m, depth, x, y);
             tiling.stage(b, product.b.from(start + first, 0), depth, n, x, y);

@@ -9,7 +9,7 @@
 namespace glass::detail {
 
 // The most terms for which a thread keeps its row of A in registers.
-constexpr unsigned MAX_WARP_TERMS = 16;
+enum : unsigned { MAX_WARP_TERMS = 16 };
 
 // The group is `columns` runs of max(m, k) threads, which start at `first_lane` of one warp; this
 // thread is number `lane` in it. Thread i of a run holds row i of A. For each column that the run

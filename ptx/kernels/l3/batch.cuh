@@ -11,7 +11,7 @@ using namespace glass::detail;
 using Offset = long long;
 
 // The largest block of any plan.
-constexpr unsigned MAX_BLOCK = 256;
+enum : unsigned { MAX_BLOCK = 256 };
 
 #define BATCH_KERNEL extern "C" __global__ void __launch_bounds__(MAX_BLOCK)
 

@@ -76,3 +76,34 @@ pub fn preload<T: Scalar>(gpu: &Gpu) -> Result<()> {
         gpu.preload(&chain::<T>(in_warp))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use glass_testkit::assert_signature;
+
+    use super::*;
+
+    /// Returns the names that it checked.
+    fn check_signatures<T: Scalar>() -> Vec<&'static str> {
+        let products = all_products::<T>().inspect(assert_signature);
+        let mut names: Vec<_> = products.map(|kernel| kernel.name).collect();
+        for in_warp in [true, false] {
+            let (indexed, chain) = (indexed::<T>(in_warp), chain::<T>(in_warp));
+            assert_signature(&indexed);
+            assert_signature(&chain);
+            names.extend([indexed.name, chain.name]);
+        }
+        names
+    }
+
+    #[test]
+    fn every_kernel_of_the_ptx_has_a_descriptor_with_its_signature() {
+        let mut described = [check_signatures::<f32>(), check_signatures::<f64>()].concat();
+        let modules = [&PRODUCTS, &INDEXED, &CHAIN].into_iter();
+        let signatures = modules.flat_map(|module| glass_emulator::signatures(module.ptx).unwrap());
+        let mut declared: Vec<_> = signatures.map(|signature| signature.name).collect();
+        described.sort_unstable();
+        declared.sort_unstable();
+        assert_eq!(described, declared);
+    }
+}
