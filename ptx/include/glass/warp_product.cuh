@@ -27,10 +27,27 @@ GLASS_DEVICE void warp_product(const Product<T, Index>& product, unsigned column
 
     // A thread past an edge repeats the last row or column, which spares a branch at each load.
     T a_row[MAX_K];
-    const T* a = product.a.at(smaller(row, m - 1), 0);
+    const unsigned a_index = smaller(row, m - 1);
+    if constexpr (MAX_K > 4) {
+        const T* a = product.a.at(a_index, 0);
 #pragma unroll
-    for (unsigned term = 0; term < MAX_K; ++term, a += product.a.col_stride) {
-        if (term < k) a_row[term] = *a;
+        for (unsigned term = 0; term < MAX_K; ++term, a += product.a.col_stride) {
+            if (term < k) a_row[term] = *a;
+        }
+    } else {
+        // A column this short is part of a sector, so each run loads a different one for all.
+        T loaded[MAX_K], latest = 0;
+#pragma unroll
+        for (unsigned term = 0, owner = 0; term < MAX_K; ++term, ++owner) {
+            if (owner == columns) owner = 0;
+            if (owner == 0) loaded[term] = *product.a.at(a_index, smaller(term + run, k - 1));
+        }
+#pragma unroll
+        for (unsigned term = 0, owner = 0; term < MAX_K; ++term, ++owner) {
+            if (owner == columns) owner = 0;
+            if (owner == 0) latest = loaded[term];
+            a_row[term] = __shfl_sync(group_mask, latest, first_lane + owner * run_length + row);
+        }
     }
 
 #pragma unroll 1
