@@ -34,9 +34,13 @@ fn shuffles<S: Isa, T: Element + TestScalar>(simd: S) {
     let sources: Vec<_> = (0..len as u32).map(|i| i * i + 3).collect();
     let permuted = rows[0].permute(T::Vector::<S>::permutation(simd, &sources));
     T::Vector::<S>::transpose(&mut rows);
+    let mut loaded = vec![permuted; len];
+    // SAFETY: `square` has `len` rows of `len`.
+    unsafe { T::Vector::<S>::load_transposed(simd, square.as_ptr(), len, &mut loaded) };
     for i in 0..len {
         assert_eq!(permuted[i], square[sources[i] as usize % len]);
         assert!((0..len).all(|j| rows[i][j] == square[j * len + i]));
+        assert_eq!(loaded[i].as_slice(), rows[i].as_slice());
     }
 }
 

@@ -6,13 +6,17 @@
 
 mod level;
 mod portable;
+mod prefetch;
 #[cfg(target_arch = "x86_64")]
 mod x86;
+#[cfg(target_arch = "x86_64")]
+mod x86_squares;
 
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 
 use crate::Scalar;
 pub use level::{Kind, Level};
+pub use prefetch::{prefetch, prefetch_l2};
 
 /// An instruction set that has kernels. A value proves that the CPU supports it.
 pub trait Isa: Simd {
@@ -89,6 +93,24 @@ pub trait Vector<S: Isa>: SimdFloat<S> {
 
     /// Rearranges the lanes.
     fn permute(self, permutation: Self::Permutation) -> Self;
+
+    /// Sets `columns[..LEN]` to the columns of the square whose rows are `stride` apart.
+    ///
+    /// # Safety
+    /// Each of the `LEN` rows has `LEN` readable elements.
+    #[inline(always)]
+    unsafe fn load_transposed(
+        simd: S,
+        from: *const Self::Element,
+        stride: usize,
+        columns: &mut [Self],
+    ) {
+        for (i, row) in columns[..Self::LEN].iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *row = unsafe { Self::load(simd, from.add(i * stride)) };
+        }
+        Self::transpose(columns);
+    }
 
     /// Transposes the square whose rows are `rows[..LEN]`.
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, f32x8, f32x16, f64x4, f64x8};
 
-use super::{Isa, Kind, Vector};
+use super::{Isa, Kind, Vector, x86_squares};
 
 impl Isa for Avx2 {
     const KIND: Kind = Kind::Avx2;
@@ -53,6 +53,12 @@ impl Vector<Avx512> for f32x16<Avx512> {
         // SAFETY: the vector's token proves AVX-512.
         unsafe { _mm512_permutexvar_ps(sources, self.into()) }.simd_into(self.simd)
     }
+
+    #[inline(always)]
+    unsafe fn load_transposed(simd: Avx512, from: *const f32, stride: usize, columns: &mut [Self]) {
+        // SAFETY: the token proves the instructions, and the caller vouches for the square.
+        wrap(simd, unsafe { x86_squares::f32x16(from, stride) }, columns);
+    }
 }
 
 impl Vector<Avx512> for f64x8<Avx512> {
@@ -86,6 +92,12 @@ impl Vector<Avx512> for f64x8<Avx512> {
     fn permute(self, sources: __m512i) -> Self {
         // SAFETY: the vector's token proves AVX-512.
         unsafe { _mm512_permutexvar_pd(sources, self.into()) }.simd_into(self.simd)
+    }
+
+    #[inline(always)]
+    unsafe fn load_transposed(simd: Avx512, from: *const f64, stride: usize, columns: &mut [Self]) {
+        // SAFETY: the token proves the instructions, and the caller vouches for the square.
+        wrap(simd, unsafe { x86_squares::f64x8(from, stride) }, columns);
     }
 }
 
@@ -155,6 +167,12 @@ impl Vector<Avx2> for f32x8<Avx2> {
                     _mm256_permute2f128_ps::<0x31>(quads[0][i], quads[1][i]).simd_into(simd);
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn load_transposed(simd: Avx2, from: *const f32, stride: usize, columns: &mut [Self]) {
+        // SAFETY: the token proves the instructions, and the caller vouches for the square.
+        wrap(simd, unsafe { x86_squares::f32x8(from, stride) }, columns);
     }
 }
 
@@ -227,5 +245,22 @@ impl Vector<Avx2> for f64x4<Avx2> {
             rows[2] = _mm256_permute2f128_pd::<0x31>(even_ab, even_cd).simd_into(simd);
             rows[3] = _mm256_permute2f128_pd::<0x31>(odd_ab, odd_cd).simd_into(simd);
         }
+    }
+
+    #[inline(always)]
+    unsafe fn load_transposed(simd: Avx2, from: *const f64, stride: usize, columns: &mut [Self]) {
+        // SAFETY: the token proves the instructions, and the caller vouches for the square.
+        wrap(simd, unsafe { x86_squares::f64x4(from, stride) }, columns);
+    }
+}
+
+#[inline(always)]
+fn wrap<S: Isa, R: SimdInto<V, S>, V, const N: usize>(
+    simd: S,
+    registers: [R; N],
+    vectors: &mut [V],
+) {
+    for (vector, register) in vectors[..N].iter_mut().zip(registers) {
+        *vector = register.simd_into(simd);
     }
 }

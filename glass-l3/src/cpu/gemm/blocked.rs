@@ -7,23 +7,21 @@ use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 
 use super::cache::l2_bytes;
+use super::cover::{Strips, run_tiles};
 use super::kernels::Kernels;
-use super::parts::{block, col_major, is_col_major, output_block, panel, steps};
-use super::tile::Tile;
+use super::parts::{col_major, is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
 const DENSE_STRIDE: usize = 256;
-/// A panel of A that spans no more bytes than this is read in place.
-const UNPACKED_A_SPAN: usize = 64 << 10;
-/// The same for a row-major B.
-const UNPACKED_B_SPAN: usize = 64 << 10;
+/// A column-major A is read in place if a panel of it spans no more of the L2 cache than this.
+const UNPACKED_A_SIXTEENTHS: usize = 4;
+/// The same for a row-major B, of which a tile reads far less.
+const UNPACKED_B_SIXTEENTHS: usize = 8;
 /// The share of the L2 cache for a block of A.
 const A_SIXTEENTHS: usize = 8;
 /// The share of the L2 cache for a packed block of B.
 const B_SIXTEENTHS: usize = 4;
-/// The columns of B that are packed together.
-const PACKED_COLS: usize = 4096;
 
 const CACHE_LINE: usize = 64;
 
@@ -45,13 +43,13 @@ impl Blocking {
     #[inline(always)]
     pub fn choose<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> Self {
         let [m, n, k] = product.sizes();
-        let depth = k.min(PANEL);
+        let (depth, sixteenth) = (k.min(PANEL), l2_bytes() / 16);
         let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
         let is_dense = |stride: usize| stride <= DENSE_STRIDE / size_of::<T>();
-        let reads_well = |stride, most| span(stride) <= most || is_dense(stride);
+        let reads_well = |stride, share| span(stride) <= share * sixteenth || is_dense(stride);
         let packs_a =
-            !is_col_major(&product.a) || !reads_well(product.a.col_stride, UNPACKED_A_SPAN);
-        let packs_b = !reads_well(product.b.row_stride, UNPACKED_B_SPAN);
+            !is_col_major(&product.a) || !reads_well(product.a.col_stride, UNPACKED_A_SIXTEENTHS);
+        let packs_b = !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
         let fitting = |len: usize, bytes: usize, unit: usize| {
             let line = depth * size_of::<T>();
             if len.saturating_mul(line) <= bytes {
@@ -61,9 +59,9 @@ impl Blocking {
             }
         };
         Self {
-            rows: fitting(m, l2_bytes() * A_SIXTEENTHS / 16, kernels.tile_rows()),
+            rows: fitting(m, A_SIXTEENTHS * sixteenth, kernels.tile_rows()),
             cols: if packs_b {
-                fitting(n, l2_bytes() * B_SIXTEENTHS / 16, kernels.lanes)
+                fitting(n, B_SIXTEENTHS * sixteenth, kernels.lanes)
             } else {
                 n
             },
@@ -122,11 +120,7 @@ impl Blocking {
         scratch: *mut T,
     ) {
         let [m, n, k] = product.sizes();
-        let mut strips = Strips {
-            first: product.a.ptr,
-            col_stride: product.a.col_stride,
-            step: kernels.tile_rows(),
-        };
+        let mut strips = Strips::in_place(kernels, &product.a);
         if self.packs_a {
             let height = strip_height(kernels, m);
             let pack = if is_col_major(&product.a) {
@@ -155,14 +149,6 @@ impl Blocking {
     }
 }
 
-/// A block of A as the micro-kernel reads it: column-major strips, each as tall as a tile.
-struct Strips<T> {
-    first: *const T,
-    col_stride: usize,
-    /// From one strip to the next.
-    step: usize,
-}
-
 #[inline(always)]
 fn strip_height<T: Element>(kernels: &Kernels<T>, rows: usize) -> usize {
     kernels.padded(rows).min(kernels.tile_rows())
@@ -186,56 +172,7 @@ pub(super) unsafe fn pack_b<T: Element>(
     to: *mut T,
 ) -> RawMat<T> {
     let ld = packed_b_ld::<T>(b.rows);
-    for cols in steps(b.cols, PACKED_COLS) {
-        let part = block(b, 0..b.rows, cols.clone());
-        // SAFETY: the block is one strip, as `ld` is whole vectors and at least its rows.
-        unsafe { (kernels.transpose)(&part, to.add(cols.start * ld), ld) };
-    }
+    // SAFETY: the block is one strip, as `ld` is whole vectors and at least its rows.
+    unsafe { (kernels.transpose)(b, to, ld) };
     col_major(to, b.rows, b.cols, ld)
-}
-
-/// Covers C with tiles. `a` stands in for `product.a`, which is at most a panel deep.
-#[inline(always)]
-unsafe fn run_tiles<T: Element>(kernels: &Kernels<T>, a: &Strips<T>, product: &Product<T>) {
-    let [m, n, k] = product.sizes();
-    let Product {
-        alpha, beta, b, c, ..
-    } = *product;
-    let tile_rows = kernels.tile_rows();
-    let widest = kernels.tiles(m.min(tile_rows)).len();
-    let mut tile = Tile {
-        rows: 0,
-        depth: k,
-        alpha,
-        beta,
-        a: a.first,
-        a_col_stride: a.col_stride,
-        b: b.ptr,
-        b_row_stride: b.row_stride,
-        b_col_stride: b.col_stride,
-        c: c.ptr,
-        c_col_stride: c.col_stride,
-    };
-    let mut col = 0;
-    while col < n {
-        let width = next_width(n - col, widest);
-        (tile.a, tile.b) = (a.first, b.at(0, col));
-        for rows in steps(m, tile_rows) {
-            (tile.rows, tile.c) = (rows.len(), c.at(rows.start, col));
-            // SAFETY: the tile lies inside the product, and this is the kernel of its size.
-            unsafe { kernels.tiles(tile.rows)[width - 1](&tile) };
-            tile.a = tile.a.wrapping_add(a.step);
-        }
-        col += width;
-    }
-}
-
-/// The last two tiles share their columns evenly, as a narrow one has too few chains to be fast.
-#[inline(always)]
-fn next_width(remaining: usize, widest: usize) -> usize {
-    if remaining <= widest {
-        remaining
-    } else {
-        remaining.div_ceil(2).min(widest)
-    }
 }

@@ -9,7 +9,6 @@ use super::{matvec, pack, vector};
 
 pub(super) type TileKernel<T> = unsafe fn(&Tile<T>);
 type Pack<T> = unsafe fn(&RawMat<T>, *mut T, usize);
-type Chains<T> = unsafe fn(&RawMat<T>, &RawMat<T>, *mut T, usize);
 
 /// Kernels that this CPU supports: [`Kernels::of`] gives no others.
 pub(super) struct Kernels<T: 'static> {
@@ -20,8 +19,8 @@ pub(super) struct Kernels<T: 'static> {
     tiles: &'static [&'static [TileKernel<T>]],
     pub copy: Pack<T>,
     pub transpose: Pack<T>,
-    pub by_columns: Chains<T>,
-    pub by_rows: Chains<T>,
+    pub by_columns: unsafe fn(&RawMat<T>, &RawMat<T>, *mut T, usize),
+    pub by_rows: unsafe fn(&RawMat<T>, *const T, *mut T),
     pub apply: unsafe fn(T, *const T, usize, T, &RawMat<T>),
 }
 

@@ -6,12 +6,15 @@ use fearless_simd::prelude::*;
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
-use super::pack::for_each_column;
 use super::parts::steps;
-use super::vector::{lanes, load, splat, store, token};
+use super::vector::{lanes, load, load_edge, load_square, splat, store, token};
 
 /// Columns added in one sweep over the chains (`gemm` at 2048x1x2048).
 const SWEPT_COLS: usize = 8;
+/// The bytes by which each vector of rows trails the one above. Rows a power of two apart would
+/// otherwise all compete for one set of the L1 cache (`gemm/f32/rc/2048x1x2048`).
+const LAG: usize = 256;
+const MOST_GROUPS: usize = 4;
 
 /// Writes the chains of a column-major `a` times each column of `b`, `ld` apart.
 ///
@@ -107,44 +110,82 @@ unsafe fn extend<T: Element, S: Isa, const COLS: usize>(
     }
 }
 
-/// Writes the chains of a row-major `a` times each column of `b`, `ld` apart.
+/// Writes the chains of a row-major `a` times the vector `x`.
 ///
-/// A chain cannot be spread over lanes, so each lane takes a row, through a transpose.
+/// A chain cannot be spread over lanes, so each lane takes a row, through a transpose. A few
+/// vectors of rows go together, as one would wait for its multiply-adds.
 ///
 /// # Safety
-/// As for [`by_columns`].
-pub(super) unsafe fn by_rows<T: Element, S: Isa>(
-    a: &RawMat<T>,
-    b: &RawMat<T>,
-    chains: *mut T,
-    ld: usize,
-) {
-    let (a, b) = (*a, *b);
-    // SAFETY: each step reads its own rows of A and stores one vector of the padded chains.
+/// The CPU supports `S`, `a` is valid, `x` has `a.cols` elements, and `chains` has `a.rows`, rounded
+/// up to whole vectors.
+pub(super) unsafe fn by_rows<T: Element, S: Isa>(a: &RawMat<T>, x: *const T, chains: *mut T) {
+    // SAFETY: each square is cut to A, and extends the chains of its own rows.
     unsafe {
         token::<S>().vectorize(
             #[inline(always)]
             move || {
-                for rows in steps(a.rows, lanes::<T, S>()) {
-                    for j in 0..b.cols {
-                        let mut chain = splat::<T, S>(T::zero());
-                        let mut x = b.at(0, j);
-                        for_each_column::<T, S>(
-                            a.at(rows.start, 0),
-                            a.row_stride,
-                            rows.len(),
-                            a.cols,
-                            #[inline(always)]
-                            |_, column| {
-                                chain = column.mul_add_precise(splat::<T, S>(*x), chain);
-                                x = x.wrapping_add(b.row_stride);
-                            },
-                        );
-                        chain.store(chains.add(j * ld + rows.start));
+                let (a, side) = (*a, lanes::<T, S>());
+                let groups = if size_of::<T::Vector<S>>() == 64 {
+                    2
+                } else {
+                    MOST_GROUPS
+                };
+                for band in steps(a.rows, groups * side) {
+                    let mut running = [splat::<T, S>(T::zero()); MOST_GROUPS];
+                    let squares = if band.len() == groups * side {
+                        a.cols / side
+                    } else {
+                        0
+                    };
+                    let lag = (LAG / size_of::<T::Vector<S>>()).min(squares / 8);
+                    for step in 0..squares + lag * (groups - 1) {
+                        for (i, chain) in running[..groups].iter_mut().enumerate() {
+                            let square = step.wrapping_sub(i * lag);
+                            if square < squares {
+                                let from = a.at(band.start + i * side, square * side);
+                                let columns = load_square::<T, S>(from, a.row_stride);
+                                extend_by_square::<T, S>(
+                                    chain,
+                                    &columns,
+                                    side,
+                                    x.add(square * side),
+                                );
+                            }
+                        }
+                    }
+                    let done = squares * side;
+                    for (rows, mut chain) in steps(band.len(), side).zip(running) {
+                        let row = band.start + rows.start;
+                        for cols in steps(a.cols - done, side) {
+                            let col = done + cols.start;
+                            let columns = load_edge::<T, S>(
+                                a.at(row, col),
+                                a.row_stride,
+                                rows.len(),
+                                cols.len(),
+                            );
+                            extend_by_square::<T, S>(&mut chain, &columns, cols.len(), x.add(col));
+                        }
+                        chain.store(chains.add(row));
                     }
                 }
             },
         );
+    }
+}
+
+#[inline(always)]
+unsafe fn extend_by_square<T: Element, S: Isa>(
+    chain: &mut T::Vector<S>,
+    columns: &[T::Vector<S>],
+    count: usize,
+    x: *const T,
+) {
+    for (j, column) in columns[..lanes::<T, S>()].iter().enumerate() {
+        if j < count {
+            // SAFETY: the caller vouches for `count` elements of `x`.
+            *chain = column.mul_add_precise(unsafe { splat::<T, S>(*x.add(j)) }, *chain);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The choice between tiles and matrix-vector kernels, for the work of one thread.
 
+use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 
 use super::blocked::Blocking;
@@ -52,7 +53,7 @@ impl Method {
     pub fn scratch_len<T: Element>(&self, kernels: &Kernels<T>) -> usize {
         match self {
             Self::Tiles(blocking) => blocking.scratch_len(kernels),
-            Self::Matvec { rows, cols } => rows * cols,
+            Self::Matvec { rows, cols } => rows * cols + PANEL,
         }
     }
 
@@ -82,11 +83,6 @@ unsafe fn run_matvec<T: Element>(
     block_rows: usize,
 ) {
     let [m, n, k] = product.sizes();
-    let run_chains = if is_col_major(&product.a) {
-        kernels.by_columns
-    } else {
-        kernels.by_rows
-    };
     for rows in steps(m, block_rows) {
         let ld = kernels.padded(rows.len());
         let product = output_block(product, rows, 0..n);
@@ -98,11 +94,28 @@ unsafe fn run_matvec<T: Element>(
                 b,
                 c,
             } = panel(&product, depth);
-            // SAFETY: `block_rows` is whole vectors, so the scratch memory has `n` columns of `ld`.
+            // SAFETY: `block_rows` is whole vectors, so the scratch memory has `n` columns of `ld`,
+            // and then room for a panel of B, which is one column if A is row-major.
             unsafe {
-                run_chains(&a, &b, chains, ld);
+                if is_col_major(&a) {
+                    (kernels.by_columns)(&a, &b, chains, ld);
+                } else {
+                    (kernels.by_rows)(&a, contiguous(&b, chains.add(ld)), chains);
+                }
                 (kernels.apply)(alpha, chains, ld, beta, &c);
             }
         }
     }
+}
+
+/// The elements of `column`, side by side: where they are, or else copied to `spare`.
+unsafe fn contiguous<T: Copy>(column: &RawMat<T>, spare: *mut T) -> *const T {
+    if is_col_major(column) {
+        return column.ptr;
+    }
+    for row in 0..column.rows {
+        // SAFETY: the caller vouches for the column and for as many spare elements.
+        unsafe { *spare.add(row) = *column.at(row, 0) };
+    }
+    spare
 }

@@ -6,6 +6,7 @@
 
 mod blocked;
 mod cache;
+mod cover;
 mod grid;
 mod kernels;
 mod matvec;
@@ -13,6 +14,7 @@ mod method;
 mod pack;
 mod parts;
 mod schedule;
+mod small;
 mod tile;
 mod vector;
 mod workspace;
@@ -23,7 +25,6 @@ use glass_core::{Result, Scalar};
 
 use crate::product::Product;
 use kernels::Kernels;
-use method::Method;
 
 /// Computes a product of any sizes and layouts. It may be called from inside [`Cpu::for_each`].
 ///
@@ -66,9 +67,14 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
         return Ok(());
     }
     let kernels = Kernels::of(cpu.level());
-    let (method, product) = Method::choose(kernels, product);
-    // SAFETY: the product is the caller's or its transpose, and no size is 0.
-    unsafe { schedule::run(cpu, kernels, &method, &product) }
+    // SAFETY: the caller vouches for the product, and no size is 0.
+    unsafe {
+        if small::is_small([m, n, k]) {
+            small::run(kernels, product);
+            return Ok(());
+        }
+        schedule::run(cpu, kernels, product)
+    }
 }
 
 /// `C = beta * C`, without reading C if `beta` is 0.

@@ -5,41 +5,45 @@
 //! last hold nothing of use.
 
 use glass_core::backend::RawMat;
-use glass_core::backend::simd::{Element, Isa, Vector};
+use glass_core::backend::simd::{Element, Isa, Vector, prefetch_l2};
 
 use super::parts::steps;
-use super::vector::{lanes, load, splat, token};
-
-/// The most lanes in any vector.
-pub(super) const MAX_LANES: usize = 16;
+use super::vector::{lanes, load, load_edge, load_square, token};
 
 /// Columns copied together: few enough streams for the prefetcher, and long runs in each strip.
 const COPIED_COLS: usize = 8;
+/// Each column starts a new stream, too short for the hardware to follow (`gemm/f32/cc/heavy`).
+const PREFETCHED_COLS: usize = 16;
 
 /// Packs a column-major block.
 ///
 /// # Safety
 /// The CPU supports `S`, `from` is valid, and `to` has room for whole strips.
 pub(super) unsafe fn copy<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T, height: usize) {
-    let from = *from;
     // SAFETY: loads stay inside `from`, and stores inside the strip that holds their rows.
     unsafe {
         token::<S>().vectorize(
             #[inline(always)]
             move || {
+                let from = *from;
+                let ahead = PREFETCHED_COLS.wrapping_mul(from.col_stride);
                 for cols in steps(from.cols, COPIED_COLS) {
                     for strip in steps(from.rows, height) {
                         let to = to.add(strip.start * from.cols + cols.start * height);
                         for rows in steps(strip.len(), lanes::<T, S>()) {
                             let source = from.at(strip.start + rows.start, cols.start);
-                            let copy_vector = |j: usize, count| {
-                                load::<T, S>(source.add(j * from.col_stride), count)
-                                    .store(to.add(j * height + rows.start));
-                            };
+                            let to = to.add(rows.start);
                             if rows.len() == lanes::<T, S>() && cols.len() == COPIED_COLS {
-                                (0..COPIED_COLS).for_each(|j| copy_vector(j, lanes::<T, S>()));
+                                for j in 0..COPIED_COLS {
+                                    let source = source.add(j * from.col_stride);
+                                    prefetch_l2(source.wrapping_add(ahead));
+                                    load::<T, S>(source, lanes::<T, S>()).store(to.add(j * height));
+                                }
                             } else {
-                                (0..cols.len()).for_each(|j| copy_vector(j, rows.len()));
+                                for j in 0..cols.len() {
+                                    load::<T, S>(source.add(j * from.col_stride), rows.len())
+                                        .store(to.add(j * height));
+                                }
                             }
                         }
                     }
@@ -54,24 +58,28 @@ pub(super) unsafe fn copy<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T, heig
 /// # Safety
 /// As for [`copy`].
 pub(super) unsafe fn transpose<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T, height: usize) {
-    let from = *from;
-    // SAFETY: loads stay inside `from`, and stores inside the strip that holds their rows.
+    // SAFETY: each square is stored inside the strip that holds its rows.
     unsafe {
         token::<S>().vectorize(
             #[inline(always)]
             move || {
+                let (from, side) = (*from, lanes::<T, S>());
                 for strip in steps(from.rows, height) {
-                    for rows in steps(strip.len(), lanes::<T, S>()) {
-                        let source = from.at(strip.start + rows.start, 0);
-                        let to = to.add(strip.start * from.cols + rows.start);
-                        for_each_column::<T, S>(
-                            source,
-                            from.row_stride,
-                            rows.len(),
-                            from.cols,
-                            #[inline(always)]
-                            |j, column| column.store(to.add(j * height)),
-                        );
+                    for rows in steps(strip.len(), side) {
+                        let mut source = from.at(strip.start + rows.start, 0);
+                        let mut to = to.add(strip.start * from.cols + rows.start);
+                        let mut left = from.cols;
+                        while rows.len() == side && left >= side {
+                            let square = load_square::<T, S>(source, from.row_stride);
+                            store_columns::<T, S>(&square, side, &mut to, height);
+                            (source, left) = (source.add(side), left - side);
+                        }
+                        for cols in steps(left, side) {
+                            let source = source.add(cols.start);
+                            let square =
+                                load_edge::<T, S>(source, from.row_stride, rows.len(), cols.len());
+                            store_columns::<T, S>(&square, cols.len(), &mut to, height);
+                        }
                     }
                 }
             },
@@ -79,59 +87,20 @@ pub(super) unsafe fn transpose<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T,
     }
 }
 
-/// Visits, in order, the columns of a row-major block of at most a vector's rows. The lanes past
-/// `rows` repeat the last row.
+/// Stores the first `count` vectors, `height` apart, and moves `to` past them.
 #[inline(always)]
-pub(super) unsafe fn for_each_column<T: Element, S: Isa>(
-    from: *const T,
-    row_stride: usize,
-    rows: usize,
-    cols: usize,
-    mut visit: impl FnMut(usize, T::Vector<S>),
+unsafe fn store_columns<T: Element, S: Isa>(
+    square: &[T::Vector<S>],
+    count: usize,
+    to: &mut *mut T,
+    height: usize,
 ) {
-    // SAFETY: each square is cut to the block's rows and columns.
-    unsafe {
-        let mut start = 0;
-        while rows == lanes::<T, S>() && start + lanes::<T, S>() <= cols {
-            let square = load_transposed::<T, S>(
-                from.add(start),
-                row_stride,
-                lanes::<T, S>(),
-                lanes::<T, S>(),
-            );
-            for j in 0..lanes::<T, S>() {
-                visit(start + j, square[j]);
-            }
-            start += lanes::<T, S>();
+    // A loop of fixed length is unrolled, which keeps the square in registers.
+    for (j, column) in square[..lanes::<T, S>()].iter().enumerate() {
+        if j < count {
+            // SAFETY: the caller vouches for `count` vectors.
+            unsafe { column.store(*to) };
+            *to = to.wrapping_add(height);
         }
-        while start < cols {
-            let width = lanes::<T, S>().min(cols - start);
-            let square = load_transposed::<T, S>(from.add(start), row_stride, rows, width);
-            for j in 0..lanes::<T, S>() {
-                if j < width {
-                    visit(start + j, square[j]);
-                }
-            }
-            start += width;
-        }
-    }
-}
-
-#[inline(always)]
-unsafe fn load_transposed<T: Element, S: Isa>(
-    mut from: *const T,
-    row_stride: usize,
-    rows: usize,
-    cols: usize,
-) -> [T::Vector<S>; MAX_LANES] {
-    // SAFETY: `from` stops at the last of `rows`, and `cols` elements are read from each.
-    unsafe {
-        let mut square = [splat::<T, S>(T::zero()); MAX_LANES];
-        for (i, row) in square[..lanes::<T, S>()].iter_mut().enumerate() {
-            *row = load::<T, S>(from, cols);
-            from = from.add(if i + 1 < rows { row_stride } else { 0 });
-        }
-        Vector::transpose(&mut square[..lanes::<T, S>()]);
-        square
     }
 }

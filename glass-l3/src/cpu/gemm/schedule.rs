@@ -22,20 +22,18 @@ const COPIED_COLS: usize = 64;
 /// The size of a shared copy of B, which lives in the last-level cache.
 const SHARED_B_IN_L2S: usize = 8;
 
-/// Runs a product that [`Method::choose`] gave, with its method.
-///
 /// # Errors
 /// If there is no scratch memory. All of it is taken before C is first written.
 ///
 /// # Safety
 /// `product` is valid, and none of its sizes is 0.
-#[inline(always)]
+#[inline(never)]
 pub(super) unsafe fn run<T: Element>(
     cpu: Cpu,
     kernels: &Kernels<T>,
-    method: &Method,
     product: &Product<T>,
 ) -> Result<()> {
+    let (method, product) = &Method::choose(kernels, product);
     let useful = useful_threads(kernels, product);
     // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
     unsafe {

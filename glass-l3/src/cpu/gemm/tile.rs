@@ -5,6 +5,9 @@ use glass_core::backend::simd::{Element, Isa};
 
 use super::vector::{lanes, load, splat, store, token};
 
+/// The columns in the widest tile of any instruction set.
+pub(super) const MOST_COLS: usize = 8;
+
 /// The operands of a micro-kernel. Strides are in elements.
 ///
 /// A and C have adjacent rows. B is only ever broadcast, so it may have any layout.
@@ -17,7 +20,9 @@ pub(super) struct Tile<T> {
     pub a_col_stride: usize,
     pub b: *const T,
     pub b_row_stride: usize,
-    pub b_col_stride: usize,
+    /// From B's first column to each of the others. Given a stride instead, the compiler finds
+    /// each column by adding it to the one before, and that chain is slower than the arithmetic.
+    pub b_col_offsets: [usize; MOST_COLS],
     pub c: *mut T,
     pub c_col_stride: usize,
 }
@@ -75,7 +80,7 @@ unsafe fn run_chains<T: Element, S: Isa, const VECTORS: usize, const COLS: usize
                 *vector = load::<T, S>(a.add(first_row::<T, S, VECTORS>(i, tile.rows)), count);
             }
             for (j, chains) in chains.iter_mut().enumerate() {
-                let factor = splat::<T, S>(*b.add(j * tile.b_col_stride));
+                let factor = splat::<T, S>(*b.add(if j == 0 { 0 } else { tile.b_col_offsets[j] }));
                 for i in 0..VECTORS {
                     chains[i] = column[i].mul_add_precise(factor, chains[i]);
                 }

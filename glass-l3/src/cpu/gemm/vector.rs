@@ -5,6 +5,8 @@
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
+const MOST_LANES: usize = 16;
+
 /// The proof that the CPU supports `S`, which the caller saw when it chose the table.
 #[inline(always)]
 pub(super) unsafe fn token<S: Isa>() -> S {
@@ -47,5 +49,39 @@ pub(super) unsafe fn store<T: Element, S: Isa>(value: T::Vector<S>, to: *mut T, 
         } else {
             value.store(to);
         }
+    }
+}
+
+/// The columns of a square of a row-major matrix, in the first [`lanes`] entries.
+#[inline(always)]
+pub(super) unsafe fn load_square<T: Element, S: Isa>(
+    from: *const T,
+    row_stride: usize,
+) -> [T::Vector<S>; MOST_LANES] {
+    // SAFETY: the caller vouches for the square.
+    unsafe {
+        let mut square = [splat::<T, S>(T::zero()); MOST_LANES];
+        Vector::load_transposed(token(), from, row_stride, &mut square);
+        square
+    }
+}
+
+/// [`load_square`] at an edge: the last of `rows` is repeated, and columns past `cols` are zero.
+#[inline(always)]
+pub(super) unsafe fn load_edge<T: Element, S: Isa>(
+    mut from: *const T,
+    row_stride: usize,
+    rows: usize,
+    cols: usize,
+) -> [T::Vector<S>; MOST_LANES] {
+    // SAFETY: `from` stops at the last of `rows`, and `cols` elements are read from each.
+    unsafe {
+        let mut square = [splat::<T, S>(T::zero()); MOST_LANES];
+        for (i, row) in square[..lanes::<T, S>()].iter_mut().enumerate() {
+            *row = load::<T, S>(from, cols);
+            from = from.add(if i + 1 < rows { row_stride } else { 0 });
+        }
+        Vector::transpose(&mut square[..lanes::<T, S>()]);
+        square
     }
 }

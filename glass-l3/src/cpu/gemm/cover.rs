@@ -1,0 +1,79 @@
+//! Covers a block of C with tiles.
+
+use glass_core::backend::RawMat;
+use glass_core::backend::simd::Element;
+
+use super::kernels::Kernels;
+use super::parts::steps;
+use super::tile::Tile;
+use crate::product::Product;
+
+/// A block of A as the micro-kernel reads it: column-major strips, each as tall as a tile.
+pub(super) struct Strips<T> {
+    pub first: *const T,
+    pub col_stride: usize,
+    /// From one strip to the next.
+    pub step: usize,
+}
+
+impl<T: Element> Strips<T> {
+    /// The strips of a column-major matrix, where it lies.
+    #[inline(always)]
+    pub fn in_place(kernels: &Kernels<T>, a: &RawMat<T>) -> Self {
+        Self {
+            first: a.ptr,
+            col_stride: a.col_stride,
+            step: kernels.tile_rows(),
+        }
+    }
+}
+
+/// Covers C with tiles. `a` stands in for `product.a`, which is at most a panel deep.
+#[inline(always)]
+pub(super) unsafe fn run_tiles<T: Element>(
+    kernels: &Kernels<T>,
+    a: &Strips<T>,
+    product: &Product<T>,
+) {
+    let [m, n, k] = product.sizes();
+    let Product {
+        alpha, beta, b, c, ..
+    } = *product;
+    let tile_rows = kernels.tile_rows();
+    let widest = kernels.tiles(m.min(tile_rows)).len();
+    let mut tile = Tile {
+        rows: 0,
+        depth: k,
+        alpha,
+        beta,
+        a: a.first,
+        a_col_stride: a.col_stride,
+        b: b.ptr,
+        b_row_stride: b.row_stride,
+        b_col_offsets: std::array::from_fn(|j| j.wrapping_mul(b.col_stride)),
+        c: c.ptr,
+        c_col_stride: c.col_stride,
+    };
+    let mut col = 0;
+    while col < n {
+        let width = next_width(n - col, widest);
+        (tile.a, tile.b) = (a.first, b.at(0, col));
+        for rows in steps(m, tile_rows) {
+            (tile.rows, tile.c) = (rows.len(), c.at(rows.start, col));
+            // SAFETY: the tile lies inside the product, and this is the kernel of its size.
+            unsafe { kernels.tiles(tile.rows)[width - 1](&tile) };
+            tile.a = tile.a.wrapping_add(a.step);
+        }
+        col += width;
+    }
+}
+
+/// The last two tiles share their columns evenly, as a narrow one has too few chains to be fast.
+#[inline(always)]
+fn next_width(remaining: usize, widest: usize) -> usize {
+    if remaining <= widest {
+        remaining
+    } else {
+        remaining.div_ceil(2).min(widest)
+    }
+}
