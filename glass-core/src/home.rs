@@ -8,7 +8,9 @@ use crate::cuda::order::Residence;
 #[derive(Clone, Copy)]
 pub(crate) struct Home<'a>(pub Option<&'a dyn Residence>);
 
+/// A whole word, as copying a struct just after a one-byte store into it stalls the CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(usize)]
 pub(crate) enum Mode {
     Read,
     /// Reads too, so it stands in for `Read`.
@@ -20,6 +22,14 @@ pub(crate) enum Mode {
 pub struct Access<'a> {
     pub(crate) home: Home<'a>,
     pub(crate) mode: Mode,
+}
+
+impl Access<'_> {
+    /// Whether the memory is the host's.
+    #[inline]
+    pub fn is_host(self) -> bool {
+        self.home.0.is_none()
+    }
 }
 
 impl<'a> Home<'a> {

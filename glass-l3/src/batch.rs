@@ -2,10 +2,11 @@
 //!
 //! Each has at least one product, and `m` and `n` are not 0. `k` and `alpha` may be.
 
-use glass_core::backend::{Access, RawBatch};
-use glass_core::{Result, Stream, error};
+use glass_core::backend::{Access, Backend, RawBatch};
+use glass_core::{Result, Scalar, Stream, error};
 
-use crate::product::Product;
+use crate::product::{Product, check_shapes};
+use crate::{cpu, cuda};
 
 /// Product `(o, i)` is `first` with each operand moved by `o * strides[0] + i * strides[1]`.
 #[derive(Clone, Copy, Debug)]
@@ -60,28 +61,57 @@ unsafe impl<T: Sync> Sync for Listed<T> {}
 // SAFETY: as for `Listed`.
 unsafe impl<T: Sync> Sync for Indexed<T> {}
 
-impl<T: Copy> Strided<T> {
-    /// `None` if there is no element to write.
+impl<T: Scalar> Strided<T> {
+    /// Checks the operands' shapes and counts, and computes the products.
+    ///
+    /// A small batch takes only tens of nanoseconds, so it matters that the operands stay in
+    /// registers on their way: they pass through no `Result`, and only a GPU gets their address.
+    ///
+    /// # Safety
+    /// The batches are those of views on this device with these accesses, and `c`'s is unique.
     #[inline(always)]
-    pub fn new(
+    pub unsafe fn compute(
+        stream: &Stream,
         operation: &str,
-        alpha: T,
-        a: RawBatch<T>,
-        b: RawBatch<T>,
-        beta: T,
-        c: RawBatch<T>,
-    ) -> Result<Option<Self>> {
-        let first = Product::new(operation, alpha, a.first, b.first, beta, c.first)?;
-        let operands = [("c", c.counts), ("b", b.counts), ("a", a.counts)];
-        let counts = common_counts(operation, operands)?;
-        let has_output = c.count() > 0 && c.first.rows > 0 && c.first.cols > 0;
-        Ok(has_output.then(|| Self {
+        [alpha, beta]: [T; 2],
+        [a, b, c]: [RawBatch<T>; 3],
+        operands: [Access<'_>; 3],
+    ) -> Result<()> {
+        check_shapes(operation, &a.first, &b.first, &c.first)?;
+        let (mut counts, mut strides) = (c.counts, [a.strides, b.strides, c.strides]);
+        let is_like_c = |[outer, inner]: [usize; 2]| outer == c.counts[0] && inner == c.counts[1];
+        if !(is_like_c(a.counts) && is_like_c(b.counts)) {
+            let operands = [("c", c.counts), ("b", b.counts), ("a", a.counts)];
+            counts = common_counts(operation, operands)?;
+            let nested = |batch| nested_as(batch, counts).strides;
+            strides = [nested(a), nested(b), nested(c)];
+        }
+        if c.count() == 0 || c.first.rows == 0 || c.first.cols == 0 {
+            return Ok(());
+        }
+        let [a, b, c] = [a.first, b.first, c.first];
+        let [a_strides, b_strides, c_strides] = strides;
+        let first = Product {
+            alpha,
+            beta,
+            a,
+            b,
+            c,
+        };
+        let batch = || Self {
             first,
             counts,
-            a_strides: nested_as(a, counts).strides,
-            b_strides: nested_as(b, counts).strides,
-            c_strides: nested_as(c, counts).strides,
-        }))
+            a_strides,
+            b_strides,
+            c_strides,
+        };
+        // SAFETY: the caller's promise, and the shapes and counts agree.
+        unsafe {
+            match stream.backend() {
+                Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch()),
+                Backend::Cuda(gpu) => cuda::batch::strided(gpu, &operands, &batch()),
+            }
+        }
     }
 }
 
@@ -92,6 +122,14 @@ pub(crate) fn check_devices(
     operation: &str,
     [a, b, c]: [Access<'_>; 3],
 ) -> Result<()> {
+    if matches!(stream.backend(), Backend::Cpu(_)) && a.is_host() && b.is_host() && c.is_host() {
+        return Ok(());
+    }
+    check_each_device(stream, operation, [a, b, c])
+}
+
+#[inline(never)]
+fn check_each_device(stream: &Stream, operation: &str, [a, b, c]: [Access<'_>; 3]) -> Result<()> {
     stream.check(operation, "a", a)?;
     stream.check(operation, "b", b)?;
     stream.check(operation, "c", c)
@@ -106,14 +144,25 @@ pub(crate) fn same_count(
     if count == other_count {
         return Ok(());
     }
-    Err(error!(
-        Shape,
-        "{operation}: {name} has {count} matrices but {other} has {other_count}"
+    Err(different_counts(
+        operation,
+        [(name, count), (other, other_count)],
     ))
 }
 
+#[cold]
+fn different_counts(
+    operation: &str,
+    [(name, count), (other, other_count)]: [(&str, usize); 2],
+) -> glass_core::Error {
+    error!(
+        Shape,
+        "{operation}: {name} has {count} matrices but {other} has {other_count}"
+    )
+}
+
 /// The counts that the nested batches among these share. The plain ones have the same total.
-#[inline(always)]
+#[inline]
 pub(crate) fn common_counts<const N: usize>(
     operation: &str,
     batches: [(&str, [usize; 2]); N],

@@ -1,10 +1,8 @@
 //! A batch of products at strides.
 
-use glass_core::backend::Backend;
 use glass_core::{BatchMut, BatchRef, Result, Scalar, Stream};
 
 use crate::batch::{Strided, check_devices};
-use crate::{cpu, cuda};
 
 /// `c[i] = alpha * a[i] * b[i] + beta * c[i]` for each matrix of the batches, in one launch.
 ///
@@ -49,14 +47,14 @@ pub fn gemm_batched<T: Scalar>(
     const NAME: &str = "gemm_batched";
     let operands = [a.access(), b.access(), c.access()];
     check_devices(stream, NAME, operands)?;
-    let Some(batch) = Strided::new(NAME, alpha, a.raw(), b.raw(), beta, c.raw())? else {
-        return Ok(());
-    };
-    // SAFETY: the views are on this device, their shapes and counts agree, and `c` is unique.
+    // SAFETY: the views are on this device, and `c` is unique.
     unsafe {
-        match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch),
-            Backend::Cuda(gpu) => cuda::batch::strided(gpu, &operands, &batch),
-        }
+        Strided::compute(
+            stream,
+            NAME,
+            [alpha, beta],
+            [a.raw(), b.raw(), c.raw()],
+            operands,
+        )
     }
 }

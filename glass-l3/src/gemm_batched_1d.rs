@@ -4,7 +4,7 @@ use glass_core::backend::Backend;
 use glass_core::{ListMut, ListRef, Result, Scalar, Stream};
 
 use crate::batch::{Listed, check_devices, same_count};
-use crate::product::Product;
+use crate::product::{Product, check_shapes};
 use crate::{cpu, cuda};
 
 /// `c[i] = alpha * a[i] * b[i] + beta * c[i]` for each member of the lists, in one launch.
@@ -47,8 +47,15 @@ pub fn gemm_batched_1d<T: Scalar>(
     let (a, b, c) = (a.raw(), b.raw(), c.raw());
     same_count(NAME, ("a", a.count), ("c", c.count))?;
     same_count(NAME, ("b", b.count), ("c", c.count))?;
-    let batch = Listed {
-        shape: Product::new(NAME, alpha, a.shape, b.shape, beta, c.shape)?,
+    check_shapes(NAME, &a.shape, &b.shape, &c.shape)?;
+    let batch = || Listed {
+        shape: Product {
+            alpha,
+            beta,
+            a: a.shape,
+            b: b.shape,
+            c: c.shape,
+        },
         count: c.count,
         a: a.table,
         b: b.table,
@@ -61,8 +68,8 @@ pub fn gemm_batched_1d<T: Scalar>(
     // unique.
     unsafe {
         match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::listed(cpu, &batch),
-            Backend::Cuda(gpu) => cuda::batch::listed(gpu, &operands, &batch),
+            Backend::Cpu(cpu) => cpu::batch::listed(cpu, &batch()),
+            Backend::Cuda(gpu) => cuda::batch::listed(gpu, &operands, &batch()),
         }
     }
 }

@@ -1,10 +1,9 @@
 //! A batch of products that share their left factor.
 
-use glass_core::backend::{Backend, RawBatch};
+use glass_core::backend::RawBatch;
 use glass_core::{BatchMut, BatchRef, MatRef, Result, Scalar, Stream};
 
 use crate::batch::{Strided, check_devices, same_count};
-use crate::{cpu, cuda};
 
 /// `c[i] = alpha * a * b[i] + beta * c[i]` for each matrix of the batches, in one launch.
 ///
@@ -54,17 +53,17 @@ pub fn gemm_strided_batched_1d<T: Scalar>(
     same_count(NAME, ("b", b.count()), ("c", c.count()))?;
     let repeated = RawBatch {
         first: a.raw(),
-        counts: [1, c.count()],
+        counts: c.raw().counts,
         strides: [0, 0],
     };
-    let Some(batch) = Strided::new(NAME, alpha, repeated, b.raw(), beta, c.raw())? else {
-        return Ok(());
-    };
-    // SAFETY: the views are on this device, their shapes and counts agree, and `c` is unique.
+    // SAFETY: the views are on this device, and `c` is unique.
     unsafe {
-        match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch),
-            Backend::Cuda(gpu) => cuda::batch::strided(gpu, &operands, &batch),
-        }
+        Strided::compute(
+            stream,
+            NAME,
+            [alpha, beta],
+            [repeated, b.raw(), c.raw()],
+            operands,
+        )
     }
 }

@@ -27,10 +27,7 @@ impl<T: Copy> Product<T> {
         beta: T,
         c: RawMat<T>,
     ) -> Result<Self> {
-        if a.cols != b.rows || a.rows != c.rows || b.cols != c.cols {
-            let shapes = [(a.rows, a.cols), (b.rows, b.cols), (c.rows, c.cols)];
-            return Err(mismatch(operation, shapes));
-        }
+        check_shapes(operation, &a, &b, &c)?;
         Ok(Self {
             alpha,
             beta,
@@ -56,6 +53,23 @@ impl<T: Copy> Product<T> {
             ..self
         }
     }
+}
+
+/// Refuses shapes that do not make a product.
+#[inline(always)]
+pub(crate) fn check_shapes<T>(
+    operation: &str,
+    a: &RawMat<T>,
+    b: &RawMat<T>,
+    c: &RawMat<T>,
+) -> Result<()> {
+    if a.cols == b.rows && a.rows == c.rows && b.cols == c.cols {
+        return Ok(());
+    }
+    Err(mismatch(
+        operation,
+        [(a.rows, a.cols), (b.rows, b.cols), (c.rows, c.cols)],
+    ))
 }
 
 #[cold]

@@ -3,7 +3,7 @@
 use glass_core::backend::simd::{Element, Isa, Level};
 use glass_core::with_simd;
 
-use super::kernels::{Kernels, Patch, times_in};
+use super::kernels::{Kernels, Patch, mode, times_in};
 use super::run::Run;
 
 /// Several passes of tiles go over this many bytes of members at a time, to find them in L1.
@@ -13,7 +13,7 @@ const PASS_COLUMNS: usize = 48;
 
 /// # Safety
 /// The run suits the [kernels](super::kernels).
-#[inline]
+#[inline(always)]
 pub unsafe fn multiply<T: Element>(level: Level, run: &mut Run<T>) {
     run.join_members();
     // SAFETY: the caller's promise.
@@ -25,23 +25,31 @@ unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &Run<T>) {
     let (kernels, lanes) = (&Kernels::<S, T>::ALL, Kernels::<S, T>::LANES);
     let Run { m, n, k, .. } = *run;
     if m <= lanes && k <= kernels.held.len() && (run.b.row_stride == 1 || k == 1) {
-        if 2 * m <= lanes && n > 1 && run.b.col_stride == k && run.c.col_stride == m {
+        let is_packed = run.b.col_stride == k && run.c.col_stride == m;
+        let mode = if !is_packed || run.beta != T::zero() {
+            mode::GENERAL
+        } else if run.lookahead != 0 || run.alpha != T::one() {
+            mode::STREAMING
+        } else {
+            mode::PLAIN
+        };
+        if 2 * m <= lanes && n > 1 && is_packed && k <= kernels.spread[0].len() {
             let wanted = times_in(lanes, m).min(n);
-            let from_one = wanted.min(times_in(lanes, k));
-            let from_two = wanted.min(times_in(2 * lanes, k));
-            let kernel = |sources: usize| *kernels.spread[sources - 1].get(k - 1)?;
-            if let Some(kernel) = kernel(2).filter(|_| from_two > from_one) {
-                // SAFETY: the conditions above are the kernel's.
-                return unsafe { kernel(simd, run, from_two) };
-            }
-            if let Some(kernel) = kernel(1) {
-                // SAFETY: as above; the kernel exists only if two columns of B fit a vector.
-                return unsafe { kernel(simd, run, from_one) };
+            let sources = if wanted * k > lanes && kernels.spread[1][k - 1].is_some() {
+                2
+            } else {
+                1
+            };
+            if let Some(kernels) = &kernels.spread[sources - 1][k - 1] {
+                let group = wanted.min(times_in(sources * lanes, k));
+                // SAFETY: the conditions above are the kernel's, and it exists only if two columns
+                // of B fit its sources.
+                return unsafe { kernels[mode](simd, run, group) };
             }
         }
-        if let Some(kernel) = kernels.held[k - 1] {
+        if let Some(kernels) = &kernels.held[k - 1] {
             // SAFETY: the conditions above are the kernel's.
-            return unsafe { kernel(simd, run) };
+            return unsafe { kernels[mode](simd, run) };
         }
     }
     // SAFETY: the caller's promise.
@@ -54,7 +62,9 @@ unsafe fn multiply_in_passes<S: Isa, T: Element>(simd: S, run: &Run<T>) {
     // SAFETY: the parts and their columns lie within the caller's run.
     unsafe {
         let is_one_band = run.m <= widths.len() * lanes;
-        if is_one_band && (run.count == 1 || run.n <= widths[run.m.div_ceil(lanes) - 1]) {
+        let is_one_pass =
+            is_one_band && (run.count == 1 || run.n <= widths[run.m.div_ceil(lanes) - 1]);
+        if is_one_pass || run.member_bytes().saturating_mul(run.count) <= 2 * PASS_BYTES {
             return cover(simd, run, 0, run.n);
         }
         let members = (PASS_BYTES / run.member_bytes()).max(1);
@@ -68,37 +78,44 @@ unsafe fn multiply_in_passes<S: Isa, T: Element>(simd: S, run: &Run<T>) {
 }
 
 /// Covers some columns of each member with tiles as even as can be, since a thin one is slow.
-#[inline(always)]
+#[inline]
 unsafe fn cover<S: Isa, T: Element>(simd: S, run: &Run<T>, first: usize, columns: usize) {
     let (widths, lanes) = (Kernels::<S, T>::TILE_WIDTHS, Kernels::<S, T>::LANES);
-    let mut first_row = 0;
-    for (height, bands) in even_parts(run.m.div_ceil(lanes), widths.len()) {
-        for _ in 0..bands {
-            let rows = (height * lanes).min(run.m - first_row);
-            let mut first_column = first;
-            for (width, tiles) in even_parts(columns, widths[height - 1]) {
-                let patch = Patch {
-                    first_row,
-                    rows,
-                    first_column,
-                    tiles,
-                };
-                let kernel = Kernels::<S, T>::ALL.tile[height - 1][width - 1];
-                let kernel = kernel.expect("each tile within `TILE_WIDTHS` has a kernel");
-                // SAFETY: the patches partition these columns, and `rows` needs `height` vectors.
-                unsafe { kernel(simd, run, &patch) };
-                first_column += width * tiles;
-            }
-            first_row += rows;
+    let mut patch = Patch {
+        first_row: 0,
+        rows: 0,
+        first_column: first,
+        tiles: 0,
+        b_columns: std::array::from_fn(|j| j.wrapping_mul(run.b.col_stride)),
+    };
+    let mut vectors = run.m.div_ceil(lanes);
+    while vectors > 0 {
+        let (height, _) = next_parts(vectors, widths.len());
+        patch.rows = (height * lanes).min(run.m - patch.first_row);
+        patch.first_column = first;
+        while patch.first_column < first + columns {
+            let left = first + columns - patch.first_column;
+            let (width, tiles) = next_parts(left, widths[height - 1]);
+            patch.tiles = tiles;
+            let kernel = Kernels::<S, T>::ALL.tile[height - 1][width - 1];
+            let kernel = kernel.expect("each tile within `TILE_WIDTHS` has a kernel");
+            // SAFETY: the patches partition these columns, and the rows need `height` vectors.
+            unsafe { kernel(simd, run, &patch) };
+            patch.first_column += width * tiles;
         }
+        patch.first_row += patch.rows;
+        vectors -= height;
     }
 }
 
-/// Cuts `total` into the fewest parts of at most `most`, as (size, how many) for up to two sizes.
+/// The size and number of the parts to cut first from `total`, so as to end with the fewest parts
+/// of at most `most`, which differ by no more than one.
 #[inline(always)]
-fn even_parts(total: usize, most: usize) -> impl Iterator<Item = (usize, usize)> {
-    let parts = total.div_ceil(most);
-    let (size, larger) = (total / parts, total % parts);
-    let sizes = [(size + 1, larger), (size, parts - larger)];
-    sizes.into_iter().filter(|&(_, count)| count > 0)
+fn next_parts(total: usize, most: usize) -> (usize, usize) {
+    if total > 16 * most {
+        return (most, total / most - 8);
+    }
+    let parts = times_in(total + most - 1, most);
+    let size = times_in(total + parts - 1, parts);
+    (size, total - parts * (size - 1))
 }

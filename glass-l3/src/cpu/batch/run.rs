@@ -247,8 +247,8 @@ impl<T> Members<'_, T> {
         Member { a, b, c }
     }
 
-    /// The member to prefetch while working on the one that `next` just gave. It may lie past the
-    /// end of a strided run, and is null past the end of a table.
+    /// The member `lookahead` after the one that `next` just gave. It may lie past the end of a
+    /// strided run, and is null past the end of a table.
     #[inline(always)]
     pub fn upcoming(&self) -> Member<T> {
         if self.run.listed && self.run.lookahead > self.left + self.run.following {
@@ -256,7 +256,7 @@ impl<T> Members<'_, T> {
             return Member { a, b, c };
         }
         // SAFETY: the tables' length was just checked.
-        unsafe { self.peek(self.run.lookahead - 1) }
+        unsafe { self.peek(self.run.lookahead.wrapping_sub(1)) }
     }
 }
 

@@ -24,15 +24,26 @@ const MOST_SPREAD: usize = 8;
 /// The most vectors in a column of a tile, and the most columns, on any instruction set.
 const MOST_TILE: [usize; 2] = [4, 8];
 
-type Held<S, T> = unsafe fn(S, &Run<T>);
-type Spread<S, T> = unsafe fn(S, &Run<T>, usize);
+/// The `held` and `spread` kernels are compiled once for each mode, so that the commonest calls
+/// carry no instruction that they do not need.
+pub mod mode {
+    /// B and C are packed, alpha is 1, beta is 0, and there is nothing to prefetch.
+    pub const PLAIN: usize = 0;
+    /// B and C are packed and beta is 0.
+    pub const STREAMING: usize = 1;
+    /// Any run.
+    pub const GENERAL: usize = 2;
+}
+
+type Held<S, T> = [unsafe fn(S, &Run<T>); 3];
+type Spread<S, T> = [unsafe fn(S, &Run<T>, usize); 3];
 type Tile<S, T> = unsafe fn(S, &Run<T>, &Patch);
 
 /// The kernels of one instruction set, by size less one. Those that are `None` are never compiled.
 pub struct Kernels<S, T> {
-    /// By `k`.
+    /// By `k`, then by mode.
     pub held: [Option<Held<S, T>>; MOST_HELD],
-    /// By the number of vectors that one step's columns of B fill, then by `k`.
+    /// By the number of vectors that one step's columns of B fill, then by `k`, then by mode.
     pub spread: [[Option<Spread<S, T>>; MOST_SPREAD]; 2],
     /// By the vectors in a column, then by columns.
     pub tile: [[Option<Tile<S, T>>; MOST_TILE[1]]; MOST_TILE[0]],
@@ -78,7 +89,11 @@ impl<S: Isa, T: Element> Kernels<S, T> {
 
     const fn held<const K: usize>() -> Option<Held<S, T>> {
         match !matches!(S::KIND, Kind::Scalar) && K <= S::REGISTERS / 2 {
-            true => Some(held::multiply::<S, T, K>),
+            true => Some([
+                held::multiply::<S, T, K, { mode::PLAIN }>,
+                held::multiply::<S, T, K, { mode::STREAMING }>,
+                held::multiply::<S, T, K, { mode::GENERAL }>,
+            ]),
             false => None,
         }
     }
@@ -91,7 +106,11 @@ impl<S: Isa, T: Element> Kernels<S, T> {
             Kind::Neon | Kind::Scalar => false,
         };
         match pays && 2 * K <= SOURCES * Self::LANES {
-            true => Some(spread::multiply::<S, T, SOURCES, K>),
+            true => Some([
+                spread::multiply::<S, T, SOURCES, K, { mode::PLAIN }>,
+                spread::multiply::<S, T, SOURCES, K, { mode::STREAMING }>,
+                spread::multiply::<S, T, SOURCES, K, { mode::GENERAL }>,
+            ]),
             false => None,
         }
     }
@@ -118,6 +137,13 @@ fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Prefetches a packed stretch of up to `elements`.
+#[inline(always)]
+fn prefetch_packed<T>(first: *const T, elements: usize) {
+    let line = 64 / size_of::<T>();
+    prefetch_columns(first, line, elements.div_ceil(line));
+}
+
 /// Prefetches `columns` columns of at most one vector each.
 #[inline(always)]
 fn prefetch_columns<T>(first: *const T, col_stride: usize, columns: usize) {
@@ -126,26 +152,26 @@ fn prefetch_columns<T>(first: *const T, col_stride: usize, columns: usize) {
     }
 }
 
-/// `total / size` for `total` to 32 and `size` from 1 to 16, quicker than a division.
+/// `total / size` for `total` to 4096 and `size` from 1 to 16, quicker than a division.
 #[inline(always)]
 pub fn times_in(total: usize, size: usize) -> usize {
-    const SHIFT: usize = 10;
-    const RECIPROCALS: [u16; 16] = {
+    const SHIFT: usize = 20;
+    const RECIPROCALS: [u32; 16] = {
         let (mut table, mut size) = ([0; 16], 1);
         while size <= 16 {
-            table[size % 16] = (1usize << SHIFT).div_ceil(size) as u16;
+            table[size % 16] = (1u32 << SHIFT).div_ceil(size as u32);
             size += 1;
         }
         table
     };
-    (total * usize::from(RECIPROCALS[size % 16])) >> SHIFT
+    (total * RECIPROCALS[size % 16] as usize) >> SHIFT
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn times_in_is_division_over_its_whole_range() {
-        for (total, size) in (0..=32).flat_map(|total| (1..=16).map(move |size| (total, size))) {
+        for (total, size) in (0..=4096).flat_map(|total| (1..=16).map(move |size| (total, size))) {
             assert_eq!(super::times_in(total, size), total / size);
         }
     }

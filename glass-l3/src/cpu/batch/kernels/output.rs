@@ -4,82 +4,138 @@ use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa, Kind, Vector};
 
 use super::Run;
+use super::mode::{GENERAL, PLAIN};
 
 /// Stores vectors of whole columns of C, for the `held` and `spread` kernels.
-///
-/// Only AVX-512 has cheap masked stores everywhere. The other instruction sets store a whole vector
-/// where they can: its spare lanes land on later columns of the same matrix, not yet computed.
-#[derive(Clone, Copy)]
-pub struct Output<'r, S, T> {
+pub struct Output<S: Isa, T: Element, const MODE: usize> {
     simd: S,
-    run: &'r Run<T>,
-    plain: bool,
-    /// A whole vector may be stored when at least this many columns are left.
+    alpha: T,
+    beta: T,
+    /// A whole vector may be stored when at least this many columns are left. Its spare lanes land
+    /// on later columns of the same matrix, which are yet to be computed.
     whole_from: usize,
+    /// The general mode stores each vector a step late. A masked load waits for any store in flight
+    /// within a vector of it, so it must come before the store of the columns just above it.
+    pending: Option<Store<S, T>>,
+    member: *mut T,
 }
 
-impl<'r, S: Isa, T: Element> Output<'r, S, T> {
-    const MASKS_ARE_FREE: bool = matches!(S::KIND, Kind::Avx512);
+struct Store<S: Isa, T: Element> {
+    values: T::Vector<S>,
+    c: *mut T,
+    lanes: Lanes<S, T>,
+    is_whole: bool,
+}
+
+impl<S: Isa, T: Element> Store<S, T> {
+    /// # Safety
+    /// The lanes at `c` are writable, and so are the others if `is_whole`.
+    #[inline(always)]
+    unsafe fn write(self) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.is_whole {
+                true => self.values.store(self.c),
+                false => self.values.store_lanes(self.c, self.lanes),
+            }
+        }
+    }
+}
+
+impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
+    /// Only AVX-512 has masked stores that are cheap on every CPU.
+    const IS_MASKED: bool = matches!(S::KIND, Kind::Avx512);
 
     /// For vectors of `columns` columns.
     #[inline(always)]
-    pub fn new(simd: S, run: &'r Run<T>, columns: usize) -> Self {
+    pub fn new(simd: S, run: &Run<T>, columns: usize) -> Self {
         let lanes = T::Vector::<S>::LEN;
-        let whole_from = if Self::MASKS_ARE_FREE || columns * run.m == lanes {
-            columns
-        } else if run.beta == T::zero() && run.c.col_stride == run.m {
-            super::times_in(lanes - 1, run.m) + 1
-        } else {
-            usize::MAX / 2
-        };
         Self {
             simd,
-            run,
-            plain: run.is_plain(),
-            whole_from,
+            alpha: run.alpha,
+            beta: run.beta,
+            whole_from: match MODE {
+                _ if Self::IS_MASKED => columns,
+                GENERAL if columns * run.m != lanes => usize::MAX,
+                _ => super::times_in(lanes - 1, run.m) + 1,
+            },
+            pending: None,
+            member: std::ptr::null_mut(),
         }
     }
 
-    /// The fewest columns that must be left for [`store_plain`](Self::store_plain).
+    /// Whether [`store_early`](Self::store_early) may be used with `left` columns to go.
     #[inline(always)]
-    pub fn plain_from(&self) -> usize {
-        match self.plain {
-            true => self.whole_from,
-            false => usize::MAX / 2,
+    pub fn is_early(&self, left: usize, columns_before: usize) -> bool {
+        MODE != GENERAL && left >= self.whole_from + columns_before
+    }
+
+    /// Begins a matrix of C, which in a list may be the last one again.
+    #[inline(always)]
+    pub fn begin(&mut self, c: *mut T) {
+        if MODE == GENERAL && std::mem::replace(&mut self.member, c) == c {
+            self.finish();
+        }
+    }
+
+    /// Completes the stores so far.
+    #[inline(always)]
+    pub fn finish(&mut self) {
+        if let Some(store) = self.pending.take() {
+            // SAFETY: the caller of `store` vouched for it.
+            unsafe { store.write() };
         }
     }
 
     /// # Safety
-    /// `lanes` at `c` are a full vector's columns, and `plain_from` columns or more start there.
+    /// `lanes` at `c` are a full vector's columns of C, for which `is_early` holds.
     #[inline(always)]
-    pub unsafe fn store_plain(&self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>) {
-        // SAFETY: the caller's promise, and `whole_from` columns are at least a vector.
+    pub unsafe fn store_early(&self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>) {
+        let (values, is_whole) = (self.scaled(sums), !Self::IS_MASKED);
+        // SAFETY: the caller's promise, and `whole_from` packed columns are at least a vector.
         unsafe {
-            match Self::MASKS_ARE_FREE {
-                true => sums.store_lanes(c, lanes),
-                false => sums.store(c),
+            Store::<S, T> {
+                values,
+                c,
+                lanes,
+                is_whole,
             }
+            .write()
         }
     }
 
     /// # Safety
     /// `lanes` at `c` are the first of the `left` columns that end a matrix of C.
     #[inline(always)]
-    pub unsafe fn store(&self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>, left: usize) {
-        let Run { alpha, beta, .. } = *self.run;
-        // SAFETY: the caller's promise, and `whole_from` columns are at least a vector.
-        unsafe {
-            let values = if self.plain {
-                sums
-            } else if beta == T::zero() {
-                sums * alpha
-            } else {
-                scaled_sum(sums, alpha, beta, Vector::load_lanes(self.simd, c, lanes))
-            };
-            match !Self::MASKS_ARE_FREE && left >= self.whole_from {
-                true => values.store(c),
-                false => values.store_lanes(c, lanes),
-            }
+    pub unsafe fn store(&mut self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>, left: usize) {
+        let values = if MODE == GENERAL && self.beta != T::zero() {
+            // SAFETY: the caller's promise.
+            let old = unsafe { Vector::load_lanes(self.simd, c, lanes) };
+            scaled_sum(sums, self.alpha, self.beta, old)
+        } else {
+            self.scaled(sums)
+        };
+        let is_whole = !Self::IS_MASKED && left >= self.whole_from;
+        let store = Store {
+            values,
+            c,
+            lanes,
+            is_whole,
+        };
+        if MODE == GENERAL {
+            self.finish();
+            self.pending = Some(store);
+        } else {
+            // SAFETY: the caller's promise, and `whole_from` packed columns are at least a vector.
+            unsafe { store.write() };
+        }
+    }
+
+    #[inline(always)]
+    fn scaled(&self, sums: T::Vector<S>) -> T::Vector<S> {
+        match MODE {
+            PLAIN => sums,
+            _ => sums * self.alpha,
         }
     }
 }

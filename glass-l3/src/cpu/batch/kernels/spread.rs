@@ -7,6 +7,7 @@
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
+use super::mode::PLAIN;
 use super::output::Output;
 use super::{Run, prefetch, prefetch_columns};
 
@@ -105,9 +106,15 @@ impl<S: Isa, V: Vector<S>, const K: usize> Spreads<S, V, K> {
 }
 
 /// # Safety
-/// The run suits the kernels, its `k` is `K`, and B and C are packed. `group` is at least 2, and
+/// The run suits the kernels and `MODE`, its `k` is `K`, and B and C are packed. `group` is at least 2, and
 /// that many columns fit one vector from C and `SOURCES` vectors from B.
-pub unsafe fn multiply<S: Isa, T: Element, const SOURCES: usize, const K: usize>(
+pub unsafe fn multiply<
+    S: Isa,
+    T: Element,
+    const SOURCES: usize,
+    const K: usize,
+    const MODE: usize,
+>(
     simd: S,
     run: &Run<T>,
     group: usize,
@@ -115,12 +122,18 @@ pub unsafe fn multiply<S: Isa, T: Element, const SOURCES: usize, const K: usize>
     simd.vectorize(
         #[inline(always)]
         // SAFETY: the caller's promise.
-        move || unsafe { multiply_members::<S, T, SOURCES, K>(simd, run, group) },
+        move || unsafe { multiply_members::<S, T, SOURCES, K, MODE>(simd, run, group) },
     );
 }
 
 #[inline(always)]
-unsafe fn multiply_members<S: Isa, T: Element, const SOURCES: usize, const K: usize>(
+unsafe fn multiply_members<
+    S: Isa,
+    T: Element,
+    const SOURCES: usize,
+    const K: usize,
+    const MODE: usize,
+>(
     simd: S,
     run: &Run<T>,
     group: usize,
@@ -134,22 +147,20 @@ unsafe fn multiply_members<S: Isa, T: Element, const SOURCES: usize, const K: us
         true => Spreads::from_one_vector(simd, m),
         false => Spreads::from_two_vectors(simd, m),
     };
-    let output = Output::new(simd, run, group);
-    let plain_from = output.plain_from();
-    let prefetching = run.lookahead != 0;
+    let mut output = Output::<S, T, MODE>::new(simd, run, group);
 
     // SAFETY: the run is valid. Loads take `m` rows of A's `K` columns, `b` and `c` are at the first
-    // of the `left` columns that remain, and `plain_from` is at least `group`.
+    // of the `left` columns that remain, and an early step has `group` of them.
     unsafe {
         let mut members = run.members();
         while let Some(member) = members.next() {
             let mut upcoming = member;
-            if prefetching {
+            if MODE != PLAIN {
                 upcoming = members.upcoming();
                 prefetch_columns(upcoming.a, lda, K);
             }
             let mut prefetch_group = || {
-                if prefetching {
+                if MODE != PLAIN {
                     prefetch_columns(upcoming.b, T::Vector::<S>::LEN, SOURCES);
                     prefetch(upcoming.c);
                     upcoming.b = upcoming.b.wrapping_add(group * K);
@@ -161,10 +172,11 @@ unsafe fn multiply_members<S: Isa, T: Element, const SOURCES: usize, const K: us
                 *column =
                     T::Vector::<S>::load_lanes(simd, member.a.add(i * lda), rows).permute(repeat);
             }
+            output.begin(member.c);
             let (mut b, mut c, mut left) = (member.b, member.c, run.n);
-            while left >= plain_from {
+            while output.is_early(left, 0) {
                 prefetch_group();
-                output.store_plain(spreads.multiply(&a, zero, b, group), c, grouped);
+                output.store_early(spreads.multiply(&a, zero, b, group), c, grouped);
                 (b, c, left) = (b.add(group * K), c.add(group * m), left - group);
             }
             while left > 0 {
@@ -176,4 +188,5 @@ unsafe fn multiply_members<S: Isa, T: Element, const SOURCES: usize, const K: us
             }
         }
     }
+    output.finish();
 }

@@ -3,8 +3,9 @@
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
+use super::super::run::Member;
 use super::output::{Lanes, scaled_sum};
-use super::{Run, prefetch};
+use super::{MOST_TILE, Run, prefetch};
 
 /// A row of tiles, at the same place in every member's C.
 pub struct Patch {
@@ -12,6 +13,9 @@ pub struct Patch {
     pub rows: usize,
     pub first_column: usize,
     pub tiles: usize,
+    /// The multiples of B's column stride. Given as data, they stay in registers as offsets; the
+    /// compiler would otherwise derive them from each other, by a chain of adds as long as a step.
+    pub b_columns: [usize; MOST_TILE[1]],
 }
 
 /// The vectors that cover a tile's rows. A lone vector is masked. Of several, the last ends at the
@@ -106,61 +110,91 @@ unsafe fn multiply_members<S: Isa, T: Element, const VECTORS: usize, const COLUM
     run: &Run<T>,
     patch: &Patch,
 ) {
-    let (lda, ldb, ldc) = (run.a.col_stride, run.b.col_stride, run.c.col_stride);
-    let (k, b_row_stride) = (run.k, run.b.row_stride);
-    let zero = T::Vector::<S>::splat(simd, T::zero());
+    let (ldb, ldc) = (run.b.col_stride, run.c.col_stride);
     let rows = Rows::<S, T, VECTORS>::new(simd, patch.rows);
-    let b_offset = patch.first_column * ldb;
-    let c_offset = patch.first_column * ldc + patch.first_row;
     let (plain, prefetching) = (run.is_plain(), run.lookahead != 0);
-    // In `k` steps this passes over a tile's part of B, if that is packed or in rows.
-    let b_prefetch_step = b_row_stride.max(COLUMNS);
+    let corner = |member: Member<T>| Member {
+        a: member.a.wrapping_add(patch.first_row),
+        b: member.b.wrapping_add(patch.first_column * ldb),
+        c: member
+            .c
+            .wrapping_add(patch.first_column * ldc + patch.first_row),
+    };
 
     // SAFETY: the run is valid, and only the patch's rows and columns are touched.
     unsafe {
         let mut members = run.members();
         while let Some(member) = members.next() {
-            let upcoming = if prefetching {
-                members.upcoming()
+            let Member { a, mut b, mut c } = corner(member);
+            let mut upcoming = if prefetching {
+                corner(members.upcoming())
             } else {
                 member
             };
-            for tile in 0..patch.tiles {
-                let b_offset = b_offset + tile * COLUMNS * ldb;
-                let (mut a, mut b) = (member.a.add(patch.first_row), member.b.add(b_offset));
-                let mut upcoming_a = upcoming.a.wrapping_add(patch.first_row);
-                let mut upcoming_b = upcoming.b.wrapping_add(b_offset);
-                let mut sums = [[zero; VECTORS]; COLUMNS];
-                for _ in 0..k {
-                    if prefetching {
-                        rows.prefetch(upcoming_a);
-                        prefetch(upcoming_b);
-                        upcoming_a = upcoming_a.wrapping_add(lda);
-                        upcoming_b = upcoming_b.wrapping_add(b_prefetch_step);
-                    }
-                    let column = rows.load(a);
-                    for (j, sums) in sums.iter_mut().enumerate() {
-                        let factor = T::Vector::<S>::splat(simd, *b.add(j * ldb));
-                        for i in 0..VECTORS {
-                            sums[i] = column[i].mul_add_precise(factor, sums[i]);
-                        }
-                    }
-                    (a, b) = (a.wrapping_add(lda), b.wrapping_add(b_row_stride));
-                }
-                let c_offset = c_offset + tile * COLUMNS * ldc;
-                let c = member.c.add(c_offset);
+            for _ in 0..patch.tiles {
+                let mut sums: [_; COLUMNS];
                 if prefetching {
-                    for j in 0..COLUMNS {
-                        rows.prefetch(upcoming.c.wrapping_add(c_offset + j * ldc));
+                    sums = products(&rows, run, patch, a, b, Some(upcoming));
+                    for _ in 0..COLUMNS {
+                        rows.prefetch(upcoming.c);
+                        upcoming.c = upcoming.c.wrapping_add(ldc);
                     }
+                    upcoming.b = upcoming.b.wrapping_add(COLUMNS * ldb);
+                } else {
+                    sums = products(&rows, run, patch, a, b, None);
                 }
                 if !plain {
                     scale(&mut sums, run, &rows, c);
                 }
-                for (j, sums) in sums.iter().enumerate() {
-                    rows.store(sums, c.add(j * ldc));
+                for sums in &sums {
+                    rows.store(sums, c);
+                    c = c.wrapping_add(ldc);
+                }
+                b = b.wrapping_add(COLUMNS * ldb);
+            }
+        }
+    }
+}
+
+/// One tile of `A * B`. The same tile's A and B in `upcoming` are prefetched along the way.
+///
+/// # Safety
+/// The tile's rows of A start at `a`, and its columns of B at `b`.
+#[inline(always)]
+unsafe fn products<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+    rows: &Rows<S, T, VECTORS>,
+    run: &Run<T>,
+    patch: &Patch,
+    mut a: *mut T,
+    mut b: *mut T,
+    mut upcoming: Option<Member<T>>,
+) -> [[T::Vector<S>; VECTORS]; COLUMNS] {
+    let mut sums = [[T::Vector::<S>::splat(rows.simd, T::zero()); VECTORS]; COLUMNS];
+    let mut left = run.k;
+    loop {
+        if let Some(upcoming) = &mut upcoming {
+            rows.prefetch(upcoming.a);
+            prefetch(upcoming.b);
+            upcoming.a = upcoming.a.wrapping_add(run.a.col_stride);
+            // In `k` steps this passes over the tile's part of B, if that is packed or in rows.
+            upcoming.b = upcoming.b.wrapping_add(run.b.row_stride.max(COLUMNS));
+        }
+        // SAFETY: the caller's promise; fewer than `k` steps have been taken.
+        unsafe {
+            let column = rows.load(a);
+            for (j, sums) in sums.iter_mut().enumerate() {
+                let offset = if j == 0 { 0 } else { patch.b_columns[j] };
+                let factor = T::Vector::<S>::splat(rows.simd, *b.add(offset));
+                for i in 0..VECTORS {
+                    sums[i] = column[i].mul_add_precise(factor, sums[i]);
                 }
             }
+        }
+        a = a.wrapping_add(run.a.col_stride);
+        b = b.wrapping_add(run.b.row_stride);
+        left -= 1;
+        if left == 0 {
+            return sums;
         }
     }
 }
