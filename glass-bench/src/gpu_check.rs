@@ -92,15 +92,19 @@ fn test_suite(bench: &Bench) -> Result<String> {
 
 fn same_bits(bench: &Bench) -> Result<String> {
     let cases = report::Args::default().cases(bench.is_emulated())?;
-    let failure = |&case| {
-        Some(format!(
-            "- {case}: {:#}\n",
-            compare_with_cpu(&bench.stream, case).err()?
-        ))
-    };
-    let failures: String = cases.iter().filter_map(failure).collect();
+    let (mut same, mut failures) = (0, String::new());
+    for &case in &cases {
+        match compare_with_cpu(&bench.stream, case) {
+            Ok(()) => same += 1,
+            Err(error) if report::is_out_of_memory(&error) => {}
+            Err(error) => failures += &format!("- {case}: {error:#}\n"),
+        }
+    }
     ensure!(failures.is_empty(), failures);
-    Ok(format!("All {} cases have the same bits.", cases.len()))
+    Ok(format!(
+        "The same in all {same} cases that fit in memory, of {}.",
+        cases.len()
+    ))
 }
 
 fn timings(bench: &Bench) -> Result<String> {

@@ -7,7 +7,9 @@ use glass_core::Stream;
 use glass_peers::{Peer, Peers};
 
 use super::stopwatch::LONG_CALL;
-use super::{Outcome, Pace, PeerOutcome, Stopwatch, difference, peer_name, wait_until_quiet};
+use super::{
+    Outcome, Pace, PeerOutcome, Stopwatch, difference, disturbance, peer_name, wait_until_quiet,
+};
 use crate::suite::{Case, Element, Job, Precision, rivals};
 
 /// Races the library against each peer that `admit` accepts, given its name and whether it is a rival.
@@ -95,25 +97,8 @@ fn race<T: Element>(
         }
     }
 
-    for round in 0..pace.rounds {
-        let timed_rivals = field
-            .iter()
-            .filter(|entry| entry.rival && entry.watch.turns() > 0);
-        let leader = timed_rivals
-            .map(|entry| entry.watch.seconds())
-            .fold(f64::INFINITY, f64::min);
-        let mut order: Vec<_> = field.iter_mut().collect();
-        // Nobody always follows the same contender.
-        if round % 2 == 1 {
-            order.reverse();
-        }
-        for contender in order {
-            let beaten = contender.peer.is_some() && contender.watch.is_beaten_by(leader);
-            if contender.watch.turns() <= round && !beaten {
-                contender.take_turn(&mut job, pace)?;
-            }
-        }
-    }
+    let (timed, disturbed) = disturbance::watching(|| take_turns(&mut field, &mut job, pace));
+    timed?;
 
     let outcome = |contender: &Contender<T>| {
         let peer = contender.peer.as_ref()?;
@@ -131,5 +116,33 @@ fn race<T: Element>(
         case,
         seconds: field[0].watch.seconds(),
         peers,
+        disturbed,
     })
+}
+
+fn take_turns<T: Element>(
+    field: &mut [Contender<T>],
+    job: &mut Job<'_, T>,
+    pace: Pace,
+) -> Result<()> {
+    for round in 0..pace.rounds {
+        let timed_rivals = field
+            .iter()
+            .filter(|entry| entry.rival && entry.watch.turns() > 0);
+        let leader = timed_rivals
+            .map(|entry| entry.watch.seconds())
+            .fold(f64::INFINITY, f64::min);
+        let mut order: Vec<_> = field.iter_mut().collect();
+        // Nobody always follows the same contender.
+        if round % 2 == 1 {
+            order.reverse();
+        }
+        for contender in order {
+            let beaten = contender.peer.is_some() && contender.watch.is_beaten_by(leader);
+            if contender.watch.turns() <= round && !beaten {
+                contender.take_turn(job, pace)?;
+            }
+        }
+    }
+    Ok(())
 }

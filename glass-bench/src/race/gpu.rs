@@ -80,5 +80,6 @@ fn race<T: Element>(
         case,
         seconds: our_watch.seconds(),
         peers: peer.into_iter().collect(),
+        disturbed: false,
     })
 }

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod cpu;
+mod disturbance;
 mod gpu;
 mod quiet;
 mod stopwatch;
@@ -27,6 +28,8 @@ pub struct Outcome {
     pub seconds: f64,
     /// Each peer's result.
     pub peers: Vec<PeerOutcome>,
+    /// Whether other programs were using the CPU during a race on it.
+    pub disturbed: bool,
 }
 
 /// How one way of calling one library did.

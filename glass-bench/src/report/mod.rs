@@ -113,6 +113,7 @@ pub fn run(args: &Args) -> Result<()> {
         limits,
         text::verdicts(&report),
         text::agreement(&report),
+        text::disturbances(&report),
     ] {
         if !part.is_empty() {
             print!("\n{part}");
@@ -148,6 +149,14 @@ pub fn check_agreement(report: &Report) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// A small device cannot hold the largest cases, which is no fault of the library's.
+pub(crate) fn is_out_of_memory(error: &anyhow::Error) -> bool {
+    matches!(
+        error.downcast_ref(),
+        Some(glass_core::Error::OutOfMemory(_))
+    )
 }
 
 type Racer<'a> = Box<dyn FnMut(Case) -> Result<Outcome> + 'a>;
@@ -196,10 +205,30 @@ pub fn measure(bench: &Bench, args: &Args) -> Result<Report> {
     progress.set_message("the machine's limits");
     let limits = (!args.quick).then(|| Limits::measure(bench)).transpose()?;
 
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut complete) = (Vec::new(), args.is_complete());
+    // Enough for a passing disturbance, without doubling the run on a machine that stays busy.
+    let mut retries = if args.quick {
+        0
+    } else {
+        cases.len().div_ceil(10)
+    };
     for case in cases {
         progress.set_message(case.to_string());
-        let outcome = race(case).with_context(|| case.to_string())?;
+        let mut raced = race(case);
+        if retries > 0 && raced.as_ref().is_ok_and(|outcome| outcome.disturbed) {
+            retries -= 1;
+            raced = race(case);
+        }
+        progress.inc(1);
+        let outcome = match raced {
+            Err(error) if is_out_of_memory(&error) => {
+                progress.suspend(|| eprintln!("Skipped {case}: {error}"));
+                machine.note("Skipped", format!("{case}: {error}"));
+                complete = false;
+                continue;
+            }
+            other => other.with_context(|| case.to_string())?,
+        };
         let mut rows = if outcomes.is_empty() {
             table::heading(&text::CASE_COLUMNS)
         } else {
@@ -213,8 +242,15 @@ pub fn measure(bench: &Bench, args: &Args) -> Result<Report> {
             rows += &table::row(&text::CASE_COLUMNS, &text::peer_row(&outcome, peer));
         }
         progress.suspend(|| print!("{rows}"));
-        progress.inc(1);
         outcomes.push(outcome);
+    }
+
+    if let Some(text) = &args.peer {
+        let found = outcomes.iter().any(|outcome| !outcome.peers.is_empty());
+        ensure!(
+            found,
+            "no peer of these cases has `{text}` in its name: --verbose shows them"
+        );
     }
 
     progress.set_message("the Panda gradient");
@@ -228,7 +264,7 @@ pub fn measure(bench: &Bench, args: &Args) -> Result<Report> {
     Ok(Report {
         format: FORMAT,
         machine,
-        complete: args.is_complete(),
+        complete,
         limits,
         outcomes,
         panda,

@@ -25,7 +25,10 @@ pub(super) fn case_row(outcome: &Outcome, limits: Option<&Limits>) -> [String; 7
     );
     let share = limits.map(|limits| limits.share(case, seconds));
     [
-        Some(case.to_string()),
+        Some(format!(
+            "{case}{}",
+            if outcome.disturbed { " †" } else { "" }
+        )),
         Some(duration(seconds)),
         Some(format!("{} {unit}", three_digits(rate))),
         rival.map(ratio),
@@ -118,6 +121,18 @@ pub(super) fn panda(report: &Report) -> String {
     table(&columns, rows)
 }
 
+pub(super) fn disturbances(report: &Report) -> String {
+    match report
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.disturbed)
+        .count()
+    {
+        0 => String::new(),
+        count => format!("† Other programs were using the CPU during {count} of the cases.\n"),
+    }
+}
+
 pub(super) fn agreement(report: &Report) -> String {
     let rows: Vec<_> = report
         .outcomes
@@ -169,13 +184,18 @@ pub(super) fn markdown(report: &Report, plot_folder: &str, plots: &[&str]) -> St
     let mut losses: Vec<_> = report
         .outcomes
         .iter()
-        .filter_map(|outcome| Some((outcome.ratio()?, outcome)))
+        .filter_map(|outcome| {
+            Some((
+                outcome.fastest(|_| true)?.seconds / outcome.seconds,
+                outcome,
+            ))
+        })
         .collect();
     losses.retain(|loss| loss.0 < 0.95);
     losses.sort_by(|a, b| a.0.total_cmp(&b.0));
     let losses = match cases(&mut losses.into_iter().map(|loss| loss.1)) {
         rows if rows.is_empty() => rows,
-        rows => format!("Every case that is more than 5% behind a rival:\n\n{rows}"),
+        rows => format!("Every case that is more than 5% behind any peer:\n\n{rows}"),
     };
     let every_case = super::figures(&report.outcomes)
         .into_iter()
@@ -187,7 +207,10 @@ pub(super) fn markdown(report: &Report, plot_folder: &str, plots: &[&str]) -> St
             )
         });
     let sections = [
-        ("Machine", report.machine.to_string()),
+        (
+            "Machine",
+            format!("{}\n{}", report.machine, disturbances(report)),
+        ),
         ("Against the targets", image("headline") + &verdicts(report)),
         ("Losses", losses),
         (

@@ -5,8 +5,6 @@ use glass_peers::{BatchForm, Dims, Library, Order, VectorOp, Work};
 use super::case::{ORDERS, VECTOR_OPS};
 use super::{Case, Precision};
 
-const LENGTHS: [usize; 4] = [1000, 100_000, 1 << 22, 1 << 28];
-
 const GEMM_CUBES: [usize; 8] = [16, 32, 64, 128, 256, 512, 1024, 2048];
 const GEMM_SKINNY: [[usize; 3]; 5] = [
     [4096, 32, 512],
@@ -104,7 +102,16 @@ fn vector_targets() -> Vec<Target> {
                 VectorOp::Nrm2 => (1.3, 0.9),
                 _ => (0.9, 0.9),
             };
-            let works = LENGTHS.map(|len| Work::Vector(op, len)).into();
+            let longest = match (op, precision) {
+                (VectorOp::Sum | VectorOp::Dot | VectorOp::Nrm2, _) | (_, Precision::F32) => {
+                    1 << 28
+                }
+                // Still far beyond the caches, and it spares the report a minute of page faults.
+                _ => 1 << 26,
+            };
+            let works = [1000, 100_000, 1 << 22, longest]
+                .map(|len| Work::Vector(op, len))
+                .into();
             all.push(target(
                 &format!("{name}-{suffix}"),
                 precision,

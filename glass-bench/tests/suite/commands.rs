@@ -68,17 +68,34 @@ fn with_no_native_peers_the_report_runs_and_says_how_to_get_them() {
 }
 
 #[test]
-fn mistakes_are_named_before_anything_is_timed() {
+fn a_case_too_large_for_the_device_is_skipped_and_the_rest_run() {
+    let (succeeded, printed) = run(
+        &["report", "--emulator", "-q", "sum/f64/900000000000,5"],
+        &[],
+    );
+    assert!(
+        succeeded && printed.contains("Skipped sum/f64/900000000000"),
+        "{printed}"
+    );
+    assert!(printed.contains("| sum/f64/5 "), "{printed}");
+}
+
+#[test]
+fn mistakes_are_named() {
     let page = folder("mistakes").join("unmarked.md");
     fs::write(&page, "# Speed\n").unwrap();
     let page = page.to_str().unwrap();
-    let mistakes: [(&[&str], &str); 5] = [
+    let mistakes: [(&[&str], &str); 6] = [
         (&["report", "summ"], "no case matches `summ`"),
         (&["report", "--docs", page], "has no `<!-- Begin"),
         (&["report", "--from", page], "not a report"),
         (
             &["report", "--emulator", "--docs", page],
             "cannot be used with",
+        ),
+        (
+            &["report", "-q", "sum/f32/9", "--peer", "MLK"],
+            "has `MLK` in its name",
         ),
         (&["gpu-check"], "there is no GPU to check"),
     ];

@@ -38,6 +38,7 @@ fn sums(ratios: &[f64]) -> Report {
     let outcome = |(case, &ratio)| Outcome {
         case,
         seconds: 1.0,
+        disturbed: false,
         peers: vec![
             peer("MKL", true, 50.0),
             peer("OpenBLAS", true, ratio),
@@ -114,7 +115,9 @@ fn stored_json_reads_back_unless_it_is_newer_or_damaged() {
 fn a_page_gets_the_losses_and_its_plots_and_keeps_its_own_text() {
     let page = folder("page").join("speed.md");
     fs::write(&page, PAGE).unwrap();
-    update_page(&sums(&[2.0, 0.5]), &page).unwrap();
+    let mut report = sums(&[2.0, 0.5]);
+    report.outcomes[0].peers.retain(|peer| peer.rival);
+    update_page(&report, &page).unwrap();
     let text = fs::read_to_string(&page).unwrap();
     assert!(text.starts_with("Before\n") && text.ends_with("\nAfter\n") && !text.contains("stale"));
     let losses = text
