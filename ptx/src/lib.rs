@@ -24,9 +24,9 @@
 //!
 //! # Conventions
 //!
-//! Each product is `C = alpha*A*B + beta*C` in `T`, which is `float` or `double`. A is `M`x`K`, B is
-//! `K`x`N` and C is `M`x`N`, each packed, in global or shared memory. No C may overlap an A, a B or
-//! another C. C is not read if `beta` is 0, nor A and B if `alpha` or `K` is 0.
+//! Each product is `C = alpha*A*B + beta*C` in `T`, which is `float` or `double`. A is `M`x`K`, B
+//! is `K`x`N` and C is `M`x`N`, each packed, in global or shared memory. No C may overlap an A, a B
+//! or another C. C is not read if `beta` is 0, nor A and B if `alpha` or `K` is 0.
 //!
 //! | Parameter | Meaning | Default |
 //! |---|---|---|
@@ -38,9 +38,10 @@
 //!
 //! No call begins with a barrier: if the block has just written an operand, synchronise first.
 //!
-//! **Porting from older GLASS.** These sizes follow BLAS and today's GLASS for CUDA C++. Older GLASS
-//! made `N` the inner size, with strides `N*K` and `M*K`. To port such a call, swap `N` and `K`: a
-//! 3x7 A times a 7x5 B is `<T, 3, 5, 7, ...>` here, with strides 35 and 15, and was `<T, 3, 7, 5, ...>`.
+//! **Porting from older GLASS.** These sizes follow BLAS and today's GLASS for CUDA C++. Older
+//! GLASS made `N` the inner size, with strides `N*K` and `M*K`. To port such a call, swap `N` and
+//! `K`: a 3x7 A times a 7x5 B is `<T, 3, 5, 7, ...>` here, with strides 35 and 15, and was
+//! `<T, 3, 7, 5, ...>`.
 //!
 //! # For a 1D block
 //!
@@ -54,8 +55,8 @@
 //! ```
 //!
 //! The first takes arrays of `BATCH` pointers. The second takes one A for all, and the first B and
-//! C. Product `threadIdx.x / TC` goes to a group of `TC` threads, which must all make the same call;
-//! threads past `TC * BATCH` do no work. Neither uses shared memory.
+//! C. Product `threadIdx.x / TC` goes to a group of `TC` threads, which must all make the same
+//! call; threads past `TC * BATCH` do no work. Neither uses shared memory.
 //!
 //! Small products load least when `TC` is 4, 8, 16 or 32 and at least `K` and the length of C's
 //! contiguous side: the group then reads whole columns and shares them by shuffles.

@@ -12,7 +12,8 @@ KERNEL(list_3x5x7, float) {
 
 KERNEL(list_3x5x7_rcr, double) {
     const Pointers<double, 3, 5, 7, 6> lists(a, b, c);
-    gemm_batched_1d<double, 3, 5, 7, 6, 8, ROWS, COLS, ROWS>(alpha, lists.a, lists.b, beta, lists.c);
+    gemm_batched_1d<double, 3, 5, 7, 6, 8, ROWS, COLS, ROWS>(alpha, lists.a, lists.b, beta,
+                                                             lists.c);
 }
 
 KERNEL(list_6x6x6_in_shared, double) {

@@ -1,4 +1,5 @@
-// Two ways that you might write C = A B yourself, column-major, with a thread for each element of C.
+// Two ways that you might write C = A B yourself, column-major, with a thread for each element of
+// C.
 
 template <bool RISING>
 __device__ void multiply(int m, int k, const float* a, const float* b, float* c) {

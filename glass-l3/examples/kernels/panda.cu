@@ -24,7 +24,8 @@ panda_gradient(const float* joints, float* results) {
         const float* transform = joints + joint * 2 * SIZE;
         const float* before = walked[(joint + 1) % 2];
         float* after = walked[joint % 2];
-        // The transform multiplies all of them at once. The joint's own takes the derivative instead.
+        // The transform multiplies all of them at once. The joint's own takes the derivative
+        // instead.
         gemm_strided_batched_1d<float, 4, 4, 4, RESULTS, TC>(1, transform, before, 0, after);
         const int own = (JOINTS - joint) * SIZE;
         gemm_strided_batched_1d<float, 4, 4, 4, 1, TC>(1, transform + SIZE, before + own, 0,

@@ -1,7 +1,7 @@
 // Batches of products for a 2D block, staged through shared memory: for sizes from about 16 up.
 //
-// A is M x K, B is K x N and C is M x N. Product `threadIdx.y` goes to the first TC threads along x;
-// others do no work. The call has barriers inside, so every thread of the block must make it.
+// A is M x K, B is K x N and C is M x N. Product `threadIdx.y` goes to the first TC threads along
+// x; others do no work. The call has barriers inside, so every thread of the block must make it.
 // Operands may be in global or shared memory; no C may overlap an A, a B or another C.
 #ifndef GLASS_GEMM_BATCHED_CUH
 #define GLASS_GEMM_BATCHED_CUH

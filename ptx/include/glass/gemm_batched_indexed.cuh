@@ -11,9 +11,9 @@ namespace glass {
 // C[c_index[i]] = alpha A[a_index[i]] B[b_index[i]] + beta C[c_index[i]], for each i below `count`.
 //
 // A pool is packed column-major matrices, in global or shared memory: M x K in A, K x N in B and
-// M x N in C. With TRANSPOSE_A, A's pool holds K x M matrices whose transposes are used; TRANSPOSE_B
-// likewise. The block, of any shape, strides over the count*M*N output elements, so every thread of
-// it must make the same call.
+// M x N in C. With TRANSPOSE_A, A's pool holds K x M matrices whose transposes are used;
+// TRANSPOSE_B likewise. The block, of any shape, strides over the count*M*N output elements, so
+// every thread of it must make the same call.
 //
 // The outputs named must be distinct, unless ATOMIC_C is set. Then alpha A B is added into C
 // atomically and beta is ignored. The order of those additions varies, and a GPU may flush
