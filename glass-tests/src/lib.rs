@@ -1,0 +1,1 @@
+//! Holds the tests that need both level crates, or every optional feature.
