@@ -24,7 +24,7 @@ pub fn asum<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Resu
     let x = Call::new(stream, "asum").input("x", x)?;
     match stream.backend() {
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(unsafe { cpu::asum(cpu, x.raw()) }),
+        Backend::Cpu(cpu) => Ok(unsafe { cpu::asum(cpu, x.raw(), x.len()) }),
         Backend::Cuda(gpu) => cuda::asum(x).wait(gpu),
     }
 }
@@ -55,7 +55,7 @@ pub fn asum_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.input("x", x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::asum(cpu, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::asum(cpu, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::asum(x).store(gpu, out)?,
     }
     Ok(())

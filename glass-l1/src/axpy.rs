@@ -33,7 +33,7 @@ pub fn axpy<'x, 'y, T: Scalar>(
     call.same_length(("x", x.len()), ("y", y.len()))?;
     match stream.backend() {
         // SAFETY: all are borrowed host memory, whose lengths were checked; `y` is unique.
-        Backend::Cpu(cpu) => unsafe { cpu::axpy(cpu, alpha, x.raw(), y.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::axpy(cpu, alpha, x.raw(), y.raw(), y.len()) },
         Backend::Cuda(gpu) => cuda::axpy(gpu, Factor::Value(alpha), x, y)?,
     }
     Ok(())
@@ -71,7 +71,7 @@ pub fn axpy_by<'a, 'x, 'y, T: Scalar>(
     call.same_length(("x", x.len()), ("y", y.len()))?;
     match stream.backend() {
         // SAFETY: all are borrowed host memory, whose lengths were checked; `y` is unique.
-        Backend::Cpu(cpu) => unsafe { cpu::axpy(cpu, *alpha.raw().ptr, x.raw(), y.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::axpy(cpu, *alpha.raw().ptr, x.raw(), y.raw(), y.len()) },
         Backend::Cuda(gpu) => cuda::axpy(gpu, Factor::Stored(alpha), x, y)?,
     }
     Ok(())

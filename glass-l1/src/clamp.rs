@@ -37,7 +37,7 @@ pub fn clamp<'x, T: Scalar>(
     }
     match stream.backend() {
         // SAFETY: `x` is borrowed uniquely, and was checked to be host memory.
-        Backend::Cpu(cpu) => unsafe { cpu::clamp(cpu, low, high, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::clamp(cpu, low, high, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::clamp(gpu, low, high, x)?,
     }
     Ok(())
@@ -76,7 +76,7 @@ pub fn clamp_by<'l, 'h, 'x, T: Scalar>(
     call.same_length(("high", high.len()), ("x", x.len()))?;
     match stream.backend() {
         // SAFETY: all are borrowed host memory, whose lengths were checked; `x` is unique.
-        Backend::Cpu(cpu) => unsafe { cpu::clamp_by(cpu, low.raw(), high.raw(), x.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::clamp_by(cpu, low.raw(), high.raw(), x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::clamp_by(gpu, low, high, x)?,
     }
     Ok(())

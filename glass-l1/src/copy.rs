@@ -31,7 +31,7 @@ pub fn copy<'f, 't, T: Scalar>(
     call.same_length(("from", from.len()), ("to", to.len()))?;
     match stream.backend() {
         // SAFETY: all are borrowed host memory, whose lengths were checked; `to` is unique.
-        Backend::Cpu(cpu) => unsafe { cpu::copy(cpu, from.raw(), to.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::copy(cpu, from.raw(), to.raw(), to.len()) },
         Backend::Cuda(gpu) => cuda::copy(gpu, from, to)?,
     }
     Ok(())

@@ -40,7 +40,7 @@ pub fn div_or_zero<'n, 'd, 'o, T: Scalar>(
     match stream.backend() {
         // SAFETY: all are borrowed host memory, whose lengths were checked; `out` is unique.
         Backend::Cpu(cpu) => unsafe {
-            cpu::div_or_zero(cpu, numerator.raw(), divisor.raw(), out.raw())
+            cpu::div_or_zero(cpu, numerator.raw(), divisor.raw(), out.raw(), out.len())
         },
         Backend::Cuda(gpu) => cuda::div_or_zero(gpu, numerator, divisor, out)?,
     }

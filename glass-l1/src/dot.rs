@@ -32,7 +32,7 @@ pub fn dot<'x, 'y, T: Scalar>(
     call.same_length(("x", x.len()), ("y", y.len()))?;
     match stream.backend() {
         // SAFETY: both are borrowed, and were checked to be host memory of one length.
-        Backend::Cpu(cpu) => Ok(unsafe { cpu::dot(cpu, x.raw(), y.raw()) }),
+        Backend::Cpu(cpu) => Ok(unsafe { cpu::dot(cpu, x.raw(), y.raw(), y.len()) }),
         Backend::Cuda(gpu) => cuda::dot(x, y).wait(gpu),
     }
 }
@@ -66,7 +66,7 @@ pub fn dot_into<'x, 'y, 'o, T: Scalar>(
     call.same_length(("x", x.len()), ("y", y.len()))?;
     match stream.backend() {
         // SAFETY: all are borrowed host memory, whose lengths were checked.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::dot(cpu, x.raw(), y.raw()) },
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::dot(cpu, x.raw(), y.raw(), y.len()) },
         Backend::Cuda(gpu) => cuda::dot(x, y).store(gpu, out)?,
     }
     Ok(())

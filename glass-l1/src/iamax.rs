@@ -25,7 +25,7 @@ pub fn iamax<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Res
     match stream.backend() {
         _ if x.is_empty() => Ok(None),
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(Some(unsafe { cpu::iamax(cpu, x.raw()) })),
+        Backend::Cpu(cpu) => Ok(Some(unsafe { cpu::iamax(cpu, x.raw(), x.len()) })),
         Backend::Cuda(gpu) => Ok(Some(cuda::iamax(x).wait(gpu)? as usize)),
     }
 }
@@ -56,7 +56,7 @@ pub fn iamax_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.non_empty(x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::iamax(cpu, x.raw()) as u64 },
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::iamax(cpu, x.raw(), x.len()) as u64 },
         Backend::Cuda(gpu) => cuda::iamax(x).store(gpu, out)?,
     }
     Ok(())

@@ -24,7 +24,7 @@ pub fn min<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Resul
     match stream.backend() {
         _ if x.is_empty() => Ok(None),
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(Some(unsafe { cpu::min(cpu, x.raw()) })),
+        Backend::Cpu(cpu) => Ok(Some(unsafe { cpu::min(cpu, x.raw(), x.len()) })),
         Backend::Cuda(gpu) => cuda::min(x).wait(gpu).map(Some),
     }
 }
@@ -55,7 +55,7 @@ pub fn min_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.non_empty(x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::min(cpu, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::min(cpu, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::min(x).store(gpu, out)?,
     }
     Ok(())

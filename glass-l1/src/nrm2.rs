@@ -27,7 +27,7 @@ pub fn nrm2<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Resu
     let x = Call::new(stream, "nrm2").input("x", x)?;
     match stream.backend() {
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(unsafe { cpu::nrm2(cpu, x.raw()) }),
+        Backend::Cpu(cpu) => Ok(unsafe { cpu::nrm2(cpu, x.raw(), x.len()) }),
         Backend::Cuda(gpu) => cuda::nrm2(x).wait(gpu),
     }
 }
@@ -58,7 +58,7 @@ pub fn nrm2_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.input("x", x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::nrm2(cpu, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::nrm2(cpu, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::nrm2(x).store(gpu, out)?,
     }
     Ok(())

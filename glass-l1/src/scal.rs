@@ -25,7 +25,7 @@ pub fn scal<'x, T: Scalar>(stream: &Stream, alpha: T, x: impl Into<VecMut<'x, T>
     let x = call.output("x", x)?;
     match stream.backend() {
         // SAFETY: `x` is borrowed uniquely, and was checked to be host memory.
-        Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, alpha, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, alpha, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::scal(gpu, Factor::Value(alpha), x)?,
     }
     Ok(())
@@ -58,7 +58,7 @@ pub fn scal_by<'a, 'x, T: Scalar>(
     let (alpha, x) = (call.alpha(alpha)?, call.output("x", x)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory; `alpha` has an element and `x` is unique.
-        Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, *alpha.raw().ptr, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, *alpha.raw().ptr, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::scal(gpu, Factor::Stored(alpha), x)?,
     }
     Ok(())

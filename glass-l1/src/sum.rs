@@ -23,7 +23,7 @@ pub fn sum<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Resul
     let x = Call::new(stream, "sum").input("x", x)?;
     match stream.backend() {
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(unsafe { cpu::sum(cpu, x.raw()) }),
+        Backend::Cpu(cpu) => Ok(unsafe { cpu::sum(cpu, x.raw(), x.len()) }),
         Backend::Cuda(gpu) => cuda::sum(x).wait(gpu),
     }
 }
@@ -54,7 +54,7 @@ pub fn sum_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.input("x", x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::sum(cpu, x.raw()) },
+        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::sum(cpu, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::sum(x).store(gpu, out)?,
     }
     Ok(())

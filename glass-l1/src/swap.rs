@@ -31,7 +31,7 @@ pub fn swap<'x, 'y, T: Scalar>(
     call.same_length(("x", x.len()), ("y", y.len()))?;
     match stream.backend() {
         // SAFETY: both are borrowed uniquely, and were checked to be host memory of one length.
-        Backend::Cpu(cpu) => unsafe { cpu::swap(cpu, x.raw(), y.raw()) },
+        Backend::Cpu(cpu) => unsafe { cpu::swap(cpu, x.raw(), y.raw(), y.len()) },
         Backend::Cuda(gpu) => cuda::swap(gpu, x, y)?,
     }
     Ok(())

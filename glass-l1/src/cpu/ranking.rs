@@ -1,13 +1,13 @@
 //! The reductions that compare.
 
 use fearless_simd::prelude::*;
+use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Isa, Vector};
-use glass_core::backend::{Cpu, RawVec};
-use glass_core::with_simd;
 
 use super::chunk::Reduction;
-use super::part;
+use super::operands::Operands;
 use super::reduce::reduce;
+use super::registers::vectorized;
 use crate::order::CHUNK;
 
 pub const MIN: Extremum<false> = Extremum;
@@ -58,7 +58,7 @@ impl<T: Element, const GREATEST: bool> Reduction<T, 1> for Extremum<GREATEST> {
     }
 
     #[inline(always)]
-    fn finish<S: Isa>(lanes: Self::Lanes<S>, _: usize) -> T {
+    fn finish<S: Isa>(lanes: Self::Lanes<S>) -> T {
         let negative = lanes.sign.is_sign_negative();
         let (best, negative) = match GREATEST {
             true => (lanes.best.reduce_max(), negative.all_true()),
@@ -72,7 +72,7 @@ impl<T: Element, const GREATEST: bool> Reduction<T, 1> for Extremum<GREATEST> {
     }
 
     #[inline(always)]
-    fn merge(earlier: T, later: T) -> T {
+    fn merge(earlier: T, later: T, _: usize) -> T {
         let later_wins = match GREATEST {
             true => later > earlier || (later == earlier && later.is_sign_positive()),
             false => later < earlier || (later == earlier && later.is_sign_negative()),
@@ -110,7 +110,7 @@ impl<V> Contest<V> {
     }
 }
 
-/// Finds the greatest magnitude, with NaN above infinity, and the first chunk that holds it.
+/// Finds the greatest magnitude, with NaN above infinity, and where the first chunk that holds it starts.
 #[derive(Clone, Copy)]
 struct Peak;
 
@@ -137,15 +137,19 @@ impl<T: Element> Reduction<T, 1> for Peak {
     }
 
     #[inline(always)]
-    fn finish<S: Isa>(peak: T::Vector<S>, position: usize) -> (T, usize) {
+    fn finish<S: Isa>(peak: T::Vector<S>) -> (T, usize) {
         let bits = SimdBase::splat(peak.token(), peak.to_bits().reduce_max());
-        (<T::Vector<S>>::from_bits(bits)[0], position)
+        (<T::Vector<S>>::from_bits(bits)[0], 0)
     }
 
     #[inline(always)]
-    fn merge(earlier: (T, usize), later: (T, usize)) -> (T, usize) {
+    fn merge(earlier: (T, usize), later: (T, usize), span: usize) -> (T, usize) {
         let stands = earlier.0.is_nan() || earlier.0 >= later.0;
-        if stands { earlier } else { later }
+        if stands {
+            earlier
+        } else {
+            (later.0, span + later.1)
+        }
     }
 }
 
@@ -154,16 +158,12 @@ impl<T: Element> Reduction<T, 1> for Peak {
 /// # Safety
 /// `x` is readable.
 #[inline(always)]
-pub unsafe fn first_largest<T: Element>(cpu: Cpu, x: RawVec<T>) -> usize {
+pub unsafe fn first_largest<T: Element>(cpu: Cpu, x: Operands<T, 1>) -> usize {
     // SAFETY: the caller's promise.
-    let (peak, start) = unsafe { reduce(cpu, Peak, [x]) };
-    let [chunk] = part([x], start, CHUNK.min(x.len - start));
-    start
-        + with_simd!(cpu.level(), simd => simd.vectorize(
-            #[inline(always)]
-            // SAFETY: the chunk is part of `x`.
-            move || unsafe { find(simd, chunk, peak) },
-        ))
+    let (peak, start) = unsafe { reduce(cpu, Peak, x) };
+    let chunk = x.part(start, CHUNK);
+    // SAFETY: the chunk is part of `x`.
+    start + vectorized!(cpu, simd => unsafe { find(simd, chunk, peak) })
 }
 
 /// The first position that holds a NaN or has the magnitude `peak`.
@@ -171,14 +171,19 @@ pub unsafe fn first_largest<T: Element>(cpu: Cpu, x: RawVec<T>) -> usize {
 /// # Safety
 /// `x` is readable.
 #[inline(always)]
-unsafe fn find<S: Isa, T: Element>(simd: S, x: RawVec<T>, peak: T) -> usize {
-    let width = <T::Vector<S>>::LEN;
+unsafe fn find<S: Isa, T: Element>(simd: S, x: Operands<T, 1>, peak: T) -> usize {
+    let (
+        width,
+        Operands {
+            vectors: [x], len, ..
+        },
+    ) = (<T::Vector<S>>::LEN, x);
     // No magnitude is above the peak, so what is not below it is a match.
     let below = |x: T| x.abs() < peak || (peak.is_nan() && !x.is_nan());
     let mut at = 0;
-    while x.inc == 1 && x.len - at >= width {
+    while x.inc == 1 && len - at >= width {
         // SAFETY: the register's positions were just compared with the length.
-        let lanes = unsafe { <T::Vector<S>>::load(simd, x.ptr.add(at)) };
+        let lanes = unsafe { <T::Vector<S>>::load(simd, x.first.add(at)) };
         let found = match peak.is_nan() {
             true => lanes.is_nan(),
             false => lanes.abs().simd_eq(peak),
@@ -189,7 +194,7 @@ unsafe fn find<S: Isa, T: Element>(simd: S, x: RawVec<T>, peak: T) -> usize {
         at += width;
     }
     // SAFETY: the positions are below the length.
-    at + (at..x.len)
+    at + (at..len)
         .take_while(|&i| below(unsafe { *x.at(i) }))
         .count()
 }

@@ -3,39 +3,43 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
-use fearless_simd::Simd;
-use glass_core::backend::simd::{Element, Isa};
-use glass_core::backend::{Cpu, RawVec};
-use glass_core::with_simd;
+use glass_core::backend::Cpu;
+use glass_core::backend::simd::Element;
 
 use super::chunk::{self, Reduction};
-use super::{are_contiguous, part, tasks};
+use super::operands::{Operands, Strided, tasks};
+use super::registers::vectorized;
 use crate::order::CHUNK;
 
 /// The most subtrees whose values one call keeps on its stack.
 const FAN: usize = 512;
-/// The shortest subtree that gets a call of its own, so that its two streams are far apart.
+/// The shortest subtree that is worth a call of its own.
 const LEAST_SUBTREE: usize = 64 * CHUNK;
+/// Prefetching slows `sum` and `dot` while the last cache holds most of their inputs.
+const PREFETCHED_BYTES: usize = 48 << 20;
 
 /// # Safety
-/// The inputs are readable, and have one length.
+/// The inputs are readable.
 #[inline(always)]
 pub unsafe fn reduce<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
-    inputs: [RawVec<T>; N],
+    inputs: Operands<T, N>,
 ) -> R::Value {
     // SAFETY: the caller's promise.
     unsafe {
-        if inputs[0].len <= CHUNK && are_contiguous(&inputs) {
-            contiguous_chunk(cpu, op, addresses(inputs), 0, inputs[0].len)
-        } else {
-            tree(cpu, op, inputs, 0)
+        match (inputs.len <= CHUNK, inputs.contiguous()) {
+            (true, Some(addresses)) => {
+                let prefetches = inputs.spans(PREFETCHED_BYTES);
+                contiguous_chunk(cpu, op, addresses, inputs.len, prefetches)
+            }
+            (true, None) => any_chunk(cpu, op, &{ inputs }),
+            (false, _) => tree(cpu, op, &{ inputs }),
         }
     }
 }
 
-/// The value of a subtree, which starts at `position` in the whole vector and is not empty.
+/// The value of a subtree that is not empty.
 ///
 /// # Safety
 /// As for [`reduce`].
@@ -43,104 +47,98 @@ pub unsafe fn reduce<T: Element, R: Reduction<T, N>, const N: usize>(
 unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
-    inputs: [RawVec<T>; N],
-    position: usize,
+    inputs: &Operands<T, N>,
 ) -> R::Value {
-    let len = inputs[0].len;
-    let subtree = match len <= FAN * CHUNK {
+    let mut subtree = match inputs.len <= FAN * CHUNK {
         true => CHUNK,
-        false => len.div_ceil(FAN).next_power_of_two().max(LEAST_SUBTREE),
+        false => inputs
+            .len
+            .div_ceil(FAN)
+            .next_power_of_two()
+            .max(LEAST_SUBTREE),
     };
-    let mut values = [MaybeUninit::<R::Value>::uninit(); FAN];
-    let count = len.div_ceil(subtree);
-    let all = RawVec {
-        ptr: values.as_mut_ptr(),
-        len: count,
-        inc: 1,
-    };
-    let tasks = tasks::<T>(cpu, len.saturating_mul(N)).min(count);
-
-    cpu.for_each(tasks, move |_, task| {
-        let (first, end) = (count * task / tasks, count * (task + 1) / tasks);
-        let start = first * subtree;
-        let inputs = part(inputs, start, (end * subtree).min(len) - start);
-        // SAFETY: tasks have disjoint ranges of the values, and their inputs are part of the whole.
-        unsafe {
-            let values = slice::from_raw_parts_mut(all.at(first), end - first);
-            fill(cpu.serial(), op, inputs, position + start, subtree, values);
+    let count = inputs.len.div_ceil(subtree);
+    let mut values = [const { MaybeUninit::<R::Value>::uninit() }; FAN];
+    match tasks(cpu, inputs.bytes()).min(count) {
+        // SAFETY: the caller's promise, and there are `count` subtrees.
+        1 => unsafe { fill(cpu, op, inputs, subtree, &mut values[..count]) },
+        tasks => {
+            let (all, inputs) = (
+                Strided {
+                    first: values.as_mut_ptr(),
+                    inc: 1,
+                },
+                *inputs,
+            );
+            cpu.for_each(tasks, move |_, task| {
+                let (first, end) = (count * task / tasks, count * (task + 1) / tasks);
+                let inputs = inputs.part(first * subtree, (end - first) * subtree);
+                // SAFETY: tasks have disjoint ranges of the values, and of the caller's inputs.
+                unsafe {
+                    let values = slice::from_raw_parts_mut(all.at(first), end - first);
+                    fill(cpu, op, &inputs, subtree, values);
+                }
+            });
         }
-    });
+    }
 
-    // SAFETY: the tasks' ranges cover `0..count`, and `fill` writes every value that it is given.
-    let mut level = unsafe { slice::from_raw_parts_mut(all.ptr.cast::<R::Value>(), count) };
+    // SAFETY: `fill` has been given each of the first `count` values, and writes all it is given.
+    let mut level = unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), count) };
     while level.len() > 1 {
         let (pairs, above) = (level.len() / 2, level.len().div_ceil(2));
         for pair in 0..pairs {
-            level[pair] = R::merge(level[2 * pair], level[2 * pair + 1]);
+            level[pair] = R::merge(level[2 * pair], level[2 * pair + 1], subtree);
         }
         if pairs < above {
             level[pairs] = level[2 * pairs];
         }
-        level = &mut level[..above];
+        (level, subtree) = (&mut level[..above], 2 * subtree);
     }
     level[0]
 }
 
-/// Writes the value of each run of `subtree` elements; the last may be shorter.
+/// Writes the value of each run of `subtree` elements, on this thread; the last may be shorter.
 ///
 /// # Safety
 /// As for [`reduce`], and there is one of `values` for each run.
-#[inline(always)]
+#[inline(never)]
 unsafe fn fill<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
-    inputs: [RawVec<T>; N],
-    position: usize,
+    inputs: &Operands<T, N>,
     subtree: usize,
     values: &mut [MaybeUninit<R::Value>],
 ) {
-    let len = inputs[0].len;
-    let in_bulk = subtree == CHUNK && are_contiguous(&inputs);
-    let (whole, rest) = values.split_at_mut(if in_bulk { len / CHUNK } else { 0 });
-    let (first, done) = (addresses(inputs), whole.len());
-    with_simd!(cpu.level(), simd => simd.vectorize(
-        #[inline(always)]
-        // SAFETY: the inputs are contiguous and hold `whole.len()` chunks, unless that is none.
-        || unsafe { chunk::many(simd, op, first, position, whole) },
-    ));
-    for (run, value) in (done..).zip(rest) {
-        let start = run * subtree;
-        let inputs = part(inputs, start, subtree.min(len - start));
+    for (run, value) in values.iter_mut().enumerate() {
         // SAFETY: these inputs are part of the caller's.
-        value.write(unsafe {
-            match subtree {
-                CHUNK => any_chunk(cpu, op, inputs, position + start),
-                _ => tree(cpu, op, inputs, position + start),
-            }
-        });
+        value.write(unsafe { reduce(cpu.serial(), op, inputs.part(run * subtree, subtree)) });
     }
 }
 
 /// The value of one chunk, whose strided inputs are gathered first.
 ///
 /// # Safety
-/// As for [`reduce`], and the length is at most [`CHUNK`].
+/// As for [`reduce`].
 #[inline(never)]
 unsafe fn any_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
-    mut inputs: [RawVec<T>; N],
-    position: usize,
+    inputs: &Operands<T, N>,
 ) -> R::Value {
-    let mut buffers = [const { Gathered([MaybeUninit::<T>::uninit(); CHUNK]) }; N];
-    for (input, buffer) in inputs.iter_mut().zip(&mut buffers) {
-        if input.inc != 1 {
+    #[repr(align(64))]
+    struct Buffer<T>([MaybeUninit<T>; CHUNK]);
+
+    let mut buffers = [const { Buffer([const { MaybeUninit::uninit() }; CHUNK]) }; N];
+    let mut addresses = inputs.addresses();
+    for (i, buffer) in buffers.iter_mut().enumerate() {
+        if inputs.vectors[i].inc != 1 {
             // SAFETY: the caller's promise.
-            *input = unsafe { buffer.gather(*input) };
+            unsafe { gather(inputs.vectors[i], &mut buffer.0[..inputs.len]) };
+            addresses[i] = buffer.0.as_mut_ptr().cast();
         }
     }
     // SAFETY: each input is now contiguous, and the buffers outlive the call.
-    unsafe { contiguous_chunk(cpu, op, addresses(inputs), position, inputs[0].len) }
+    unsafe { contiguous_chunk(cpu, op, addresses, inputs.len, false) }
 }
 
 /// # Safety
@@ -149,54 +147,24 @@ unsafe fn any_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
 unsafe fn contiguous_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
-    inputs: [*const T; N],
-    position: usize,
+    inputs: [*mut T; N],
     len: usize,
+    prefetches: bool,
 ) -> R::Value {
-    /// One copy of the kernel serves every caller.
-    #[inline(always)]
-    unsafe fn at_level<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
-        simd: S,
-        op: R,
-        inputs: [*const T; N],
-        position: usize,
-        len: usize,
-    ) -> R::Value {
-        simd.vectorize(
-            #[inline(always)]
-            // SAFETY: the promise of `contiguous_chunk`'s caller.
-            move || unsafe { chunk::one(simd, op, inputs, position, len) },
-        )
-    }
     // SAFETY: the caller's promise.
-    with_simd!(cpu.level(), simd => unsafe { at_level(simd, op, inputs, position, len) })
+    vectorized!(cpu, simd => unsafe { chunk::value(simd, op, inputs, len, prefetches) })
 }
 
-#[inline(always)]
-fn addresses<T, const N: usize>(inputs: [RawVec<T>; N]) -> [*const T; N] {
-    inputs.map(|input| input.ptr.cast_const())
-}
-
-#[repr(align(64))]
-struct Gathered<T>([MaybeUninit<T>; CHUNK]);
-
-impl<T: Copy> Gathered<T> {
-    /// Copies the vector here, and returns the copy.
-    ///
-    /// # Safety
-    /// It is readable, and not empty.
-    unsafe fn gather(&mut self, from: RawVec<T>) -> RawVec<T> {
-        let to = &mut self.0[..from.len];
-        // SAFETY: every position that is read is below the vector's length.
-        let read = |i| MaybeUninit::new(unsafe { *from.at(i) });
-        match from.inc {
-            0 => to.fill(read(0)),
-            _ => (0..).zip(&mut *to).for_each(|(i, to)| *to = read(i)),
-        }
-        RawVec {
-            ptr: to.as_mut_ptr().cast(),
-            len: from.len,
-            inc: 1,
-        }
+/// # Safety
+/// `from` has as many readable elements as `to`.
+#[inline(never)]
+unsafe fn gather<T: Copy>(from: Strided<T>, to: &mut [MaybeUninit<T>]) {
+    // SAFETY: it is called only for positions of `to`.
+    let read = |position| MaybeUninit::new(unsafe { *from.at(position) });
+    if from.inc == 0 && !to.is_empty() {
+        return to.fill(read(0));
+    }
+    for (position, element) in to.iter_mut().enumerate() {
+        *element = read(position);
     }
 }

@@ -1,10 +1,11 @@
 //! The reductions that add.
 
 use fearless_simd::prelude::*;
+use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Isa, Vector};
-use glass_core::backend::{Cpu, RawVec};
 
 use super::chunk::Reduction;
+use super::operands::Operands;
 use super::reduce::reduce;
 use crate::order::Rescaling;
 
@@ -38,23 +39,25 @@ impl<T: Element, F: Term<T, N>, const N: usize> Reduction<T, N> for Total<F> {
     }
 
     #[inline(always)]
-    fn finish<S: Isa>(mut total: T::Vector<S>, _: usize) -> T {
-        const COUNTING: [u32; 24] = [
-            0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
-        ];
-        for half in [8, 4, 2, 1] {
-            if half < <T::Vector<S>>::LEN {
-                total += total.permute(<T::Vector<S>>::permutation(
-                    total.token(),
-                    &COUNTING[half..],
-                ));
-            }
+    fn finish<S: Isa>(total: T::Vector<S>) -> T {
+        // By 16-byte blocks and then by scalars, whose shuffles are the quickest.
+        let width = 16 / size_of::<T>();
+        let block = |i: usize| -> <T::Vector<S> as SimdBase<S>>::Block {
+            SimdBase::from_slice(total.token(), &total.as_slice()[i * width..][..width])
+        };
+        let last = match <T::Vector<S>>::LEN / width {
+            4 => (block(0) + block(2)) + (block(1) + block(3)),
+            2 => block(0) + block(1),
+            _ => block(0),
+        };
+        match width {
+            4 => (last[0] + last[2]) + (last[1] + last[3]),
+            _ => last[0] + last[1],
         }
-        total[0]
     }
 
     #[inline(always)]
-    fn merge(earlier: T, later: T) -> T {
+    fn merge(earlier: T, later: T, _: usize) -> T {
         earlier + later
     }
 }
@@ -112,9 +115,9 @@ impl<T: Element> Term<T, 1> for ScaledSquare<T> {
 /// # Safety
 /// `x` is readable.
 #[inline(always)]
-pub unsafe fn norm<T: Element + Rescaling>(cpu: Cpu, x: RawVec<T>) -> T {
+pub unsafe fn norm<T: Element + Rescaling>(cpu: Cpu, x: Operands<T, 1>) -> T {
     // SAFETY: the caller's promise.
-    let squares = unsafe { reduce(cpu, Total(Square), [x]) };
+    let squares = unsafe { reduce(cpu, Total(Square), x) };
     let scale = if squares.is_infinite() {
         T::FACTOR.recip()
     } else if squares < T::LEAST_SQUARES {
@@ -123,5 +126,5 @@ pub unsafe fn norm<T: Element + Rescaling>(cpu: Cpu, x: RawVec<T>) -> T {
         return squares.sqrt();
     };
     // SAFETY: the caller's promise.
-    unsafe { reduce(cpu, Total(ScaledSquare(scale)), [x]) }.sqrt() / scale
+    unsafe { reduce(cpu, Total(ScaledSquare(scale)), x) }.sqrt() / scale
 }

@@ -1,12 +1,11 @@
 //! The elementwise engine.
 
 use fearless_simd::prelude::*;
+use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Isa, Vector};
-use glass_core::backend::{Cpu, RawVec};
-use glass_core::with_simd;
 
-use super::chunk::{elements_to_boundary, load};
-use super::{are_contiguous, part, tasks};
+use super::operands::{Operands, THREADED_BYTES, tasks};
+use super::registers::{elements_to_boundary, load, prefetch_ahead, vectorized};
 
 /// What an update does with one of its vectors.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,27 +23,40 @@ pub trait Update<T, const N: usize>: Copy + Sync {
 }
 
 /// # Safety
-/// The vectors have one length and are readable; the outputs are writable, and alias nothing.
+/// The vectors are readable; the outputs are writable, and alias nothing.
 #[inline(always)]
 pub unsafe fn update<T: Element, U: Update<T, N>, const N: usize>(
     cpu: Cpu,
     op: U,
-    vectors: [RawVec<T>; N],
+    operands: Operands<T, N>,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match operands.spans(THREADED_BYTES) {
+            false => on_this_thread(cpu, op, operands),
+            true => on_threads(cpu, op, &{ operands }),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`update`].
+#[inline(never)]
+unsafe fn on_threads<T: Element, U: Update<T, N>, const N: usize>(
+    cpu: Cpu,
+    op: U,
+    &operands: &Operands<T, N>,
 ) {
     /// Shares are whole pages, so that threads rarely write to one cache line.
     const GRAIN: usize = 1024;
 
-    let len = vectors[0].len;
-    let tasks = tasks::<T>(cpu, len.saturating_mul(N));
-    if tasks == 1 {
-        // SAFETY: the caller's promise.
-        return unsafe { on_this_thread(cpu, op, vectors) };
-    }
-    let share = len.div_ceil(tasks).next_multiple_of(GRAIN);
-    cpu.for_each(len.div_ceil(share), move |_, task| {
-        let start = task * share;
+    let share = operands
+        .len
+        .div_ceil(tasks(cpu, operands.bytes()))
+        .next_multiple_of(GRAIN);
+    cpu.for_each(operands.len.div_ceil(share), move |_, task| {
         // SAFETY: the tasks have disjoint parts of the caller's vectors.
-        unsafe { on_this_thread(cpu, op, part(vectors, start, share.min(len - start))) }
+        unsafe { on_this_thread(cpu, op, operands.part(task * share, share)) }
     });
 }
 
@@ -54,38 +66,51 @@ pub unsafe fn update<T: Element, U: Update<T, N>, const N: usize>(
 unsafe fn on_this_thread<T: Element, U: Update<T, N>, const N: usize>(
     cpu: Cpu,
     op: U,
-    vectors: [RawVec<T>; N],
+    operands: Operands<T, N>,
 ) {
-    with_simd!(cpu.level(), simd => simd.vectorize(
-        #[inline(always)]
-        // SAFETY: the caller's promise.
-        move || unsafe {
-            match are_contiguous(&vectors) {
-                true => contiguous(simd, op, vectors),
-                false => strided(simd, op, vectors),
+    /// Prefetching slows vectors that fit in the last cache, and speeds up those that only just
+    /// do not (`scal` and `axpy` of 2^22).
+    const PREFETCHED_BYTES: usize = 24 << 20;
+
+    let (len, prefetches) = (operands.len, operands.spans(PREFETCHED_BYTES));
+    // SAFETY: the caller's promise.
+    unsafe {
+        match operands.contiguous() {
+            Some(vectors) => {
+                vectorized!(cpu, simd => contiguous(simd, op, vectors, len, prefetches))
             }
-        },
-    ));
+            None => vectorized!(cpu, simd => strided(simd, op, operands)),
+        }
+    }
 }
 
 /// # Safety
-/// As for [`update`], and every stride is 1.
+/// As for [`update`], with `len` contiguous elements at each address.
 #[inline(always)]
 unsafe fn contiguous<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
     simd: S,
     op: U,
-    vectors: [RawVec<T>; N],
+    vectors: [*mut T; N],
+    len: usize,
+    prefetches: bool,
 ) {
     const UNROLL: usize = 4;
-    let (len, width) = (vectors[0].len, <T::Vector<S>>::LEN);
+    let width = <T::Vector<S>>::LEN;
     let mut at = match len > UNROLL * width {
-        true => elements_to_boundary::<S, T>(vectors[N - 1].ptr),
+        true => elements_to_boundary::<S, T>(vectors[N - 1]),
         false => 0,
     };
     // SAFETY: every lane that is touched is one of the positions 0..len.
     unsafe {
         if at != 0 {
             registers::<S, T, U, N, 1>(simd, op, vectors, 0, Some((1 << at) - 1));
+        }
+        while prefetches && len - at >= UNROLL * width {
+            for vector in vectors {
+                prefetch_ahead(vector.wrapping_add(at), UNROLL * width);
+            }
+            registers::<S, T, U, N, UNROLL>(simd, op, vectors, at, None);
+            at += UNROLL * width;
         }
         while len - at >= UNROLL * width {
             registers::<S, T, U, N, UNROLL>(simd, op, vectors, at, None);
@@ -111,11 +136,11 @@ unsafe fn contiguous<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
 unsafe fn registers<S: Isa, T: Element, U: Update<T, N>, const N: usize, const COUNT: usize>(
     simd: S,
     op: U,
-    vectors: [RawVec<T>; N],
+    vectors: [*mut T; N],
     at: usize,
     lanes: Option<u32>,
 ) {
-    let address = |i: usize, row| vectors[i].ptr.wrapping_add(at + row * <T::Vector<S>>::LEN);
+    let address = |i: usize, row| vectors[i].wrapping_add(at + row * <T::Vector<S>>::LEN);
     let mut rows = [[<T::Vector<S>>::splat(simd, T::zero()); N]; COUNT];
     for (row, registers) in rows.iter_mut().enumerate() {
         for (i, register) in registers.iter_mut().enumerate() {
@@ -149,9 +174,9 @@ unsafe fn registers<S: Isa, T: Element, U: Update<T, N>, const N: usize, const C
 unsafe fn strided<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
     simd: S,
     op: U,
-    vectors: [RawVec<T>; N],
+    Operands { vectors, len, .. }: Operands<T, N>,
 ) {
-    for position in 0..vectors[0].len {
+    for position in 0..len {
         let mut registers = [<T::Vector<S>>::splat(simd, T::zero()); N];
         for (i, register) in registers.iter_mut().enumerate() {
             if U::ROLES[i] != Role::Out {

@@ -110,3 +110,30 @@ impl Visitor for &Gpu {
         super::capacity(self, &kernel).map(drop)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks each kernel that it visits, and keeps its name.
+    impl Visitor for Vec<&'static str> {
+        fn visit<A: Args>(&mut self, kernel: Kernel<A>) -> Result<()> {
+            glass_testkit::assert_signature(&kernel);
+            self.push(kernel.name);
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn every_kernel_in_the_ptx_is_described_with_its_signature() {
+        let mut names = Vec::new();
+        visit_all(&mut names).unwrap();
+        names.sort_unstable();
+        names.dedup();
+        let modules = [
+            &SUM, &ASUM, &DOT, &NRM2, &EXTREMUM, &IAMAX, &BATCHED, &UPDATE,
+        ];
+        let entries = modules.map(|module| module.ptx.matches(".entry ").count());
+        assert_eq!(names.len(), entries.iter().sum());
+    }
+}

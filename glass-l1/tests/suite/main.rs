@@ -4,6 +4,7 @@ mod allocations;
 mod batched;
 mod conjugate_gradient;
 mod edge_cases;
+mod emulated_gpu;
 mod mistakes;
 mod operands;
 mod reductions;

@@ -1,0 +1,103 @@
+//! The vectors of one call, and how many threads they are worth.
+
+use glass_core::backend::{Cpu, RawVec};
+
+/// `N` vectors of one length.
+#[derive(Clone, Copy)]
+pub struct Operands<T, const N: usize> {
+    pub vectors: [Strided<T>; N],
+    pub len: usize,
+    /// The length of the vectors that these are part of.
+    whole_len: usize,
+}
+
+/// A vector without its length. Two words are passed in registers, where three would be copied
+/// through memory, at a cost as great as the work on 1,000 elements (`dot/f32/1000`).
+#[derive(Clone, Copy)]
+pub struct Strided<T> {
+    pub first: *mut T,
+    pub inc: isize,
+}
+
+// SAFETY: these are plain numbers; whoever dereferences them answers for data races.
+unsafe impl<T> Sync for Strided<T> {}
+
+impl<T> Strided<T> {
+    /// The address of a position.
+    #[inline(always)]
+    pub fn at(&self, position: usize) -> *mut T {
+        self.first
+            .wrapping_offset((position as isize).wrapping_mul(self.inc))
+    }
+}
+
+impl<T> From<RawVec<T>> for Strided<T> {
+    #[inline(always)]
+    fn from(RawVec { ptr, inc, .. }: RawVec<T>) -> Self {
+        Self { first: ptr, inc }
+    }
+}
+
+impl<T: Copy, const N: usize> Operands<T, N> {
+    #[inline(always)]
+    pub fn new(vectors: [Strided<T>; N], len: usize) -> Self {
+        Self {
+            vectors,
+            len,
+            whole_len: len,
+        }
+    }
+
+    /// The `most` positions from `start` on, or as many as there are.
+    #[inline(always)]
+    pub fn part(mut self, start: usize, most: usize) -> Self {
+        for vector in &mut self.vectors {
+            vector.first = vector.at(start);
+        }
+        self.len = most.min(self.len - start);
+        self
+    }
+
+    /// Each vector's address, if they are all contiguous.
+    #[inline(always)]
+    pub fn contiguous(self) -> Option<[*mut T; N]> {
+        let are_contiguous = self.vectors.iter().all(|vector| vector.inc == 1);
+        are_contiguous.then_some(self.addresses())
+    }
+
+    #[inline(always)]
+    pub fn addresses(self) -> [*mut T; N] {
+        std::array::from_fn(|i| self.vectors[i].first)
+    }
+
+    /// Whether the whole call touches at least this much memory.
+    #[inline(always)]
+    pub fn spans(self, bytes: usize) -> bool {
+        self.whole_len >= bytes / size_of::<[T; N]>()
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> usize {
+        self.len.saturating_mul(N * size_of::<T>())
+    }
+}
+
+/// Below this, handing work over costs more than a second thread saves (`sum`, `axpy`).
+pub const THREADED_BYTES: usize = 256 << 10;
+
+/// How many tasks to share out a pass over `bytes` in.
+pub fn tasks(cpu: Cpu, bytes: usize) -> usize {
+    /// Tasks beyond one a thread move data between caches, so only long ones are cut further.
+    const LONG_BYTES: usize = 16 << 20;
+    const MOST_FOR_A_THREAD: usize = 8;
+
+    if bytes < THREADED_BYTES {
+        return 1;
+    }
+    let threads = cpu.threads();
+    let each = (bytes / threads / LONG_BYTES).clamp(1, MOST_FOR_A_THREAD);
+    match threads {
+        1 => 1,
+        _ => (threads * each).min(bytes / (THREADED_BYTES / 2)),
+    }
+}

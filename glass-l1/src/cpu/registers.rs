@@ -1,0 +1,88 @@
+//! What both engines do with SIMD registers.
+
+use glass_core::backend::simd::{Element, Isa, Kind, Vector};
+
+/// `vectorized!(cpu, simd => expression)` runs the expression in a function of its own, compiled
+/// for the stream's instruction set.
+macro_rules! vectorized {
+    ($cpu:expr, $simd:ident => $body:expr) => {
+        glass_core::with_simd!($cpu.level(), $simd => $crate::cpu::registers::out_of_line(
+            $simd,
+            #[inline(always)]
+            move || $body,
+        ))
+    };
+}
+pub(super) use vectorized;
+
+/// A level that needs no target feature would be inlined, and slow down the others' calls.
+#[inline(always)]
+pub fn out_of_line<S: Isa, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn call<R>(kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+    if const { is_x86::<S>() } {
+        simd.vectorize(kernel)
+    } else {
+        call(kernel)
+    }
+}
+
+const fn is_x86<S: Isa>() -> bool {
+    matches!(S::KIND, Kind::Avx2 | Kind::Avx512)
+}
+
+/// How many elements lie between `address` and the next multiple of a register's size. It is 0
+/// at levels that have no masked loads to reach the boundary with.
+#[inline(always)]
+pub fn elements_to_boundary<S: Isa, T: Element>(address: *const T) -> usize {
+    let width = <T::Vector<S> as fearless_simd::SimdBase<S>>::LEN;
+    if const { is_x86::<S>() } {
+        address.addr().wrapping_neg() / size_of::<T>() % width
+    } else {
+        0
+    }
+}
+
+/// A whole register, or the lanes whose bits are set and +0 in the others.
+///
+/// # Safety
+/// Those lanes are readable.
+#[inline(always)]
+pub unsafe fn load<S: Isa, V: Vector<S>>(
+    simd: S,
+    from: *const V::Element,
+    lanes: Option<u32>,
+) -> V {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match lanes {
+            None => V::load(simd, from),
+            Some(bits) => V::load_lanes(simd, from, V::lanes(simd, bits)),
+        }
+    }
+}
+
+/// Asks for `count` elements some way past `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch_ahead<T>(address: *const T, count: usize) {
+    /// The best of 1 to 8 KiB for `sum` and `axpy` from memory.
+    const DISTANCE: usize = 3 << 10;
+    const LINE: usize = 64;
+
+    for line in 0..count * size_of::<T>() / LINE {
+        prefetch(address.wrapping_byte_add(DISTANCE + line * LINE));
+    }
+}
+
+#[inline(always)]
+fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<3>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
