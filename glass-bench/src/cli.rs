@@ -21,6 +21,7 @@ pub struct Cli {
 enum Command {
     Report(crate::report::Args),
     GpuCheck(crate::gpu_check::Args),
+    Ladder(crate::ladder::Args),
 }
 
 impl Cli {
@@ -30,6 +31,7 @@ impl Cli {
             None => crate::tour::run(&self.device.open()?),
             Some(Command::Report(args)) => crate::report::run(args),
             Some(Command::GpuCheck(args)) => crate::gpu_check::run(args),
+            Some(Command::Ladder(args)) => crate::ladder::run(args),
         }
     }
 }

@@ -4,6 +4,7 @@ mod bench;
 mod cli;
 pub mod gpu;
 mod gpu_check;
+mod ladder;
 pub mod limits;
 pub mod machine;
 pub mod panda;

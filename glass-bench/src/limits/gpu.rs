@@ -23,14 +23,8 @@ pub(super) fn measure(bench: &Bench) -> Result<Limits> {
     } else {
         1 << 29
     };
-    let queue = bench.stream.as_cudarc()?;
-    let (from, mut to) = (
-        queue.alloc_zeros::<u8>(bytes)?,
-        queue.alloc_zeros::<u8>(bytes)?,
-    );
-    let seconds = timer.median_seconds(&mut || Ok(queue.memcpy_dtod(&from, &mut to)?))?;
     // Every timed run starts with a flushed L2 cache, so there is one roof.
-    let (footprint, rate) = (2 * bytes, 2.0 * bytes as f64 / seconds);
+    let (footprint, rate) = (2 * bytes, copy_bandwidth(&mut timer, bytes)?);
     Ok(Limits {
         f32_flops: peak::<f32>(bench, &mut timer, "multiply_adds_f32")?,
         f64_flops: peak::<f64>(bench, &mut timer, "multiply_adds_f64")?,
@@ -40,6 +34,15 @@ pub(super) fn measure(bench: &Bench) -> Result<Limits> {
             mixed: rate,
         }],
     })
+}
+
+/// The bytes that the driver's copy of `bytes` reads and writes in a second.
+pub(crate) fn copy_bandwidth(timer: &mut GpuTimer<'_>, bytes: usize) -> Result<f64> {
+    let queue = timer.stream().as_cudarc()?;
+    let from = queue.alloc_zeros::<u8>(bytes)?;
+    let mut to = queue.alloc_zeros::<u8>(bytes)?;
+    let seconds = timer.median_seconds(&mut || Ok(queue.memcpy_dtod(&from, &mut to)?))?;
+    Ok(2.0 * bytes as f64 / seconds)
 }
 
 fn peak<T: Scalar>(bench: &Bench, timer: &mut GpuTimer<'_>, name: &'static str) -> Result<f64> {

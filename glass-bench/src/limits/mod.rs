@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Bench;
 use crate::suite::{Case, Precision};
+pub(crate) use gpu::copy_bandwidth;
 
 /// The whole device's peak rates.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use glass_bench::report::Report;
 use crate::folder;
 
 /// Whether it succeeded, and all that it printed.
-fn run(arguments: &[&str], environment: &[(&str, &str)]) -> (bool, String) {
+pub fn run(arguments: &[&str], environment: &[(&str, &str)]) -> (bool, String) {
     let mut program = Command::new(env!("CARGO_BIN_EXE_glass-bench"));
     let output = program
         .args(arguments)

@@ -2,6 +2,7 @@
 
 mod commands;
 mod emulated_timing;
+mod ladder;
 mod peers;
 mod reports;
 mod selection;
