@@ -39,22 +39,6 @@ pub(crate) struct Kernel {
     pub local: Layout,
 }
 
-impl Kernel {
-    /// The narrowest access that may touch `space`, which is the unit that races are tracked in.
-    pub fn granule(&self, space: Space) -> usize {
-        let widths = self
-            .code
-            .iter()
-            .filter_map(|instruction| match &instruction.op {
-                Op::Memory(access) if [space, Space::Generic].contains(&access.space) => {
-                    Some(access.width())
-                }
-                _ => None,
-            });
-        widths.min().unwrap_or(Access::WIDEST)
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Preset {
     Constant(u64),

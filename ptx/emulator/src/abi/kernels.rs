@@ -1,5 +1,6 @@
 //! Modules, functions, occupancy and launches.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Out, Text, call, freeing_call};
@@ -21,7 +22,8 @@ fn load(image: &[u8]) -> Result<usize> {
             Status::INVALID_IMAGE.because("the emulator runs PTX, and this is machine code")
         );
     }
-    let mut text = String::from_utf8_lossy(image);
+    // The lossy conversion is slow, even when it has nothing to replace.
+    let mut text = str::from_utf8(image).map_or_else(|_| String::from_utf8_lossy(image), Cow::from);
     if let Some(rewriter) = thread::with(|thread| thread.rewriter) {
         text = rewriter.apply(&text).into();
     }

@@ -102,6 +102,18 @@ extern "C" fn cuStreamAttachMemAsync(
     call(|| Stream::get(stream)?.context.check())
 }
 
+/// Gives these hints their symbols. They differ in their arguments, none of which matters here.
+macro_rules! placement_hints {
+    ($($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> Status {
+            call(|| Context::current()?.check())
+        }
+    )*};
+}
+
+placement_hints! { cuMemAdvise cuMemAdvise_v2 cuMemPrefetchAsync cuMemPrefetchAsync_v2 }
+
 /// The frame of a copy, which has nothing to do when it is empty.
 fn copy(stream: usize, len: usize, body: impl FnOnce(&Stream) -> Result) -> Status {
     call(|| {

@@ -66,7 +66,10 @@ impl<'a> Builder<'a> {
             "min" => (2, Lanewise::vector(move |[a, b]| min(ty, a, b))),
             "max" => (2, Lanewise::vector(move |[a, b]| max(ty, a, b))),
             "neg" => (1, Lanewise::scalar(|[a]| a.wrapping_neg())),
-            "abs" => (1, Lanewise::scalar(move |[a]| number(a).abs() as u64)),
+            "abs" => (
+                1,
+                Lanewise::scalar(move |[a]| number(a).unsigned_abs() as u64),
+            ),
             // The ISA leaves division by zero to the machine.
             "div" => (
                 2,

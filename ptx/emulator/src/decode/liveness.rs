@@ -22,10 +22,13 @@ pub(super) fn pack(
     types: &[Type],
     presets: &mut [(Register, Preset)],
 ) -> Usage {
-    let mut spans = live_spans(flow, code, types.len());
+    let mut is_preset = vec![false; types.len()];
+    presets
+        .iter()
+        .for_each(|&(register, _)| is_preset[register] = true);
+    let spans = live_spans(flow, code, &is_preset);
     let mut packed = vec![0; types.len()];
     for (number, (register, _)) in presets.iter_mut().enumerate() {
-        spans[*register] = None;
         packed[*register] = number;
         *register = number;
     }
@@ -66,8 +69,13 @@ pub(super) fn pack(
     usage
 }
 
-/// For each register that is used, the first and last place in the code where it may be live.
-fn live_spans(flow: &Flow, code: &[Instruction], count: usize) -> Vec<Option<(usize, usize)>> {
+/// For each register in use, bar the presets, the first and last place in the code where it may be live.
+fn live_spans(
+    flow: &Flow,
+    code: &[Instruction],
+    is_preset: &[bool],
+) -> Vec<Option<(usize, usize)>> {
+    let count = is_preset.len();
     let mut spans = vec![None; count];
     let mut include = |register: Register, pc: usize| {
         let (start, end) = spans[register].unwrap_or((pc, pc));
@@ -81,7 +89,8 @@ fn live_spans(flow: &Flow, code: &[Instruction], count: usize) -> Vec<Option<(us
         (flow.successors[block].iter()).for_each(|&next| predecessors[next].push(block));
         for (pc, instruction) in span.clone().zip(&code[span.clone()]) {
             let guard = instruction.guard.map(|(register, _)| register);
-            for register in instruction.inputs.iter().copied().chain(guard) {
+            let inputs = instruction.inputs.iter().copied().chain(guard);
+            for register in inputs.filter(|&register| !is_preset[register]) {
                 include(register, pc);
                 if last_overwritten_in[register] != block {
                     needed.push((register, block));

@@ -44,7 +44,7 @@ impl Block {
             common: Common {
                 number: 0,
                 shared: Storage::small(dynamic.offset + dynamic.size),
-                shadow: Shadow::new(launch.shared_granule),
+                shadow: Shadow::default(),
                 instructions: 0,
             },
             order: warps.clone().collect(),

@@ -53,7 +53,7 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// Runs a path until it splits, waits, meets another or goes back round a loop.
+    /// Runs a path until it splits, waits, meets another or branches back, as every loop must.
     /// In the last case it returns the branch and the path that took it.
     fn follow(&mut self, path: Path, next_rank: u32) -> Result<Option<(usize, Path)>> {
         let code = &self.launch.job.kernel.code;
@@ -107,7 +107,7 @@ impl Interpreter<'_, '_> {
                 }
                 leaves => {
                     match *leaves {
-                        Op::Branch(target) if code[target].rank <= instruction.rank => {
+                        Op::Branch(target) if target < pc => {
                             looped = Some((
                                 pc - 1,
                                 Path {

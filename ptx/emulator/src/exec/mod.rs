@@ -8,6 +8,7 @@ mod interpreter;
 mod order;
 mod race;
 mod traffic;
+mod transfer;
 mod warp;
 
 use std::collections::VecDeque;
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::error::{Error, Result, Status};
 use crate::lanes::WARP_SIZE;
 use crate::memory::{Heap, Snapshot, Storage};
-use crate::program::{Kernel, Space};
+use crate::program::Kernel;
 use crate::report::Counts;
 use block::{Block, Turn};
 use order::History;
@@ -78,7 +79,6 @@ struct Launch<'a> {
     block_order: (u64, u64),
     history: History,
     global_shadow: Shadow,
-    shared_granule: usize,
     /// Counts the strong stores that changed memory, which are all that a polling loop can await.
     signals: u64,
     /// Whether control can pass from one instruction to another.
@@ -105,8 +105,7 @@ pub(crate) fn run(job: &Job, heap: &mut Heap) -> Result<Counts> {
         block_order: random_order(&mut rng, job.shape.blocks()),
         rng,
         history: History::new(),
-        global_shadow: Shadow::new(job.kernel.granule(Space::Global)),
-        shared_granule: job.kernel.granule(Space::Shared),
+        global_shadow: Shadow::default(),
         signals: 0,
         reachable: FxHashMap::default(),
     };

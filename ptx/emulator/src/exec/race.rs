@@ -6,7 +6,7 @@ use super::order::{Distance, Stamp, Viewpoint};
 use crate::lanes::{self, Lanes, Mask};
 use crate::program::{Access, Scope};
 
-const CELLS_PER_PAGE: usize = 64;
+const PAGE_BYTES: usize = 256;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Cell {
@@ -30,32 +30,46 @@ pub(super) struct Race {
     pub hazard: Hazard,
 }
 
-/// A cell for each granule of a state space that has been touched.
-pub(super) struct Shadow {
+/// The cells of `PAGE_BYTES` of memory. Accesses are aligned, so it is exact to give one cell to
+/// each granule as wide as the narrowest access so far.
+#[derive(Clone, Copy)]
+struct Page {
+    first_cell: usize,
     granule_bits: u32,
-    directory: FxHashMap<u64, usize>,
-    pages: Vec<[Cell; CELLS_PER_PAGE]>,
+}
+
+/// What is known of the touched parts of a state space.
+#[derive(Default)]
+pub(super) struct Shadow {
+    pages: FxHashMap<usize, Page>,
+    cells: Vec<Cell>,
 }
 
 impl Shadow {
-    pub fn new(granule: usize) -> Self {
-        Self {
-            granule_bits: granule.ilog2(),
-            directory: FxHashMap::default(),
-            pages: Vec::new(),
-        }
-    }
-
     pub fn clear(&mut self) {
-        self.directory.clear();
         self.pages.clear();
+        self.cells.clear();
     }
 
-    fn page(&mut self, number: u64) -> usize {
-        *self.directory.entry(number).or_insert_with(|| {
-            self.pages.push([Cell::default(); CELLS_PER_PAGE]);
-            self.pages.len() - 1
-        })
+    /// A page, with granules no wider than `2^granule_bits` bytes.
+    fn page(&mut self, number: usize, granule_bits: u32) -> Page {
+        let (first_cell, count) = (self.cells.len(), PAGE_BYTES >> granule_bits);
+        let new = Page {
+            first_cell,
+            granule_bits,
+        };
+        let page = self.pages.entry(number).or_insert_with(|| {
+            self.cells.resize(first_cell + count, Cell::default());
+            new
+        });
+        if page.granule_bits > granule_bits {
+            for cell in 0..count {
+                let whole = page.first_cell + (cell >> (page.granule_bits - granule_bits));
+                self.cells.push(self.cells[whole]);
+            }
+            *page = new;
+        }
+        *page
     }
 
     /// Records an aligned access by the `active` lanes, in the viewer's segment `segment`.
@@ -67,15 +81,19 @@ impl Shadow {
         addresses: &Lanes,
         active: Mask,
     ) -> Result<(), Race> {
-        let span = access.width() >> self.granule_bits;
-        let (mut page_number, mut page) = (u64::MAX, 0);
+        let width = access.width();
+        let mut current = None;
         for lane in lanes::each(active) {
-            let index = addresses[lane] >> self.granule_bits;
-            if index / CELLS_PER_PAGE as u64 != page_number {
-                page_number = index / CELLS_PER_PAGE as u64;
-                page = self.page(page_number);
-            }
-            let cells = &mut self.pages[page][index as usize % CELLS_PER_PAGE..][..span];
+            let (number, offset) = (
+                addresses[lane] as usize / PAGE_BYTES,
+                addresses[lane] as usize % PAGE_BYTES,
+            );
+            let page = match current {
+                Some((known, page)) if known == number => page,
+                _ => current.insert((number, self.page(number, width.ilog2()))).1,
+            };
+            let first = page.first_cell + (offset >> page.granule_bits);
+            let cells = &mut self.cells[first..][..width >> page.granule_bits];
             let stamp = Stamp::new(segment, access.strong.is_some(), lane);
             // The granules of a wide access mostly share their past.
             let mut before = cells[0];

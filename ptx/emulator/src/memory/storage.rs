@@ -36,6 +36,12 @@ fn flag_bytes(len: usize) -> usize {
     2 * len.div_ceil(16)
 }
 
+/// An aligned access's bits within its group of flags.
+#[inline(always)]
+fn flag_mask(offset: usize, width: usize) -> u16 {
+    (u16::MAX >> (16 - width)) << (offset % 16)
+}
+
 impl Storage {
     fn with(data: Pages, written: Pages) -> Self {
         Self {
@@ -77,42 +83,47 @@ impl Storage {
         self.written.bytes(0..self.written.len()).fill(0);
     }
 
-    /// The flags of an aligned access of at most 16 bytes, and its mask among them.
+    /// The first of some aligned accesses, of at most 16 bytes and below `end`, that takes in a
+    /// never-written byte.
     #[inline(always)]
-    fn flags(&mut self, offset: usize, width: usize) -> (&mut [u8], u16) {
-        let mask = (((1u32 << width) - 1) << (offset % 16)) as u16;
-        (
-            self.written.bytes(offset / 16 * 2..offset / 16 * 2 + 2),
-            mask,
-        )
-    }
-
-    /// For an aligned access of at most 16 bytes.
-    #[inline(always)]
-    pub fn is_written(&mut self, offset: usize, width: usize) -> bool {
-        if offset + width <= self.written_below {
-            return true;
+    pub fn first_unwritten(
+        &mut self,
+        mut offsets: impl Iterator<Item = usize>,
+        width: usize,
+        end: usize,
+    ) -> Option<usize> {
+        let below = self.written_below;
+        if end <= below {
+            return None;
         }
-        let known = (1u32 << self.written_below.saturating_sub(offset / 16 * 16)) - 1;
-        let (flags, mask) = self.flags(offset, width);
-        (u16::from_le_bytes([flags[0], flags[1]]) | known as u16) & mask == mask
+        let (flags, _) = self.written.bytes(0..self.written.len()).as_chunks();
+        offsets.find(|&offset| {
+            let missing = flag_mask(offset, width) & !u16::from_le_bytes(flags[offset / 16]);
+            missing != 0 && offset / 16 * 16 + missing.ilog2() as usize >= below
+        })
     }
 
+    /// Notes aligned stores, of at most 16 bytes and below `end`, that go through `bytes`.
     #[inline(always)]
-    pub fn load(&mut self, offset: usize, width: usize) -> &[u8] {
-        self.data.bytes(offset..offset + width)
-    }
-
-    /// For an aligned access of at most 16 bytes, all of which the caller must write.
-    #[inline(always)]
-    pub fn store(&mut self, offset: usize, width: usize) -> &mut [u8] {
+    pub fn note_writes(&mut self, offsets: impl Iterator<Item = usize>, width: usize, end: usize) {
         self.blank = false;
-        if offset + width > self.written_below {
-            let (flags, mask) = self.flags(offset, width);
-            let marked = u16::from_le_bytes([flags[0], flags[1]]) | mask;
-            flags.copy_from_slice(&marked.to_le_bytes());
+        if end > self.written_below {
+            let (flags, _) = self.written.bytes(0..self.written.len()).as_chunks_mut();
+            for offset in offsets {
+                let group = &mut flags[offset / 16];
+                *group = (u16::from_le_bytes(*group) | flag_mask(offset, width)).to_le_bytes();
+            }
         }
-        self.data.bytes(offset..offset + width)
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self, range: Range<usize>) -> &mut [u8] {
+        self.data.bytes(range)
+    }
+
+    fn is_written(&mut self, offset: usize, width: usize) -> bool {
+        self.first_unwritten([offset].into_iter(), width, offset + width)
+            .is_none()
     }
 
     fn mark(&mut self, range: Range<usize>, written: bool) {

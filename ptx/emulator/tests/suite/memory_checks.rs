@@ -80,6 +80,17 @@ fn each_space_has_bounds() {
 }
 
 #[test]
+fn a_null_pointer_is_not_mistaken_for_a_race() {
+    faults(
+        1,
+        32,
+        "st.global.b32 [other], t; // fault",
+        ILLEGAL,
+        "in no allocation",
+    );
+}
+
+#[test]
 fn an_access_that_straddles_the_end_is_out_of_bounds() {
     let gpu = Gpu::new();
     let buffer = gpu.zeros::<u8>(10);

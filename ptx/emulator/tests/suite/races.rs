@@ -107,6 +107,17 @@ fn two_stores_race_even_with_one_value() {
 }
 
 #[test]
+fn a_narrow_access_meets_only_the_wide_one_that_covers_it() {
+    let wide = "mad.wide.u32 d, t, 16, base; st.global.v4.b32 [d], {t, t, t, t};";
+    passes(
+        1,
+        32,
+        &format!("{wide} ld.global.u8 r, [d+15]; ld.global.b64 e, [d];"),
+    );
+    races(1, 32, &format!("{wide} ld.global.u8 r, [d+16]; // fault"));
+}
+
+#[test]
 fn neighbouring_bytes_and_shared_loads_do_not_race() {
     assert_eq!(
         passes(1, 4, "mad.wide.u32 d, t, 1, base; st.global.u8 [d], t;")[0],

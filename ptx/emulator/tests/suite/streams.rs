@@ -99,6 +99,22 @@ fn a_copy_reads_and_writes_pinned_memory_only_when_it_runs() {
 }
 
 #[test]
+fn a_kernel_reaches_managed_memory_that_the_host_also_sees() {
+    let gpu = Gpu::new();
+    // SAFETY: it is written before it is read.
+    let mut managed = unsafe { gpu.context.alloc_unified::<u32>(2, true) }.unwrap();
+    managed.as_mut_slice().unwrap().copy_from_slice(&[7, 0]);
+    let address = managed.as_slice().unwrap().as_ptr().addr() as u64;
+    gpu.snippet(
+        shape(1, 1),
+        address,
+        "ld.b32 r, [other]; st.b32 [other+4], r;",
+    )
+    .unwrap();
+    assert_eq!(managed.as_slice().unwrap(), [7, 7]);
+}
+
+#[test]
 fn a_free_on_another_stream_does_not_wait_for_a_launch() {
     let gpu = Gpu::new();
     let owner = gpu.context.new_stream().unwrap();

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use cudarc::driver::sys::CUresult::{
-    CUDA_ERROR_ILLEGAL_INSTRUCTION as ILLEGAL, CUDA_ERROR_LAUNCH_FAILED as FAILED,
-    CUDA_ERROR_LAUNCH_TIMEOUT as TIMEOUT,
+    CUDA_ERROR_ASSERT as ASSERT, CUDA_ERROR_ILLEGAL_INSTRUCTION as ILLEGAL,
+    CUDA_ERROR_LAUNCH_FAILED as FAILED, CUDA_ERROR_LAUNCH_TIMEOUT as TIMEOUT,
 };
 
 use crate::gpu::shape;
@@ -145,6 +145,8 @@ fn blocks_can_wait_for_each_other_only_if_all_are_resident() {
 
 #[test]
 fn an_endless_loop_is_stopped() {
+    let falls_into_its_head = "bra.uni HEAD; TAIL: mov.b32 r, t; HEAD: bra.uni TAIL; // fault";
+    faults(1, 32, falls_into_its_head, TIMEOUT, "runaway loop");
     faults(
         1,
         32,
@@ -162,7 +164,14 @@ fn an_endless_loop_is_stopped() {
 }
 
 #[test]
-fn a_trap_ends_the_launch() {
+fn a_trap_or_a_failed_assertion_ends_the_launch() {
+    faults(
+        1,
+        1,
+        "call.uni __assertfail, (); // fault",
+        ASSERT,
+        "assertion failed",
+    );
     faults(
         1,
         64,

@@ -113,7 +113,8 @@ fn special_registers_describe_a_three_dimensional_launch() {
         mov.u32 s, %ntid.z; mov.u32 u, %tid.z; mad.lo.u32 r, r, s, u;
         mov.u32 s, %ntid.y; mov.u32 u, %tid.y; mad.lo.u32 r, r, s, u;
         mov.u32 s, %ntid.x; mad.lo.u32 r, r, s, t; mad.wide.u32 d, r, 4, base;";
-    let expectations: [(&str, fn(u32) -> u32); 8] = [
+    type OfThread = fn(u32) -> u32;
+    let expectations: [(&str, OfThread); 8] = [
         ("%laneid", |thread| thread % 32),
         ("%warpid", |thread| thread / 32),
         ("%lanemask_lt", |thread| (1 << (thread % 32)) - 1),
