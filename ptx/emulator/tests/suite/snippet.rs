@@ -14,7 +14,7 @@ pub const WORDS: usize = 2048;
 const PROLOGUE: &str = ".version 7.8
 .target sm_80
 .address_size 64
-.extern .shared .align 16 .b8 dynamic[];
+.extern .shared .align 16 .b8 dynamic[]; .extern .func __assertfail();
 .visible .entry snippet(.param .u64 first, .param .u64 second) {
 .reg .pred p, q; .reg .b16 h, g; .reg .b32 t, b, r, s, u, v, slot; .reg .b64 base, other, own, d, e;
 .shared .align 16 .b8 tile[4096]; .shared .align 4 .b8 next[64]; .local .align 16 .b8 stack[32];

@@ -141,7 +141,7 @@ fn guards_branches_and_scopes_decide_what_runs() {
             128,
         ),
         (
-            "mov.u32 s, 1; { .reg .b32 s; mov.u32 s, 2; bra.uni L; trap; L: } { L: }; mov.u32 r, s",
+            "mov.u32 s, 1; { .reg .b32 s; mov.u32 s, 2; bra.uni L; trap; L: } { L: } mov.u32 u, s; mov.u32 r, u",
             1,
         ),
         ("nanosleep.u32 100; mov.u32 r, 010", 8),
