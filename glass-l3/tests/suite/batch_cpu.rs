@@ -161,7 +161,7 @@ impl Case {
 #[test]
 fn each_height_and_depth_of_the_register_kernels_matches_the_oracle() {
     for (m, k) in (1..=17).flat_map(|m| (1..=17).map(move |k| (m, k))) {
-        for (turn, n) in [1, 2, 5, 7, 19].into_iter().enumerate() {
+        for (turn, n) in [1, 2, 3, 7, 18].into_iter().enumerate() {
             let case = Case {
                 sizes: [m, n, k],
                 ..BASE
@@ -326,6 +326,7 @@ fn members_on_both_sides_of_the_hand_over_to_gemm_match_the_oracle() {
 fn batches_long_enough_for_threads_and_prefetches_match_the_oracle() {
     let shapes = [
         ([4, 4, 4], 6_301),
+        ([7, 7, 7], 2_101),
         ([3, 5, 7], 4_001),
         ([13, 7, 14], 1_051),
         ([35, 13, 19], 301),

@@ -24,7 +24,7 @@ pub unsafe fn multiply<T: Element>(level: Level, run: &mut Run<T>) {
 unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &Run<T>) {
     let (kernels, lanes) = (&Kernels::<S, T>::ALL, Kernels::<S, T>::LANES);
     let Run { m, n, k, .. } = *run;
-    if m <= lanes && k <= kernels.held.len() && (run.b.row_stride == 1 || k == 1) {
+    if m <= 2 * lanes && k <= kernels.held.len() && (run.b.row_stride == 1 || k == 1) {
         let is_packed = run.b.col_stride == k && run.c.col_stride == m;
         let mode = if !is_packed || run.beta != T::zero() {
             mode::GENERAL
@@ -33,7 +33,9 @@ unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &Run<T>) {
         } else {
             mode::PLAIN
         };
-        if 2 * m <= lanes && n > 1 && is_packed && k <= kernels.spread[0].len() {
+        // Three columns taken in pairs save one step, and the odd one costs more than that.
+        let fewest_to_a_vector = if n == 3 { 3 } else { 2 };
+        if fewest_to_a_vector * m <= lanes && n > 1 && is_packed && k <= kernels.spread[0].len() {
             let wanted = times_in(lanes, m).min(n);
             let sources = if wanted * k > lanes && kernels.spread[1][k - 1].is_some() {
                 2
@@ -47,9 +49,18 @@ unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &Run<T>) {
                 return unsafe { kernels[mode](simd, run, group) };
             }
         }
-        if let Some(kernels) = &kernels.held[k - 1] {
+        let kernel = match m <= lanes {
+            true => kernels.held[k - 1].as_ref().map(|modes| &modes[mode]),
+            false => kernels
+                .tall
+                .get(k - 1)
+                .unwrap_or(&None)
+                .as_ref()
+                .and_then(|modes| modes.get(mode)),
+        };
+        if let Some(kernel) = kernel {
             // SAFETY: the conditions above are the kernel's.
-            return unsafe { kernels[mode](simd, run) };
+            return unsafe { kernel(simd, run) };
         }
     }
     // SAFETY: the caller's promise.
@@ -90,7 +101,11 @@ unsafe fn cover<S: Isa, T: Element>(simd: S, run: &Run<T>, first: usize, columns
     };
     let mut vectors = run.m.div_ceil(lanes);
     while vectors > 0 {
-        let (height, _) = next_parts(vectors, widths.len());
+        // With 16 registers, tiles two vectors high hold the most sums.
+        let height = match S::REGISTERS == 16 && widths.len() > 1 && vectors.is_multiple_of(2) {
+            true => 2,
+            false => next_parts(vectors, widths.len()).0,
+        };
         patch.rows = (height * lanes).min(run.m - patch.first_row);
         patch.first_column = first;
         while patch.first_column < first + columns {

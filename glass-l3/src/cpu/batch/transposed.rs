@@ -23,6 +23,12 @@ pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
     let copies = storage.0.as_mut_ptr().cast::<T>();
     let mut table = [copies; MOST_MEMBERS];
     let (size, is_shared) = (run.m * run.k, run.a.step == 0);
+    let mut offsets = [MaybeUninit::uninit(); MOST_ELEMENTS];
+    for (column, offsets) in offsets[..size].chunks_mut(run.m).enumerate() {
+        for (row, offset) in offsets.iter_mut().enumerate() {
+            offset.write(row * run.a.row_stride + column);
+        }
+    }
     let block = match is_shared {
         true => run.count,
         false => MOST_MEMBERS.min(MOST_ELEMENTS / size),
@@ -30,12 +36,14 @@ pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
     for start in (0..run.count).step_by(block) {
         let mut part = run.part(start, block);
         let distinct = if is_shared { 1 } else { part.count };
-        // SAFETY: the part is valid, `distinct` copies fit the storage, and each is written before
-        // the kernels read it. A listed run has no shared A, so `table` has all of its members.
+        // SAFETY: the part is valid, the offsets are those of A's elements, and `distinct` copies
+        // fit the storage. A listed run has no shared A, so `table` has all of its members.
         unsafe {
             for (i, member) in part.members().take(distinct).enumerate() {
                 table[i] = copies.add(i * size);
-                copy_into_columns(run, member.a, table[i]);
+                for (place, offset) in offsets[..size].iter().enumerate() {
+                    *table[i].add(place) = *member.a.add(offset.assume_init());
+                }
             }
             (part.a.row_stride, part.a.col_stride, part.following) = (1, run.m, 0);
             if run.listed {
@@ -45,18 +53,6 @@ pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
                 part.a.step = if is_shared { 0 } else { size * size_of::<T>() };
             }
             plan::multiply(level, &mut part);
-        }
-    }
-}
-
-/// # Safety
-/// `from` is a member of the run's A, and `to` has room for it.
-#[inline(always)]
-unsafe fn copy_into_columns<T: Element>(run: &Run<T>, from: *const T, to: *mut T) {
-    for row in 0..run.m {
-        for column in 0..run.k {
-            // SAFETY: the caller's promise.
-            unsafe { *to.add(column * run.m + row) = *from.add(row * run.a.row_stride + column) };
         }
     }
 }

@@ -1,18 +1,25 @@
 //! The kernels. Each takes a valid run whose A and C have contiguous columns, with `alpha` not 0
 //! and `k` from 1 to one panel, so that each element of C is a single chain of multiply-adds.
 //!
-//! | Kernel   | A                                   | One vector of C holds | For                    |
-//! |----------|-------------------------------------|-----------------------|------------------------|
-//! | `spread` | in registers, each column repeated  | several columns       | `m` to half a vector   |
-//! | `held`   | in registers                        | one column            | `m` to a whole vector  |
-//! | `tile`   | read from memory for each tile of C | part of a column      | the rest               |
+//! | Kernel   | A is                                | A vector of C holds     | `m` is up to  |
+//! |----------|-------------------------------------|-------------------------|---------------|
+//! | `spread` | in registers, each column repeated  | several columns         | half a vector |
+//! | `held`   | in registers                        | a column                | a vector      |
+//! | `tall`   | in registers                        | half a column           | two vectors   |
+//! | `tile`   | read from memory for each tile of C | part of a column        | any           |
+//!
+//! The kernels prefetch for themselves, as the hardware does not keep up with masked loads, and
+//! cannot follow a list.
 
 mod held;
+mod lanes;
 mod output;
+mod rows;
 mod spread;
+mod tall;
 mod tile;
 
-use glass_core::backend::simd::{Element, Isa, Kind};
+use glass_core::backend::simd::{Element, Isa, Kind, prefetch};
 
 use super::run::Run;
 pub use tile::Patch;
@@ -21,10 +28,12 @@ pub use tile::Patch;
 const MOST_HELD: usize = 16;
 /// The largest `k` of a `spread` kernel, on any instruction set.
 const MOST_SPREAD: usize = 8;
+/// The largest `k` of a `tall` kernel. Deeper products were faster as tiles.
+const MOST_TALL: usize = 8;
 /// The most vectors in a column of a tile, and the most columns, on any instruction set.
 const MOST_TILE: [usize; 2] = [4, 8];
 
-/// The `held` and `spread` kernels are compiled once for each mode, so that the commonest calls
+/// Kernels that keep A in registers are compiled once for each mode, so that the commonest calls
 /// carry no instruction that they do not need.
 pub mod mode {
     /// B and C are packed, alpha is 1, beta is 0, and there is nothing to prefetch.
@@ -36,6 +45,8 @@ pub mod mode {
 }
 
 type Held<S, T> = [unsafe fn(S, &Run<T>); 3];
+/// For the two modes in which B and C are packed.
+type Packed<S, T> = [unsafe fn(S, &Run<T>); 2];
 type Spread<S, T> = [unsafe fn(S, &Run<T>, usize); 3];
 type Tile<S, T> = unsafe fn(S, &Run<T>, &Patch);
 
@@ -43,6 +54,8 @@ type Tile<S, T> = unsafe fn(S, &Run<T>, &Patch);
 pub struct Kernels<S, T> {
     /// By `k`, then by mode.
     pub held: [Option<Held<S, T>>; MOST_HELD],
+    /// By `k`, then by mode.
+    pub tall: [Option<Packed<S, T>>; MOST_TALL],
     /// By the number of vectors that one step's columns of B fill, then by `k`, then by mode.
     pub spread: [[Option<Spread<S, T>>; MOST_SPREAD]; 2],
     /// By the vectors in a column, then by columns.
@@ -66,15 +79,16 @@ impl<S: Isa, T: Element> Kernels<S, T> {
     pub const LANES: usize = <T::Vector<S> as fearless_simd::SimdBase<S>>::LEN;
 
     /// The columns in the widest tile of each height in vectors. The sums, a column of A and an
-    /// element of B fit in registers, and eight sums are enough to keep two multipliers busy.
+    /// element of B leave a register spare, and eight sums are enough to keep two multipliers busy.
     pub const TILE_WIDTHS: &[usize] = match S::KIND {
         Kind::Avx512 | Kind::Neon => &[8, 8, 8, 6],
-        Kind::Avx2 => &[8, 6, 4],
+        Kind::Avx2 => &[8, 6, 3],
         Kind::Scalar => &[2],
     };
 
     pub const ALL: Self = Self {
         held: by_size!(held; 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16),
+        tall: by_size!(tall; 1 2 3 4 5 6 7 8),
         spread: [
             by_size!(spread::<1>; 1 2 3 4 5 6 7 8),
             by_size!(spread::<2>; 1 2 3 4 5 6 7 8),
@@ -93,6 +107,17 @@ impl<S: Isa, T: Element> Kernels<S, T> {
                 held::multiply::<S, T, K, { mode::PLAIN }>,
                 held::multiply::<S, T, K, { mode::STREAMING }>,
                 held::multiply::<S, T, K, { mode::GENERAL }>,
+            ]),
+            false => None,
+        }
+    }
+
+    const fn tall<const K: usize>() -> Option<Packed<S, T>> {
+        // Past 16 rows a product is long enough to hide what starting a tile costs.
+        match !matches!(S::KIND, Kind::Scalar) && Self::LANES <= 8 {
+            true => Some([
+                tall::multiply::<S, T, K, { mode::PLAIN }>,
+                tall::multiply::<S, T, K, { mode::STREAMING }>,
             ]),
             false => None,
         }
@@ -121,20 +146,6 @@ impl<S: Isa, T: Element> Kernels<S, T> {
             false => None,
         }
     }
-}
-
-/// Asks for the cache line at `address`, which need not be valid. The hardware's own prefetcher
-/// does not keep up with masked loads, nor follow a list.
-#[inline(always)]
-fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }
 
 /// Prefetches a packed stretch of up to `elements`.

@@ -5,44 +5,18 @@
 //! them. Lanes past the last whole column compute values that are never kept.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
+use super::lanes::{MOST_LANES, load_pair, pick, picks, places};
 use super::mode::PLAIN;
 use super::output::Output;
 use super::{Run, prefetch, prefetch_columns};
 
-const MOST_LANES: usize = 16;
-
-/// The row and column of each lane.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Places {
-    rows: [u32; MOST_LANES],
-    columns: [u32; MOST_LANES],
-}
-
-/// By the height of a column, less one.
-static PLACES: [Places; MOST_LANES / 2] = {
-    let (rows, columns) = ([0; MOST_LANES], [0; MOST_LANES]);
-    let (mut table, mut cell) = ([Places { rows, columns }; MOST_LANES / 2], 0);
-    while cell < table.len() * MOST_LANES {
-        let (height, lane) = (cell / MOST_LANES + 1, cell % MOST_LANES);
-        table[height - 1].rows[lane] = (lane % height) as u32;
-        table[height - 1].columns[lane] = (lane / height) as u32;
-        cell += 1;
-    }
-    table
-};
-
-#[inline(always)]
-fn places(height: usize) -> &'static Places {
-    &PLACES[(height - 1) % PLACES.len()]
-}
-
 /// For each step of the chain, which element of B each lane takes.
 enum Spreads<S: Isa, V: Vector<S>, const K: usize> {
     FromOneVector([V::Permutation; K]),
-    FromTwoVectors([V::ByteVector; K]),
+    FromTwoVectors([u32x16<S>; K]),
 }
 
 impl<S: Isa, V: Vector<S>, const K: usize> Spreads<S, V, K> {
@@ -59,24 +33,6 @@ impl<S: Isa, V: Vector<S>, const K: usize> Spreads<S, V, K> {
         Self::FromOneVector(spreads)
     }
 
-    /// Two vectors are permuted as bytes, whose indices are made here four at a time.
-    #[inline(always)]
-    fn from_two_vectors(simd: S, m: usize) -> Self {
-        let size = size_of::<V::Element>();
-        let words = size as u32 / 4;
-        let mut sources = places(m * size / 4).columns;
-        for (word, source) in (0..).zip(&mut sources) {
-            let from = *source * K as u32 * words + word % words;
-            *source = from.wrapping_mul(0x0404_0404).wrapping_add(0x0302_0100);
-        }
-        let bytes = &bytemuck::bytes_of(&sources)[..size_of::<V>()];
-        let mut spreads = [V::ByteVector::from_slice(simd, bytes); K];
-        for (i, spread) in spreads.iter_mut().enumerate() {
-            *spread += (i * size) as u8;
-        }
-        Self::FromTwoVectors(spreads)
-    }
-
     /// The product of `a` and `columns` packed columns of B.
     ///
     /// # Safety
@@ -84,20 +40,19 @@ impl<S: Isa, V: Vector<S>, const K: usize> Spreads<S, V, K> {
     #[inline(always)]
     unsafe fn multiply(&self, a: &[V; K], zero: V, b: *const V::Element, columns: usize) -> V {
         let (simd, elements, mut sums) = (zero.token(), columns * K, zero);
-        // SAFETY: the lanes hold no more than `elements`.
-        let low = unsafe { V::load_lanes(simd, b, V::first(simd, elements)) };
         match self {
             Self::FromOneVector(spreads) => {
-                for i in 0..K {
-                    sums = a[i].mul_add_precise(low.permute(spreads[i]), sums);
+                // SAFETY: the lanes hold no more than `elements`.
+                let b = unsafe { V::load_lanes(simd, b, V::first(simd, elements)) };
+                for (column, &spread) in a.iter().zip(spreads) {
+                    sums = column.mul_add_precise(b.permute(spread), sums);
                 }
             }
-            Self::FromTwoVectors(spreads) => {
-                let rest = V::first(simd, elements.saturating_sub(V::LEN));
-                // SAFETY: the lanes hold what is left of `elements`.
-                let high = unsafe { V::load_lanes(simd, b.wrapping_add(V::LEN), rest) };
-                for i in 0..K {
-                    sums = a[i].mul_add_precise(low.concat_swizzle_dyn(high, spreads[i]), sums);
+            Self::FromTwoVectors(picks) => {
+                // SAFETY: the caller's promise.
+                let b = unsafe { load_pair::<S, V>(simd, b, elements) };
+                for (column, &words) in a.iter().zip(picks) {
+                    sums = column.mul_add_precise(pick(b, words), sums);
                 }
             }
         }
@@ -145,7 +100,7 @@ unsafe fn multiply_members<
     let repeat = T::Vector::<S>::permutation(simd, &places(m).rows);
     let spreads = match const { SOURCES == 1 } {
         true => Spreads::from_one_vector(simd, m),
-        false => Spreads::from_two_vectors(simd, m),
+        false => Spreads::FromTwoVectors(picks::<S, T::Vector<S>, K>(simd, m)),
     };
     let mut output = Output::<S, T, MODE>::new(simd, run, group);
 

@@ -1,10 +1,11 @@
 //! A tile of C stays in registers while A and B are read where they lie, without packing.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Vector};
+use glass_core::backend::simd::{Element, Isa};
 
 use super::super::run::Member;
-use super::output::{Lanes, scaled_sum};
+use super::output::scaled_sum;
+use super::rows::Rows;
 use super::{MOST_TILE, Run, prefetch};
 
 /// A row of tiles, at the same place in every member's C.
@@ -16,77 +17,6 @@ pub struct Patch {
     /// The multiples of B's column stride. Given as data, they stay in registers as offsets; the
     /// compiler would otherwise derive them from each other, by a chain of adds as long as a step.
     pub b_columns: [usize; MOST_TILE[1]],
-}
-
-/// The vectors that cover a tile's rows. A lone vector is masked. Of several, the last ends at the
-/// last row and overlaps the one before it, where both compute the same values.
-struct Rows<S: Isa, T: Element, const VECTORS: usize> {
-    simd: S,
-    lone: Lanes<S, T>,
-    is_masked: bool,
-    last: usize,
-}
-
-impl<S: Isa, T: Element, const VECTORS: usize> Rows<S, T, VECTORS> {
-    const LANES: usize = T::Vector::<S>::LEN;
-
-    #[inline(always)]
-    fn new(simd: S, rows: usize) -> Self {
-        Self {
-            simd,
-            lone: T::Vector::<S>::first(simd, rows),
-            is_masked: VECTORS == 1 && rows < Self::LANES,
-            last: if VECTORS == 1 { 0 } else { rows - Self::LANES },
-        }
-    }
-
-    #[inline(always)]
-    fn at(&self, column: *mut T, vector: usize) -> *mut T {
-        column.wrapping_add(match vector + 1 == VECTORS {
-            true => self.last,
-            false => vector * Self::LANES,
-        })
-    }
-
-    /// # Safety
-    /// The rows of `column` are readable.
-    #[inline(always)]
-    unsafe fn load(&self, column: *mut T) -> [T::Vector<S>; VECTORS] {
-        let mut vectors = [T::Vector::<S>::splat(self.simd, T::zero()); VECTORS];
-        for (i, vector) in vectors.iter_mut().enumerate() {
-            // SAFETY: the caller's promise; the vectors cover the rows and no more.
-            *vector = unsafe {
-                match self.is_masked {
-                    true => Vector::load_lanes(self.simd, column, self.lone),
-                    false => Vector::load(self.simd, self.at(column, i)),
-                }
-            };
-        }
-        vectors
-    }
-
-    /// # Safety
-    /// The rows of `column` are writable.
-    #[inline(always)]
-    unsafe fn store(&self, vectors: &[T::Vector<S>; VECTORS], column: *mut T) {
-        for (i, vector) in vectors.iter().enumerate() {
-            // SAFETY: the caller's promise; the vectors cover the rows and no more.
-            unsafe {
-                match self.is_masked {
-                    true => vector.store_lanes(column, self.lone),
-                    false => vector.store(self.at(column, i)),
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, column: *mut T) {
-        let per_line = 64 / size_of::<T::Vector<S>>();
-        for line in 0..VECTORS.div_ceil(per_line) {
-            prefetch(column.wrapping_add(line * per_line * Self::LANES));
-        }
-    }
 }
 
 /// # Safety
