@@ -1,6 +1,6 @@
 //! What both engines do with SIMD registers.
 
-use glass_core::backend::simd::{Element, Isa, Kind, Vector};
+use glass_core::backend::simd::{Element, Isa, Kind, Vector, prefetch};
 
 /// `vectorized!(cpu, simd => expression)` runs the expression in a function of its own, compiled
 /// for the stream's instruction set.
@@ -74,15 +74,4 @@ pub fn prefetch_ahead<T>(address: *const T, count: usize) {
     for line in 0..count * size_of::<T>() / LINE {
         prefetch(address.wrapping_byte_add(DISTANCE + line * LINE));
     }
-}
-
-#[inline(always)]
-fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<3>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }
