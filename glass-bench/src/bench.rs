@@ -21,6 +21,20 @@ impl DeviceArgs {
         glass_emulator::load()?;
         Bench::on(Device::cuda(0)?)
     }
+
+    /// As [`open`](Self::open), for a command that has nothing to do on the CPU.
+    pub fn open_gpu(&self) -> Result<Bench> {
+        let bench = self.open()?;
+        let reason = bench
+            .device
+            .fallback_reason()
+            .map_or("GLASS_DEVICE is cpu".to_owned(), ToString::to_string);
+        anyhow::ensure!(
+            bench.is_gpu(),
+            "this command needs a GPU, or --emulator: {reason}"
+        );
+        Ok(bench)
+    }
 }
 
 /// A device and a stream on it.

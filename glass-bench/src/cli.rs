@@ -20,6 +20,8 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Report(crate::report::Args),
+    Tiling(crate::tiling::Args),
+    Tune(crate::tune::Args),
     GpuCheck(crate::gpu_check::Args),
     Ladder(crate::ladder::Args),
 }
@@ -30,6 +32,8 @@ impl Cli {
         match &self.command {
             None => crate::tour::run(&self.device.open()?),
             Some(Command::Report(args)) => crate::report::run(args),
+            Some(Command::Tiling(args)) => crate::tiling::run(args),
+            Some(Command::Tune(args)) => crate::tune::run(args),
             Some(Command::GpuCheck(args)) => crate::gpu_check::run(args),
             Some(Command::Ladder(args)) => crate::ladder::run(args),
         }

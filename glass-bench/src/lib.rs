@@ -13,7 +13,9 @@ pub mod report;
 pub mod statistics;
 pub mod suite;
 pub mod table;
+pub mod tiling;
 mod tour;
+pub mod tune;
 
 pub use bench::{Bench, DeviceArgs};
 pub use cli::Cli;

@@ -14,6 +14,8 @@ mod preload;
 mod product;
 
 pub use chain::{chain_prefixes, chain_suffixes};
+#[doc(hidden)]
+pub use cuda::tuning_candidates;
 pub use gemm::gemm;
 pub use gemm_batched::gemm_batched;
 pub use gemm_batched_1d::gemm_batched_1d;

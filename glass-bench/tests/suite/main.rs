@@ -1,7 +1,9 @@
 //! The harness's own tests. None of them depends on how long anything takes.
 
 mod commands;
+mod emulated_tiling;
 mod emulated_timing;
+mod emulated_tune;
 mod ladder;
 mod peers;
 mod reports;

@@ -35,15 +35,16 @@ impl Device {
     /// kernel direct threads_per_product products_per_block
     /// # operation type m n k count kernel settings
     /// gemm f32 1024 1024 1024 1 128x128
-    /// shared_a f64 6 6 6 4096 direct 12 16
+    /// shared f64 6 6 6 4096 direct 12 16
     /// end
     /// ```
     ///
-    /// A `kernel` line declares a kernel and the names of its settings. The operations are `gemm`,
-    /// `batched`, `shared_a` and `pointer_list`. A `gemm` takes the nearest line whose m, n and k
-    /// are each within a factor of 2 of its own (a row-major C swaps m and n), and a batch takes
-    /// the line of its shape with the nearest count. Lines that ask for a kernel or a setting that
-    /// this release lacks are passed over, and where no line applies the built-in choice does.
+    /// A `kernel` line declares a kernel and the names of its settings. The operations are `gemm`
+    /// and three kinds of batch: `strided`, `shared` (one A) and `list` (pointer arrays). A `gemm`
+    /// takes the nearest line whose m, n and k are each within a factor of 2 of its own (a row-major
+    /// C swaps m and n), and a batch takes the line of its shape with the nearest count. Lines that
+    /// ask for a kernel or a setting that this release lacks are passed over, and where no line
+    /// applies the built-in choice does.
     ///
     /// # Errors
     /// [`Config`](crate::Error::Config) if the file cannot be read or, naming the line, if it is

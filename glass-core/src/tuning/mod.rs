@@ -15,24 +15,24 @@ pub enum Operation {
     /// One product of any size.
     Gemm,
     /// A strided batch in which each product has its own A.
-    Batched,
+    Strided,
     /// A strided batch with one A.
-    SharedA,
+    Shared,
     /// A batch reached through tables of pointers.
-    PointerList,
+    List,
 }
 
 impl Operation {
     /// Every operation.
-    pub const ALL: [Self; 4] = [Self::Gemm, Self::Batched, Self::SharedA, Self::PointerList];
+    pub const ALL: [Self; 4] = [Self::Gemm, Self::Strided, Self::Shared, Self::List];
 
     /// The word for it in a table.
     pub fn name(self) -> &'static str {
         match self {
             Self::Gemm => "gemm",
-            Self::Batched => "batched",
-            Self::SharedA => "shared_a",
-            Self::PointerList => "pointer_list",
+            Self::Strided => "strided",
+            Self::Shared => "shared",
+            Self::List => "list",
         }
     }
 }
@@ -146,8 +146,8 @@ mod tests {
         for (operation, size, count, kernel) in [
             (Operation::Gemm, 256, 1, "small"),
             (Operation::Gemm, 512, 1, "large"),
-            (Operation::SharedA, 4, 100, "few"),
-            (Operation::SharedA, 4, 10_000, "many"),
+            (Operation::Shared, 4, 100, "few"),
+            (Operation::Shared, 4, 10_000, "many"),
         ] {
             table.insert(
                 problem(operation, [size; 3], count),
@@ -172,7 +172,7 @@ mod tests {
 
     #[test]
     fn a_batch_takes_its_own_shape_at_the_nearest_count() {
-        let batch = |shape, count| kernel_for(problem(Operation::SharedA, shape, count));
+        let batch = |shape, count| kernel_for(problem(Operation::Shared, shape, count));
         assert_eq!(batch([4; 3], 900).unwrap(), "few");
         assert_eq!(batch([4; 3], 1100).unwrap(), "many");
         assert_eq!(batch([4, 4, 5], 100), None);
@@ -180,8 +180,8 @@ mod tests {
 
     #[test]
     fn operations_and_types_do_not_share_choices() {
-        assert_eq!(kernel_for(problem(Operation::Batched, [4; 3], 100)), None);
-        let single = problem(Operation::SharedA, [4; 3], 100);
+        assert_eq!(kernel_for(problem(Operation::Strided, [4; 3], 100)), None);
+        let single = problem(Operation::Shared, [4; 3], 100);
         assert_eq!(
             kernel_for(Problem {
                 element_bytes: 8,

@@ -1,6 +1,8 @@
 //! The core's behaviour, on the CPU and on the emulated driver.
 
 mod buffers;
+mod gpu_tuning;
+mod occupancy;
 mod settings;
 mod simd;
 mod threads;

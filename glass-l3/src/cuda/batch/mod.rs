@@ -7,7 +7,9 @@
 mod arguments;
 mod kernels;
 mod plan;
+mod tuned;
 
+use glass_core::backend::tuning::{Operation, Problem};
 use glass_core::backend::{Access, Gpu, RawBatch};
 use glass_core::{Result, Scalar};
 
@@ -15,7 +17,8 @@ use crate::batch::{Chain, Indexed, Listed, Strided};
 use crate::product::Product;
 use arguments::{ByIndex, Chains, Operand, Products};
 pub(crate) use kernels::preload;
-pub(crate) use plan::{Method, Plan};
+use plan::{Method, Plan};
+pub(crate) use tuned::candidates;
 
 /// A product as the kernels want it: C's columns contiguous, so that neighbouring threads store to
 /// neighbouring addresses, and no terms if `alpha` is 0.
@@ -84,7 +87,18 @@ unsafe fn products<T: Scalar>(
     count: usize,
     inner_count: usize,
 ) -> Result<()> {
-    let plan = Plan::built_in(product.sizes);
+    let operation = match (inner_count, product.operands[0].inner_stride) {
+        (0, _) => Operation::List,
+        (_, 0) => Operation::Shared,
+        _ => Operation::Strided,
+    };
+    let problem = Problem {
+        operation,
+        element_bytes: size_of::<T>(),
+        shape: product.sizes,
+        count,
+    };
+    let plan = tuned::plan_for(gpu, &problem);
     let kernel = kernels::products(plan.method, product.sizes);
     let (launch, work) = plan.launch(product.sizes, count, size_of::<T>())?;
     let job = Products {

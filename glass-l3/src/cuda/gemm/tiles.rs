@@ -36,10 +36,10 @@ pub(super) struct Tile {
 }
 
 pub(super) static TILES: [Tile; 5] = [
-    Tile::new("gemm_128x128", [128, 128], 256, 141),
-    Tile::new("gemm_64x64", [64, 64], 128, 163),
-    Tile::new("gemm_128x32", [128, 32], 128, 165),
-    Tile::new("gemm_32x128", [32, 128], 128, 165),
+    Tile::new("gemm_128x128", [128, 128], 256, 142),
+    Tile::new("gemm_64x64", [64, 64], 128, 166),
+    Tile::new("gemm_128x32", [128, 32], 128, 166),
+    Tile::new("gemm_32x128", [32, 128], 128, 168),
     Tile::new("gemm_32x32", [32, 32], 64, 195),
 ];
 

@@ -1,0 +1,98 @@
+//! The `tune` command, on the emulator's event times.
+
+use std::fs;
+use std::path::Path;
+
+use glass_bench::tune::{Trial, problem_of};
+use glass_bench::{DeviceArgs, EMULATED_TIMES};
+use glass_core::backend::Backend;
+
+use crate::commands::run;
+use crate::{cases, folder};
+
+const SMALL: &str = "gemm/f32/cc/8x8x16";
+
+fn tune(output: &Path, filters: &[&str]) -> (bool, String) {
+    let arguments = ["tune", "--emulator", "--output", output.to_str().unwrap()];
+    run(&[&arguments, filters].concat(), &[])
+}
+
+#[test]
+fn the_choice_with_the_least_time_wins() {
+    // By the emulator's counts, the largest tile that wastes no work and no SM wins.
+    let bench = DeviceArgs { emulator: true }.open().unwrap();
+    for (name, winner) in [(SMALL, "32x32"), ("gemm/f64/rc/2048x32x32", "128x32")] {
+        let case = cases(name)[0];
+        let trial = Trial::run(&bench, case, problem_of(case).unwrap()).unwrap();
+        assert_eq!(trial.fastest().unwrap().0.kernel(), winner, "{trial:?}");
+        assert!(
+            trial
+                .candidates
+                .iter()
+                .any(|(_, seconds)| *seconds == trial.built_in),
+            "{trial:?}"
+        );
+    }
+}
+
+#[test]
+fn the_written_table_loads_and_has_a_choice_for_each_case() {
+    let output = folder("tune").join("table.txt");
+    let filters = ["gemm/f32/cc,rr/8x8x16", "shared,strided,list/f64/3x5x7/20"];
+    let (succeeded, printed) = tune(&output, &filters);
+    assert!(
+        succeeded && printed.starts_with("Tuning 4 cases") && printed.contains(EMULATED_TIMES),
+        "{printed}"
+    );
+
+    let bench = DeviceArgs { emulator: true }.open().unwrap();
+    bench.device.load_tuning(&output).unwrap();
+    let Backend::Cuda(gpu) = bench.stream.backend() else {
+        panic!("not a GPU")
+    };
+    for case in filters.into_iter().flat_map(cases) {
+        let problem = problem_of(case).unwrap();
+        let choice = gpu.tuned(&problem, |choice| Some(choice.clone())).unwrap();
+        assert!(
+            glass_l3::tuning_candidates(&problem).contains(&choice),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn an_old_table_is_replaced_whole_and_never_written_into() {
+    let folder = folder("tune-replace");
+    let [output, held] = ["table.txt", "held"].map(|name| folder.join(name));
+    fs::write(&output, "old").unwrap();
+    // A second name for the old file stands for a reader that has it open.
+    fs::hard_link(&output, &held).unwrap();
+
+    let (succeeded, printed) = tune(&output, &["sum/f32/100"]);
+    assert!(
+        !succeeded && printed.contains("only products are tuned"),
+        "{printed}"
+    );
+    assert_eq!(fs::read_to_string(&output).unwrap(), "old");
+
+    assert!(tune(&output, &[SMALL]).0);
+    assert!(
+        fs::read_to_string(&output)
+            .unwrap()
+            .starts_with("glass-tuning 1\n")
+    );
+    assert_eq!(fs::read_to_string(&held).unwrap(), "old");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_fails_before_any_timing() {
+    let folder = folder("tune-unwritable");
+    for output in [folder.join("no/such/folder"), folder] {
+        let (succeeded, printed) = tune(&output, &[SMALL]);
+        assert!(
+            !succeeded && printed.contains("cannot write") && !printed.contains("Tuning"),
+            "{printed}"
+        );
+    }
+}
