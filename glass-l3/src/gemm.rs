@@ -3,7 +3,7 @@
 use glass_core::backend::Backend;
 use glass_core::{MatMut, MatRef, Result, Scalar, Stream};
 
-use crate::product::Product;
+use crate::product::{Product, check_shapes};
 use crate::{cpu, cuda};
 
 /// `c = alpha * a * b + beta * c`, where `a` is `m` x `k`, `b` is `k` x `n` and `c` is `m` x `n`.
@@ -44,7 +44,15 @@ pub fn gemm<T: Scalar>(
     beta: T,
     c: MatMut<'_, T>,
 ) -> Result<()> {
-    let product = Product::new("gemm", alpha, a.raw(), b.raw(), beta, c.raw())?;
+    // Built in place: moving it out of a `Result` is a tenth of the time of a 16x16 product.
+    let product = Product {
+        alpha,
+        beta,
+        a: a.raw(),
+        b: b.raw(),
+        c: c.raw(),
+    };
+    check_shapes("gemm", &product.a, &product.b, &product.c)?;
     stream.check("gemm", "a", a.access())?;
     stream.check("gemm", "b", b.access())?;
     stream.check("gemm", "c", c.access())?;

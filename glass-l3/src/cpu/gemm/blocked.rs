@@ -14,10 +14,8 @@ use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
 const DENSE_STRIDE: usize = 256;
-/// A column-major A is read in place if a panel of it spans no more of the L2 cache than this.
-const UNPACKED_A_SIXTEENTHS: usize = 4;
-/// The same for a row-major B, of which a tile reads far less.
-const UNPACKED_B_SIXTEENTHS: usize = 8;
+/// A row-major B is read in place if a panel of it spans no more of the L2 cache than this.
+const UNPACKED_B_SIXTEENTHS: usize = 4;
 /// The share of the L2 cache for a block of A.
 const A_SIXTEENTHS: usize = 8;
 /// The share of the L2 cache for a packed block of B.
@@ -47,8 +45,10 @@ impl Blocking {
         let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
         let is_dense = |stride: usize| stride <= DENSE_STRIDE / size_of::<T>();
         let reads_well = |stride, share| span(stride) <= share * sixteenth || is_dense(stride);
+        // In place, a strip of A uses only the cache sets that its few lines per column fall into.
+        let strip_lines = (kernels.tile_rows() * size_of::<T>()).div_ceil(CACHE_LINE);
         let packs_a =
-            !is_col_major(&product.a) || !reads_well(product.a.col_stride, UNPACKED_A_SIXTEENTHS);
+            !is_col_major(&product.a) || !reads_well(product.a.col_stride, strip_lines);
         let packs_b = !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
         let fitting = |len: usize, bytes: usize, unit: usize| {
             let line = depth * size_of::<T>();

@@ -35,25 +35,10 @@ pub(super) unsafe fn run_tiles<T: Element>(
     a: &Strips<T>,
     product: &Product<T>,
 ) {
-    let [m, n, k] = product.sizes();
-    let Product {
-        alpha, beta, b, c, ..
-    } = *product;
+    let ([m, n, _], Product { b, c, .. }) = (product.sizes(), product);
     let tile_rows = kernels.tile_rows();
     let widest = kernels.tiles(m.min(tile_rows)).len();
-    let mut tile = Tile {
-        rows: 0,
-        depth: k,
-        alpha,
-        beta,
-        a: a.first,
-        a_col_stride: a.col_stride,
-        b: b.ptr,
-        b_row_stride: b.row_stride,
-        b_col_offsets: std::array::from_fn(|j| j.wrapping_mul(b.col_stride)),
-        c: c.ptr,
-        c_col_stride: c.col_stride,
-    };
+    let mut tile = Tile::first(product, a.first, a.col_stride);
     let mut col = 0;
     while col < n {
         let width = next_width(n - col, widest);
@@ -65,6 +50,24 @@ pub(super) unsafe fn run_tiles<T: Element>(
             tile.a = tile.a.wrapping_add(a.step);
         }
         col += width;
+    }
+}
+
+/// Moves `tile` along its rows of C, from the first of `cols` columns to the last.
+#[inline(always)]
+pub(super) unsafe fn run_strip<T: Element>(
+    kernels: &Kernels<T>,
+    mut tile: Tile<T>,
+    mut cols: usize,
+) {
+    let by_width = kernels.tiles(tile.rows);
+    while cols > 0 {
+        let width = next_width(cols, by_width.len());
+        // SAFETY: the caller vouches for the strip, and this is the kernel of the tile's size.
+        unsafe { by_width[width - 1](&tile) };
+        tile.b = tile.b.wrapping_add(width * tile.b_col_offsets[1]);
+        tile.c = tile.c.wrapping_add(width * tile.c_col_stride);
+        cols -= width;
     }
 }
 

@@ -4,9 +4,10 @@ use std::mem::MaybeUninit;
 
 use glass_core::backend::simd::Element;
 
-use super::cover::{Strips, run_tiles};
+use super::cover::run_strip;
 use super::kernels::Kernels;
 use super::parts::{is_col_major, output_block, steps};
+use super::tile::Tile;
 use crate::product::Product;
 
 /// The longest side, and the most multiply-adds (`gemm` on cubes of 16 to 64).
@@ -39,35 +40,30 @@ pub(super) unsafe fn run<T: Element>(kernels: &Kernels<T>, product: &Product<T>)
 
 #[inline(always)]
 unsafe fn run_into_columns<T: Element>(kernels: &Kernels<T>, product: &Product<T>) {
-    // SAFETY: A is read in place only if it is column-major.
-    unsafe {
-        match is_col_major(&product.a) {
-            true => run_tiles(kernels, &Strips::in_place(kernels, &product.a), product),
-            false => run_transposing(kernels, product),
+    let [m, n, _] = product.sizes();
+    for rows in steps(m, kernels.tile_rows()) {
+        let part = output_block(product, rows, 0..n);
+        // SAFETY: the part is one strip, and its A is read in place only if it is column-major.
+        unsafe {
+            match is_col_major(&part.a) {
+                true => run_strip(
+                    kernels,
+                    Tile::first(&part, part.a.ptr, part.a.col_stride),
+                    n,
+                ),
+                false => run_transposing(kernels, &part),
+            }
         }
     }
 }
 
-/// Not inlined, so that the other case does not pay for the stack frame.
-#[inline(never)]
-unsafe fn run_transposing<T: Element>(kernels: &Kernels<T>, product: &Product<T>) {
+#[inline(always)]
+unsafe fn run_transposing<T: Element>(kernels: &Kernels<T>, part: &Product<T>) {
     let mut strip = MaybeUninit::<Strip>::uninit();
-    let first = strip.as_mut_ptr().cast::<T>();
-    for rows in steps(product.c.rows, kernels.tile_rows()) {
-        let height = kernels.padded(rows.len());
-        let part = output_block(product, rows, 0..product.c.cols);
-        // SAFETY: the strip holds a tile's rows for the largest `k`, and is written before it is read.
-        unsafe {
-            (kernels.transpose)(&part.a, first, height);
-            run_tiles(
-                kernels,
-                &Strips {
-                    first,
-                    col_stride: height,
-                    step: 0,
-                },
-                &part,
-            );
-        }
+    let (copy, height) = (strip.as_mut_ptr().cast::<T>(), kernels.padded(part.c.rows));
+    // SAFETY: the strip holds a tile's rows for the largest `k`, and is written before it is read.
+    unsafe {
+        (kernels.transpose)(&{ part.a }, copy, height);
+        run_strip(kernels, Tile::first(part, copy, height), part.c.cols);
     }
 }

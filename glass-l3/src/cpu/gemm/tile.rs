@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa};
 
 use super::vector::{lanes, load, splat, store, token};
+use crate::product::Product;
 
 /// The columns in the widest tile of any instruction set.
 pub(super) const MOST_COLS: usize = 8;
@@ -27,13 +28,34 @@ pub(super) struct Tile<T> {
     pub c_col_stride: usize,
 }
 
+impl<T: Copy> Tile<T> {
+    /// All the rows of C, from its first column, with a column-major `a` in place of the product's.
+    #[inline(always)]
+    pub fn first(product: &Product<T>, a: *const T, a_col_stride: usize) -> Self {
+        let Product { b, c, .. } = product;
+        Self {
+            rows: c.rows,
+            depth: b.rows,
+            alpha: product.alpha,
+            beta: product.beta,
+            a,
+            a_col_stride,
+            b: b.ptr,
+            b_row_stride: b.row_stride,
+            b_col_offsets: std::array::from_fn(|j| j.wrapping_mul(b.col_stride)),
+            c: c.ptr,
+            c_col_stride: c.col_stride,
+        }
+    }
+}
+
 /// Computes a tile `VECTORS` vectors tall and `COLS` columns wide.
 ///
 /// When the rows do not fill the vectors, the last vector moves up to overlap the one before it.
 /// The shared rows are computed twice, to the same bits, so only a lone vector needs a mask.
 ///
 /// # Safety
-/// The CPU supports `S`, `tile.rows.div_ceil(lanes::<T, S>()) == VECTORS`, and the pointers are valid for
+/// The CPU supports `S`, the rows need just `VECTORS` vectors, and the pointers are valid for
 /// matrices of `rows x depth`, `depth x COLS` and `rows x COLS`.
 pub(super) unsafe fn multiply<T: Element, S: Isa, const VECTORS: usize, const COLS: usize>(
     tile: &Tile<T>,
