@@ -6,7 +6,7 @@
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 
-use super::cache::l2_bytes;
+use super::cache::{CACHE_LINE, l2_bytes};
 use super::cover::{Strips, run_tiles};
 use super::kernels::Kernels;
 use super::parts::{col_major, is_col_major, output_block, panel, steps};
@@ -14,14 +14,13 @@ use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
 const DENSE_STRIDE: usize = 256;
-/// A row-major B is read in place if a panel of it spans no more of the L2 cache than this.
+/// A row-major B is read in place if a panel of it spans no more of the L2 cache than this
+/// (`gemm/cr` at 128x128x128 to 512x512x512, and at 128x128x16384).
 const UNPACKED_B_SIXTEENTHS: usize = 4;
-/// The share of the L2 cache for a block of A.
+/// The share of the L2 cache for a block of A. From 8 to 12 are level in `gemm/heavy`.
 const A_SIXTEENTHS: usize = 8;
-/// The share of the L2 cache for a packed block of B.
+/// The share of the L2 cache for a packed block of B (`gemm/cr/32x4096x512`).
 const B_SIXTEENTHS: usize = 4;
-
-const CACHE_LINE: usize = 64;
 
 /// How a product is cut into blocks, and which operands are copied first. It serves any part of
 /// the product that it was chosen for.
@@ -47,8 +46,7 @@ impl Blocking {
         let reads_well = |stride, share| span(stride) <= share * sixteenth || is_dense(stride);
         // In place, a strip of A uses only the cache sets that its few lines per column fall into.
         let strip_lines = (kernels.tile_rows() * size_of::<T>()).div_ceil(CACHE_LINE);
-        let packs_a =
-            !is_col_major(&product.a) || !reads_well(product.a.col_stride, strip_lines);
+        let packs_a = !is_col_major(&product.a) || !reads_well(product.a.col_stride, strip_lines);
         let packs_b = !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
         let fitting = |len: usize, bytes: usize, unit: usize| {
             let line = depth * size_of::<T>();

@@ -1,6 +1,8 @@
-//! The size of the cache that blocks are cut to fit.
+//! The sizes of the caches that blocks are cut to fit.
 
 use std::sync::LazyLock;
+
+pub(super) const CACHE_LINE: usize = 64;
 
 /// For a CPU that does not say: the smallest that recent Arm cores have.
 const ASSUMED_L2: usize = 512 << 10;

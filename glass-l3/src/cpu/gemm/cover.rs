@@ -3,8 +3,9 @@
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 
+use super::cache::l2_bytes;
 use super::kernels::Kernels;
-use super::parts::steps;
+use super::parts::{is_col_major, steps};
 use super::tile::Tile;
 use crate::product::Product;
 
@@ -35,19 +36,21 @@ pub(super) unsafe fn run_tiles<T: Element>(
     a: &Strips<T>,
     product: &Product<T>,
 ) {
-    let ([m, n, _], Product { b, c, .. }) = (product.sizes(), product);
+    let ([m, n, k], Product { b, c, .. }) = (product.sizes(), product);
     let tile_rows = kernels.tile_rows();
     let widest = kernels.tiles(m.min(tile_rows)).len();
     let mut tile = Tile::first(product, a.first, a.col_stride);
+    let streams_b = is_col_major(b) && k * n > l2_bytes() / size_of::<T>();
     let mut col = 0;
     while col < n {
         let width = next_width(n - col, widest);
         (tile.a, tile.b) = (a.first, b.at(0, col));
+        tile.b_ahead = if streams_b { width * b.col_stride } else { 0 };
         for rows in steps(m, tile_rows) {
             (tile.rows, tile.c) = (rows.len(), c.at(rows.start, col));
             // SAFETY: the tile lies inside the product, and this is the kernel of its size.
             unsafe { kernels.tiles(tile.rows)[width - 1](&tile) };
-            tile.a = tile.a.wrapping_add(a.step);
+            (tile.a, tile.b_ahead) = (tile.a.wrapping_add(a.step), 0);
         }
         col += width;
     }

@@ -8,11 +8,17 @@ use super::parts::{nth_step, output_block};
 use super::schedule::work;
 use crate::product::Product;
 
-/// A thread gets a further task, to even out delays, for each two to this power of [`work`].
-const LOG_WORK_PER_TASK: usize = 20;
+/// A thread gets a further task, to even out delays, for each this much [`work`]. Smaller tasks
+/// read too much twice (`gemm/256x256x256`).
+const WORK_PER_TASK: usize = 1 << 20;
 const MOST_TASKS_PER_THREAD: usize = 8;
-/// Packing a vector takes as long as this many multiply-adds.
-const PACKING_COST: usize = 8;
+
+// Rough costs, in multiply-adds, which only have to rank the cuts.
+/// Of reading an element of A or B in place, and of packing it.
+const READING: usize = 2;
+const PACKING: usize = 10;
+/// Of a cache line of C that two threads write, in whole vectors.
+const SHARING_A_LINE: usize = 100;
 
 /// The size of each task's block of C.
 #[derive(Clone, Copy, Debug)]
@@ -40,11 +46,11 @@ impl Grid {
                 cols: n,
             };
         };
-        let tasks = threads
-            * ((work(kernels, product) / threads) >> LOG_WORK_PER_TASK)
-                .clamp(1, MOST_TASKS_PER_THREAD);
-        let a_cost = if blocking.packs_a { PACKING_COST } else { 2 };
-        let b_cost = if blocking.packs_b { 12 } else { 2 } + 100 * kernels.lanes / k;
+        let per_thread = work(kernels, product) / threads / WORK_PER_TASK;
+        let tasks = threads * per_thread.clamp(1, MOST_TASKS_PER_THREAD);
+        let cost = |packs| if packs { PACKING } else { READING };
+        let a_cost = cost(blocking.packs_a);
+        let b_cost = cost(blocking.packs_b) + SHARING_A_LINE * kernels.lanes / k;
         let time = |grid: &Self| {
             let a_blocks = grid.rows.div_ceil(blocking.rows);
             let task = grid.rows * (grid.cols + a_cost) + grid.cols * a_blocks * b_cost;
@@ -52,7 +58,8 @@ impl Grid {
         };
         let cut = |row_parts: usize| {
             let rows = m.div_ceil(row_parts);
-            let unit = if rows > kernels.tile_rows() * 2 || rows == kernels.tile_rows() {
+            // Whole tiles are fastest, but would cut a short C too unevenly.
+            let unit = if rows > 2 * kernels.tile_rows() {
                 kernels.tile_rows()
             } else {
                 kernels.lanes

@@ -4,7 +4,7 @@ use glass_core::backend::RawMat;
 use glass_core::backend::simd::{Element, Isa, Kind, Level};
 use glass_core::with_simd;
 
-use super::tile::{self, Tile};
+use super::tile::{self, MOST_COLS, MOST_STRIP_BYTES, Tile};
 use super::{matvec, pack, vector};
 
 pub(super) type TileKernel<T> = unsafe fn(&Tile<T>);
@@ -40,7 +40,7 @@ impl<T: Element> Kernels<T> {
     }
 
     const fn new<S: Isa>() -> Self {
-        Self {
+        let kernels = Self {
             lanes: vector::lanes::<T, S>(),
             // The tallest tile fills the registers with its chains, a column of A and a factor
             // from B. Eight chains are the fewest that keep two multiply-add units busy.
@@ -67,10 +67,13 @@ impl<T: Element> Kernels<T> {
             by_columns: matvec::by_columns::<T, S>,
             by_rows: matvec::by_rows::<T, S>,
             apply: matvec::apply::<T, S>,
-        }
+        };
+        assert!(kernels.tiles[0].len() <= MOST_COLS);
+        assert!(kernels.tiles.len() * size_of::<T::Vector<S>>() <= MOST_STRIP_BYTES);
+        kernels
     }
 
-    /// The rows of the tallest tile.
+    /// The rows of the tallest tile, which span at most [`MOST_STRIP_BYTES`].
     #[inline(always)]
     pub fn tile_rows(&self) -> usize {
         self.tiles.len() * self.lanes

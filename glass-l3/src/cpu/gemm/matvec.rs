@@ -6,14 +6,16 @@ use fearless_simd::prelude::*;
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
-use super::parts::steps;
+use super::cache::CACHE_LINE;
+use super::parts::{block, steps};
 use super::vector::{lanes, load, load_edge, load_square, splat, store, token};
 
-/// Columns added in one sweep over the chains (`gemm` at 2048x1x2048).
+/// Columns added in one sweep over the chains (`gemm/cc/2048x1x2048`).
 const SWEPT_COLS: usize = 8;
 /// The bytes by which each vector of rows trails the one above. Rows a power of two apart would
 /// otherwise all compete for one set of the L1 cache (`gemm/f32/rc/2048x1x2048`).
 const LAG: usize = 256;
+/// The vectors of rows in flight. Half as many suffice when each is a whole cache line.
 const MOST_GROUPS: usize = 4;
 
 /// Writes the chains of a column-major `a` times each column of `b`, `ld` apart.
@@ -119,58 +121,62 @@ unsafe fn extend<T: Element, S: Isa, const COLS: usize>(
 /// The CPU supports `S`, `a` is valid, `x` has `a.cols` elements, and `chains` has `a.rows`, rounded
 /// up to whole vectors.
 pub(super) unsafe fn by_rows<T: Element, S: Isa>(a: &RawMat<T>, x: *const T, chains: *mut T) {
-    // SAFETY: each square is cut to A, and extends the chains of its own rows.
+    // SAFETY: the bands are parts of A, with their own chains.
     unsafe {
         token::<S>().vectorize(
             #[inline(always)]
             move || {
-                let (a, side) = (*a, lanes::<T, S>());
-                let groups = if size_of::<T::Vector<S>>() == 64 {
-                    2
-                } else {
-                    MOST_GROUPS
-                };
-                for band in steps(a.rows, groups * side) {
-                    let mut running = [splat::<T, S>(T::zero()); MOST_GROUPS];
-                    let squares = if band.len() == groups * side {
-                        a.cols / side
-                    } else {
-                        0
-                    };
-                    let lag = (LAG / size_of::<T::Vector<S>>()).min(squares / 8);
-                    for step in 0..squares + lag * (groups - 1) {
-                        for (i, chain) in running[..groups].iter_mut().enumerate() {
-                            let square = step.wrapping_sub(i * lag);
-                            if square < squares {
-                                let from = a.at(band.start + i * side, square * side);
-                                let columns = load_square::<T, S>(from, a.row_stride);
-                                extend_by_square::<T, S>(
-                                    chain,
-                                    &columns,
-                                    side,
-                                    x.add(square * side),
-                                );
-                            }
-                        }
-                    }
-                    let done = squares * side;
-                    for (rows, mut chain) in steps(band.len(), side).zip(running) {
-                        let row = band.start + rows.start;
-                        for cols in steps(a.cols - done, side) {
-                            let col = done + cols.start;
-                            let columns = load_edge::<T, S>(
-                                a.at(row, col),
-                                a.row_stride,
-                                rows.len(),
-                                cols.len(),
-                            );
-                            extend_by_square::<T, S>(&mut chain, &columns, cols.len(), x.add(col));
-                        }
-                        chain.store(chains.add(row));
-                    }
+                for rows in steps(a.rows, groups::<T, S>() * lanes::<T, S>()) {
+                    let chains = chains.add(rows.start);
+                    run_band::<T, S>(block(a, rows, 0..a.cols), x, chains);
                 }
             },
         );
+    }
+}
+
+const fn groups<T: Element, S: Isa>() -> usize {
+    if size_of::<T::Vector<S>>() == CACHE_LINE {
+        MOST_GROUPS / 2
+    } else {
+        MOST_GROUPS
+    }
+}
+
+/// At most [`groups`] vectors of rows: the whole squares of a full band together, then the edges.
+#[inline(always)]
+unsafe fn run_band<T: Element, S: Isa>(a: RawMat<T>, x: *const T, chains: *mut T) {
+    let (side, groups) = (lanes::<T, S>(), groups::<T, S>());
+    let squares = if a.rows == groups * side {
+        a.cols / side
+    } else {
+        0
+    };
+    let lag = (LAG / size_of::<T::Vector<S>>()).min(squares / 8);
+    // SAFETY: each square is cut to A, and extends the chains of its own rows.
+    unsafe {
+        let mut running = [splat::<T, S>(T::zero()); MOST_GROUPS];
+        for step in 0..squares + lag * (groups - 1) {
+            for (i, chain) in running[..groups].iter_mut().enumerate() {
+                let square = step.wrapping_sub(i * lag);
+                if square < squares {
+                    let columns = load_square::<T, S>(a.at(i * side, square * side), a.row_stride);
+                    extend_by_square::<T, S>(chain, &columns, side, x.add(square * side));
+                }
+            }
+        }
+        let done = squares * side;
+        for (rows, mut chain) in steps(a.rows, side).zip(running) {
+            for cols in steps(a.cols - done, side) {
+                let (from, x) = (
+                    a.at(rows.start, done + cols.start),
+                    x.add(done + cols.start),
+                );
+                let columns = load_edge::<T, S>(from, a.row_stride, rows.len(), cols.len());
+                extend_by_square::<T, S>(&mut chain, &columns, cols.len(), x);
+            }
+            chain.store(chains.add(rows.start));
+        }
     }
 }
 

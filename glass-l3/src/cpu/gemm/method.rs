@@ -8,7 +8,7 @@ use super::kernels::Kernels;
 use super::parts::{is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
-/// The most columns for the matrix-vector kernels.
+/// The most columns for the matrix-vector kernels, which reread A from L1 for each of them.
 const THIN: usize = 4;
 /// Paused chains stay in the L1 cache.
 const CHAIN_BYTES: usize = 16 << 10;

@@ -10,18 +10,23 @@ use super::grid::Grid;
 use super::kernels::Kernels;
 use super::method::Method;
 use super::parts::{block, col_major, nth_step, output_block, panel, steps};
+use super::tile::MOST_COLS;
 use super::workspace::Workspace;
 use crate::product::{PANEL, Product};
 
-/// A thread is worth calling for two to this power of [`work`].
-const LOG_WORK_PER_THREAD: usize = 14;
+/// The [`work`] that is worth a thread: about 2 µs. Half of it pays in `gemm/f32/64x64x64`, where
+/// the threads are awake, but a lone call would spend more than it gains on waking one.
+const WORK_PER_THREAD: usize = 1 << 14;
 /// With this many panels each, threads finish close together.
 const PANELS_PER_THREAD: usize = 4;
-/// The columns that one task adds to a shared copy of B.
+/// The columns that one task adds to a shared copy of B (`gemm/cr/heavy`).
 const COPIED_COLS: usize = 64;
-/// The size of a shared copy of B, which lives in the last-level cache.
+/// The size of a shared copy of B, which lives in the last-level cache. A is packed again
+/// for each copy (`gemm/cr/heavy`).
 const SHARED_B_IN_L2S: usize = 8;
 
+/// Computes a product on as many threads as it is worth.
+///
 /// # Errors
 /// If there is no scratch memory. All of it is taken before C is first written.
 ///
@@ -62,7 +67,7 @@ pub(super) fn work<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> us
 
 #[inline(always)]
 fn useful_threads<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
-    work(kernels, product) >> LOG_WORK_PER_THREAD
+    work(kernels, product) / WORK_PER_THREAD
 }
 
 #[inline(never)]
@@ -73,19 +78,11 @@ unsafe fn run_large<T: Element>(
     product: &Product<T>,
     threads: usize,
 ) -> Result<()> {
-    let [m, n, k] = product.sizes();
-    let panels = k.div_ceil(PANEL);
-    let output_bytes = (kernels.padded(m) * n).saturating_mul(size_of::<T>());
-    let few_tiles = m.div_ceil(kernels.tile_rows()) * n.div_ceil(8) < threads;
-    let splits_k = threads > 1
-        && panels > 1
-        && output_bytes <= l2_bytes() / 16
-        && (few_tiles || panels >= PANELS_PER_THREAD * threads);
     // SAFETY: the caller vouches for the product and its method.
     unsafe {
         match method {
-            _ if splits_k => by_panels(cpu, kernels, method, product, output_bytes),
-            Method::Tiles(blocking) if blocking.packs_b && m > blocking.rows => {
+            _ if splits_k(kernels, product, threads) => by_panels(cpu, kernels, method, product),
+            Method::Tiles(blocking) if blocking.packs_b && product.c.rows > blocking.rows => {
                 with_shared_b(cpu, kernels, product, threads)
             }
             _ => {
@@ -97,6 +94,17 @@ unsafe fn run_large<T: Element>(
             }
         }
     }
+}
+
+/// Panels make better tasks than blocks of a small C, as no part of A or B is read twice.
+fn splits_k<T: Element>(kernels: &Kernels<T>, product: &Product<T>, threads: usize) -> bool {
+    let [m, n, k] = product.sizes();
+    let is_small = kernels.padded(m).saturating_mul(n) <= l2_bytes() / 16 / size_of::<T>();
+    let has_few_tiles = || m.div_ceil(kernels.tile_rows()) * n.div_ceil(MOST_COLS) < threads;
+    threads > 1
+        && k > PANEL
+        && is_small
+        && (k.div_ceil(PANEL) >= PANELS_PER_THREAD * threads || has_few_tiles())
 }
 
 /// Each task computes one block of C, over all of `k`.
@@ -176,11 +184,12 @@ unsafe fn by_panels<T: Element>(
     kernels: &Kernels<T>,
     method: &Method,
     product: &Product<T>,
-    output_bytes: usize,
 ) -> Result<()> {
     let [m, n, k] = product.sizes();
     let ld = kernels.padded(m);
-    let per_round = (cpu.threads() * l2_bytes() / 4 / output_bytes).min(k.div_ceil(PANEL));
+    // The chains that wait to be applied fill at most a quarter of each thread's cache.
+    let per_round =
+        (cpu.threads() * l2_bytes() / 4 / (ld * n * size_of::<T>())).min(k.div_ceil(PANEL));
     let workspace = Workspace::<T>::new(
         cpu,
         per_round * ld * n,

@@ -7,7 +7,7 @@ use glass_core::backend::simd::Element;
 use super::cover::run_strip;
 use super::kernels::Kernels;
 use super::parts::{is_col_major, output_block, steps};
-use super::tile::Tile;
+use super::tile::{MOST_STRIP_BYTES, Tile};
 use crate::product::Product;
 
 /// The longest side, and the most multiply-adds (`gemm` on cubes of 16 to 64).
@@ -17,7 +17,7 @@ const MOST_VOLUME: usize = 1 << 17;
 /// One strip of a row-major A, as tall as the tallest tile of any instruction set.
 #[repr(align(64))]
 struct Strip {
-    _columns: [[u8; 256]; MOST_SIDE],
+    _columns: [[u8; MOST_STRIP_BYTES]; MOST_SIDE],
 }
 
 #[inline(always)]
@@ -63,6 +63,7 @@ unsafe fn run_transposing<T: Element>(kernels: &Kernels<T>, part: &Product<T>) {
     let (copy, height) = (strip.as_mut_ptr().cast::<T>(), kernels.padded(part.c.rows));
     // SAFETY: the strip holds a tile's rows for the largest `k`, and is written before it is read.
     unsafe {
+        // A copy of the view, so that `part` can stay in registers.
         (kernels.transpose)(&{ part.a }, copy, height);
         run_strip(kernels, Tile::first(part, copy, height), part.c.cols);
     }

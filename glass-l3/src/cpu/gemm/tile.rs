@@ -1,13 +1,21 @@
 //! The micro-kernel: one tile of C, held in registers over one panel of `k`.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa};
+use glass_core::backend::simd::{Element, Isa, prefetch_l2};
 
+use super::cache::CACHE_LINE;
+use super::parts::steps;
 use super::vector::{lanes, load, splat, store, token};
 use crate::product::Product;
 
 /// The columns in the widest tile of any instruction set.
 pub(super) const MOST_COLS: usize = 8;
+/// The bytes in a column of the tallest.
+pub(super) const MOST_STRIP_BYTES: usize = 256;
+
+/// The width of the tiles that cover a large product on x86-64. Only they prefetch B, which gains
+/// 5 to 15% in `gemm/2048x2048x2048`; the others keep the plain loop that small products need.
+const PREFETCHING_COLS: usize = 6;
 
 /// The operands of a micro-kernel. Strides are in elements.
 ///
@@ -24,6 +32,8 @@ pub(super) struct Tile<T> {
     /// From B's first column to each of the others. Given a stride instead, the compiler finds
     /// each column by adding it to the one before, and that chain is slower than the arithmetic.
     pub b_col_offsets: [usize; MOST_COLS],
+    /// From this tile's part of a column-major B to the next tile's, to prefetch it; or 0.
+    pub b_ahead: usize,
     pub c: *mut T,
     pub c_col_stride: usize,
 }
@@ -43,6 +53,7 @@ impl<T: Copy> Tile<T> {
             b: b.ptr,
             b_row_stride: b.row_stride,
             b_col_offsets: std::array::from_fn(|j| j.wrapping_mul(b.col_stride)),
+            b_ahead: 0,
             c: c.ptr,
             c_col_stride: c.col_stride,
         }
@@ -96,19 +107,33 @@ unsafe fn run_chains<T: Element, S: Isa, const VECTORS: usize, const COLS: usize
         let zero = splat::<T, S>(T::zero());
         let mut chains = [[zero; VECTORS]; COLS];
         let (mut a, mut b) = (tile.a, tile.b);
-        for _ in 0..tile.depth {
-            let mut column = [zero; VECTORS];
-            for (i, vector) in column.iter_mut().enumerate() {
-                *vector = load::<T, S>(a.add(first_row::<T, S, VECTORS>(i, tile.rows)), count);
-            }
-            for (j, chains) in chains.iter_mut().enumerate() {
-                let factor = splat::<T, S>(*b.add(if j == 0 { 0 } else { tile.b_col_offsets[j] }));
-                for i in 0..VECTORS {
-                    chains[i] = column[i].mul_add_precise(factor, chains[i]);
+        let prefetches = COLS == PREFETCHING_COLS && tile.b_ahead != 0;
+        let run = if prefetches {
+            CACHE_LINE / size_of::<T>()
+        } else {
+            tile.depth
+        };
+        for depth in steps(tile.depth, run) {
+            if prefetches {
+                for &offset in &tile.b_col_offsets[..COLS] {
+                    prefetch_l2(b.wrapping_add(tile.b_ahead + offset));
                 }
             }
-            a = a.wrapping_add(tile.a_col_stride);
-            b = b.wrapping_add(tile.b_row_stride);
+            for _ in depth {
+                let mut column = [zero; VECTORS];
+                for (i, vector) in column.iter_mut().enumerate() {
+                    *vector = load::<T, S>(a.add(first_row::<T, S, VECTORS>(i, tile.rows)), count);
+                }
+                for (j, chains) in chains.iter_mut().enumerate() {
+                    let factor =
+                        splat::<T, S>(*b.add(if j == 0 { 0 } else { tile.b_col_offsets[j] }));
+                    for i in 0..VECTORS {
+                        chains[i] = column[i].mul_add_precise(factor, chains[i]);
+                    }
+                }
+                a = a.wrapping_add(tile.a_col_stride);
+                b = b.wrapping_add(tile.b_row_stride);
+            }
         }
         chains
     }
