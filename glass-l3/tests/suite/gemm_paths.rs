@@ -53,6 +53,12 @@ fn several_blocks_of_b_pass_one_block_of_a() {
 }
 
 #[test]
+fn a_b_larger_than_the_cache_is_prefetched_harmlessly() {
+    let case = Case::<f64>::plain([33, 270, 1024]);
+    case.assert_on(&cpu_streams(), [Placement::default(); 3]);
+}
+
+#[test]
 fn a_matrix_times_vectors_is_right_past_one_block_and_one_panel() {
     for shape in [
         [4200, 1, 21],

@@ -9,7 +9,7 @@ use glass_core::backend::simd::Element;
 use super::cache::{CACHE_LINE, l2_bytes};
 use super::cover::{Strips, run_tiles};
 use super::kernels::Kernels;
-use super::parts::{col_major, is_col_major, output_block, panel, steps};
+use super::parts::{block, col_major, is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
@@ -121,13 +121,8 @@ impl Blocking {
         let mut strips = Strips::in_place(kernels, &product.a);
         if self.packs_a {
             let height = strip_height(kernels, m);
-            let pack = if is_col_major(&product.a) {
-                kernels.copy
-            } else {
-                kernels.transpose
-            };
             // SAFETY: `a_len` counts whole strips of the largest block.
-            unsafe { pack(&product.a, scratch, height) };
+            unsafe { pack_a(kernels, &product.a, scratch, height) };
             strips = Strips {
                 first: scratch,
                 col_stride: height,
@@ -150,6 +145,20 @@ impl Blocking {
 #[inline(always)]
 fn strip_height<T: Element>(kernels: &Kernels<T>, rows: usize) -> usize {
     kernels.padded(rows).min(kernels.tile_rows())
+}
+
+#[inline(always)]
+unsafe fn pack_a<T: Element>(kernels: &Kernels<T>, a: &RawMat<T>, to: *mut T, height: usize) {
+    // SAFETY: the caller vouches for `a`, and for room for whole strips.
+    unsafe {
+        if is_col_major(a) {
+            return (kernels.copy)(a, to, height);
+        }
+        for rows in steps(a.rows, height) {
+            let to = to.add(rows.start * a.cols);
+            (kernels.transpose)(&block(a, rows, 0..a.cols), to, height);
+        }
+    }
 }
 
 /// An odd number of cache lines, so that neighbouring columns fall into different sets.

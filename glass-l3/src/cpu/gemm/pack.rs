@@ -7,7 +7,7 @@
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::{Element, Isa, Vector, prefetch_l2};
 
-use super::parts::steps;
+use super::parts::{block, steps};
 use super::vector::{lanes, load, load_edge, load_square, token};
 
 /// Columns copied together: few enough streams for the prefetcher, and long runs in each strip.
@@ -53,54 +53,69 @@ pub(super) unsafe fn copy<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T, heig
     }
 }
 
-/// Packs a row-major block.
+/// Packs a row-major block that is one strip.
 ///
 /// # Safety
 /// As for [`copy`].
 pub(super) unsafe fn transpose<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T, height: usize) {
-    // SAFETY: each square is stored inside the strip that holds its rows.
+    // SAFETY: the whole squares and the two edges divide `from`, and each goes to its own place.
     unsafe {
         token::<S>().vectorize(
             #[inline(always)]
             move || {
-                let (from, side) = (*from, lanes::<T, S>());
-                for strip in steps(from.rows, height) {
-                    for rows in steps(strip.len(), side) {
-                        let mut source = from.at(strip.start + rows.start, 0);
-                        let mut to = to.add(strip.start * from.cols + rows.start);
-                        let mut left = from.cols;
-                        while rows.len() == side && left >= side {
-                            let square = load_square::<T, S>(source, from.row_stride);
-                            store_columns::<T, S>(&square, side, &mut to, height);
-                            (source, left) = (source.add(side), left - side);
-                        }
-                        for cols in steps(left, side) {
-                            let source = source.add(cols.start);
-                            let square =
-                                load_edge::<T, S>(source, from.row_stride, rows.len(), cols.len());
-                            store_columns::<T, S>(&square, cols.len(), &mut to, height);
+                let (side, row_stride) = (lanes::<T, S>(), from.row_stride);
+                let (rows, cols) = (from.rows / side * side, from.cols / side * side);
+                for row in (0..rows).step_by(side) {
+                    let (source, mut to) = (from.ptr.add(row * row_stride), to.add(row));
+                    for col in (0..cols).step_by(side) {
+                        for column in &load_square::<T, S>(source.add(col), row_stride)[..side] {
+                            column.store(to);
+                            to = to.wrapping_add(height);
                         }
                     }
+                }
+                if cols < from.cols {
+                    transpose_edge::<T, S>(
+                        &block(from, 0..rows, cols..from.cols),
+                        to.add(cols * height),
+                        height,
+                    );
+                }
+                if rows < from.rows {
+                    transpose_edge::<T, S>(
+                        &block(from, rows..from.rows, 0..from.cols),
+                        to.add(rows),
+                        height,
+                    );
                 }
             },
         );
     }
 }
 
-/// Stores the first `count` vectors, `height` apart, and moves `to` past them.
-#[inline(always)]
-unsafe fn store_columns<T: Element, S: Isa>(
-    square: &[T::Vector<S>],
-    count: usize,
-    to: &mut *mut T,
-    height: usize,
-) {
-    // A loop of fixed length is unrolled, which keeps the square in registers.
-    for (j, column) in square[..lanes::<T, S>()].iter().enumerate() {
-        if j < count {
-            // SAFETY: the caller vouches for `count` vectors.
-            unsafe { column.store(*to) };
-            *to = to.wrapping_add(height);
-        }
+/// [`transpose`] with masks. Inlined, its set-up would slow small blocks that have no edge.
+#[inline(never)]
+unsafe fn transpose_edge<T: Element, S: Isa>(from: &RawMat<T>, to: *mut T, height: usize) {
+    // SAFETY: each square is cut to `from`, and only its columns are stored.
+    unsafe {
+        token::<S>().vectorize(
+            #[inline(always)]
+            move || {
+                let side = lanes::<T, S>();
+                for rows in steps(from.rows, side) {
+                    for cols in steps(from.cols, side) {
+                        let source = from.at(rows.start, cols.start);
+                        let square =
+                            load_edge::<T, S>(source, from.row_stride, rows.len(), cols.len());
+                        // A loop of fixed length is unrolled, which keeps the square in registers.
+                        for (j, column) in square[..side].iter().enumerate() {
+                            if j < cols.len() {
+                                column.store(to.add((cols.start + j) * height + rows.start));
+                            }
+                        }
+                    }
+                }
+            },
+        );
     }
 }

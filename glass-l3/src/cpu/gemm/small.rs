@@ -29,6 +29,20 @@ pub(super) fn is_small([m, n, k]: [usize; 3]) -> bool {
 /// `product` is valid, it [`is_small`], and none of its sizes is 0.
 #[inline(always)]
 pub(super) unsafe fn run<T: Element>(kernels: &Kernels<T>, product: &Product<T>) {
+    let Product { a, c, .. } = product;
+    // SAFETY: the caller's promise, and a lone strip is run directly only if it is column-major.
+    unsafe {
+        if a.row_stride == 1 && c.row_stride == 1 && c.rows <= kernels.tile_rows() {
+            run_strip(kernels, Tile::first(product, a.ptr, a.col_stride), c.cols);
+        } else {
+            run_strips(kernels, product);
+        }
+    }
+}
+
+/// Not inlined, so that a lone strip does not pay for the stack frame.
+#[inline(never)]
+unsafe fn run_strips<T: Element>(kernels: &Kernels<T>, product: &Product<T>) {
     // SAFETY: the transpose is valid and small too, and one of the two has a column-major C.
     unsafe {
         match is_col_major(&product.c) {
