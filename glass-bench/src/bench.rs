@@ -1,6 +1,6 @@
 //! The device that a command runs on.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glass_core::backend::Backend;
 use glass_core::{Device, Stream};
 
@@ -22,18 +22,14 @@ impl DeviceArgs {
         Bench::on(Device::cuda(0)?)
     }
 
-    /// As [`open`](Self::open), for a command that has nothing to do on the CPU.
+    /// As [`open`](Self::open), with the emulator in place of the CPU, for a study of GPU kernels.
     pub fn open_gpu(&self) -> Result<Bench> {
         let bench = self.open()?;
-        let reason = bench
-            .device
-            .fallback_reason()
-            .map_or("GLASS_DEVICE is cpu".to_owned(), ToString::to_string);
-        anyhow::ensure!(
-            bench.is_gpu(),
-            "this command needs a GPU, or --emulator: {reason}"
-        );
-        Ok(bench)
+        if bench.is_gpu() {
+            return Ok(bench);
+        }
+        let emulator = Self { emulator: true }.open();
+        emulator.context("there is no GPU, and the emulator cannot stand in")
     }
 }
 

@@ -39,11 +39,7 @@ pub struct Args {
 
 /// Runs the study and prints it.
 pub fn run(args: &Args) -> Result<()> {
-    let mut bench = args.device.open()?;
-    if !bench.is_gpu() {
-        let emulator = DeviceArgs { emulator: true }.open();
-        bench = emulator.context("there is no GPU, and the emulator cannot stand in")?;
-    }
+    let bench = args.device.open_gpu()?;
     let is_emulated = bench.is_emulated();
     let len = args
         .len

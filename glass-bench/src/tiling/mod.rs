@@ -24,7 +24,7 @@ const EMULATED_SIZE: usize = 72;
 /// Compare GPU products with no tiles, padded tiles and guarded tiles, at widths 1 to 32
 ///
 /// On a GPU it prints times beside cuBLAS; on the emulator, counts. Each variant is checked against
-/// the oracle.
+/// the oracle. With no GPU, the emulator is used.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A is M x K and B is K x N [default: 1000 each, or 72 on the emulator]

@@ -102,3 +102,18 @@ impl fmt::Display for Variant {
         f.pad(&self.symbol.replace('_', " "))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glass_testkit::assert_signature;
+
+    use super::*;
+
+    #[test]
+    fn descriptors_match_the_ptx() {
+        assert_signature(&RESIZE);
+        for variant in Variant::ALL {
+            assert_signature(&variant.kernel());
+        }
+    }
+}

@@ -5,7 +5,7 @@ mod trial;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glass_core::backend::tuning::Problem;
 
 use crate::suite::{Case, select};
@@ -45,7 +45,14 @@ pub struct Args {
 /// Runs the command.
 pub fn run(args: &Args) -> Result<()> {
     let output = Output::new(&args.output)?;
-    let bench = args.device.open_gpu()?;
+    let bench = args.device.open()?;
+    if !bench.is_gpu() {
+        let reason = bench.device.fallback_reason().map(ToString::to_string);
+        bail!(
+            "only a GPU is tuned: {}",
+            reason.as_deref().unwrap_or("GLASS_DEVICE is cpu")
+        );
+    }
     let cases = match args.filters.is_empty() && bench.is_emulated() {
         true => tunable(&EMULATED_CASES.map(String::from))?,
         false => tunable(&args.filters)?,

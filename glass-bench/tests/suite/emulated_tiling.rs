@@ -109,7 +109,7 @@ fn the_table_of_times_has_every_variant_and_says_why_it_lacks_cublas() {
 
 #[test]
 fn the_command_prints_counts_padding_and_occupancy() {
-    let (succeeded, printed) = run(&["tiling", "--emulator", "9", "7", "33"], &[]);
+    let (succeeded, printed) = run(&["tiling", "9", "7", "33"], &[("GLASS_DEVICE", "cpu")]);
     let squeezed = printed.replace(' ', "");
     assert!(
         succeeded && printed.ends_with("Every variant equals the oracle.\n"),
@@ -126,15 +126,17 @@ fn the_command_prints_counts_padding_and_occupancy() {
 #[test]
 fn the_command_refuses_what_it_cannot_study() {
     for (arguments, reason) in [
-        (&["tiling"][..], "--emulator"),
-        (&["tiling", "--emulator", "4", "0", "4"], "0 is not in 1..="),
+        (
+            &["tiling", "--emulator", "4", "0", "4"][..],
+            "0 is not in 1..=",
+        ),
         (&["tiling", "--emulator", "4", "4"], "3 values required"),
         (
             &["tiling", "--emulator", "1000000000", "4", "1000000000"],
             "memory",
         ),
     ] {
-        let (succeeded, printed) = run(arguments, &[("GLASS_DEVICE", "cpu")]);
+        let (succeeded, printed) = run(arguments, &[]);
         assert!(!succeeded && printed.contains(reason), "{printed}");
     }
 }

@@ -96,3 +96,17 @@ fn an_output_that_cannot_be_written_fails_before_any_timing() {
         );
     }
 }
+
+#[test]
+fn the_cpu_is_not_tuned() {
+    let output = folder("tune-cpu").join("table.txt");
+    let (succeeded, printed) = run(
+        &["tune", "-o", output.to_str().unwrap()],
+        &[("GLASS_DEVICE", "cpu")],
+    );
+    assert!(
+        !succeeded && printed.contains("only a GPU is tuned"),
+        "{printed}"
+    );
+    assert!(!output.exists());
+}

@@ -12,7 +12,6 @@ use crate::{Result, error};
 
 /// A fact that the driver knows about a GPU.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "each is the driver's attribute of that name")]
 pub enum Attribute {
     CapabilityMajor,
     CapabilityMinor,
@@ -21,7 +20,6 @@ pub enum Attribute {
     BlocksPerSm,
     RegistersPerSm,
     SharedBytesPerSm,
-    ReservedSharedBytes,
 }
 
 /// The architecture that the PTX is compiled for.

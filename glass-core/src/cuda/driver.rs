@@ -99,7 +99,6 @@ impl Context {
             Attribute::BlocksPerSm => CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR,
             Attribute::RegistersPerSm => CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
             Attribute::SharedBytesPerSm => CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
-            Attribute::ReservedSharedBytes => CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK,
         });
         Ok(value
             .during(format_args!("reading the GPU's {attribute:?}"))?

@@ -8,7 +8,7 @@ use super::allocation::Allocation;
 use super::kernel::{Args, Kernel, Launch};
 use super::order::{Lane, Residence, Turn, first_error};
 use super::staging::{self, Staging};
-use super::{Attribute, Context, driver, lock};
+use super::{Context, driver, lock};
 use crate::home::Access;
 use crate::tuning::Tuning;
 use crate::{Buffer, Result, Slice, SliceMut, error};
@@ -67,11 +67,6 @@ impl Gpu {
     /// The number of multiprocessors. It makes no driver call.
     pub fn sm_count(&self) -> u32 {
         self.context.sm_count
-    }
-
-    /// Asks the driver.
-    pub fn attribute(&self, attribute: Attribute) -> Result<u32> {
-        self.context.attribute(attribute)
     }
 
     /// How many blocks of this size fit on one multiprocessor, and at least 1. It is cached.

@@ -35,7 +35,7 @@ impl Device {
     /// kernel direct threads_per_product products_per_block
     /// # operation type m n k count kernel settings
     /// gemm f32 1024 1024 1024 1 128x128
-    /// shared f64 6 6 6 4096 direct 12 16
+    /// shared f64 6 6 6 4096 direct 36 3
     /// end
     /// ```
     ///

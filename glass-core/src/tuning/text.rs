@@ -131,7 +131,9 @@ impl<'a> Reader<'a> {
             (Part::Body, ["end"]) => self.expected = Part::Nothing,
             (Part::Body, ["kernel", name, settings @ ..]) => self.declare(name, settings)?,
             (Part::Body, _) => self.read_entry(words)?,
-            (Part::Nothing, _) => return Err("there is text after `end`".into()),
+            (Part::Nothing, _) => {
+                return Err(format!("there is text after `end`: {:?}", words.join(" ")));
+            }
         }
         Ok(())
     }

@@ -4,8 +4,11 @@ use std::collections::HashSet;
 use std::slice;
 
 use glass_l3::backend::tuning::{Choice, Operation, Problem};
-use glass_l3::{Device, Stream, tuning_candidates};
-use glass_testkit::{TestScalar, emulator, gpu_stream};
+use glass_l3::{
+    BatchMut, BatchRef, Device, Layout, MatMut, MatRef, Stream, gemm, gemm_batched,
+    tuning_candidates,
+};
+use glass_testkit::{TestScalar, allocations_in, emulator, gpu_stream};
 
 use crate::batched::case::{Form, Recipe};
 use crate::gemm_case::Case;
@@ -123,4 +126,30 @@ fn choices_of_other_releases_leave_the_built_in_launch_on_the_emulator() {
             assert_eq!(launch_of(problem, Some((problem, choice))), built_in);
         }
     }
+}
+
+#[test]
+fn warm_tuned_calls_allocate_nothing_on_the_host_or_the_emulator() {
+    // The long k takes the path that needs device scratch.
+    let shape @ [m, n, k] = [4, 4, 1500];
+    let problems =
+        [Operation::Gemm, Operation::Strided].map(|operation| problem::<f32>(operation, shape, 1));
+    let stream =
+        tuned_stream(problems.map(|problem| (problem, tuning_candidates(&problem).pop().unwrap())));
+    let [a, b, mut c] = [m * k, k * n, m * n].map(|len| stream.zeros::<f32>(len).unwrap());
+    let [of_a, of_b, of_c] =
+        [(m, k), (k, n), (m, n)].map(|(rows, cols)| Layout::col_major(rows, cols));
+    let mut calls = || -> glass_l3::Result<()> {
+        let (x, y) = (MatRef::new(&a, of_a)?, MatRef::new(&b, of_b)?);
+        gemm(&stream, 1.0, x, y, 0.0, MatMut::new(&mut c, of_c)?)?;
+        let (x, y) = (
+            BatchRef::packed(&a, of_a, 1)?,
+            BatchRef::packed(&b, of_b, 1)?,
+        );
+        gemm_batched(&stream, 1.0, x, y, 0.0, BatchMut::packed(&mut c, of_c, 1)?)
+    };
+    calls().unwrap();
+    let on_device = emulator().usage().allocations;
+    assert_eq!(allocations_in(|| calls().unwrap()), 0);
+    assert_eq!(emulator().usage().allocations, on_device);
 }

@@ -50,12 +50,12 @@ class Loader {
     GLASS_DEVICE int along() const {
         const unsigned thread = threadIdx.x;
         return PACK * (operand.k_contiguous() ? thread % 2 + thread / 32 % SECTORS_DEEP * 2
-                                            : thread % (LINES / PACK));
+                                              : thread % (LINES / PACK));
     }
     GLASS_DEVICE int across() const {
         const unsigned thread = threadIdx.x;
         return operand.k_contiguous() ? thread / 2 % 16 + thread / 32 / SECTORS_DEEP * 16
-                                    : thread / (LINES / PACK);
+                                      : thread / (LINES / PACK);
     }
     GLASS_DEVICE int across_per_pass() const {
         return operand.k_contiguous() ? LINES_PER_PASS : STEPS_PER_PASS;
@@ -69,8 +69,8 @@ public:
                         Slab<T, LINES, DEPTH>& slab)
         : operand(operand),
           lines(lines),
-          unguarded_from(
-              opaque(lines == LINES && is_pack_aligned(operand.first, operand.ld()) ? DEPTH : NEVER)),
+          unguarded_from(opaque(
+              lines == LINES && is_pack_aligned(operand.first, operand.ld()) ? DEPTH : NEVER)),
           place(slab.at + step() * PITCH + line()),
           next(operand.first + (first_line + line()) * operand.line_stride +
                (first_k + step()) * operand.k_stride) {}
