@@ -1,8 +1,10 @@
 //! Whether two libraries computed the same thing.
 
+use anyhow::Result;
+use glass_cpu_ref::exact;
 use glass_peers::{VectorOp, Work};
 
-use crate::suite::{Case, Precision};
+use crate::suite::{Case, Element, Job, Precision};
 
 /// Rounding can in theory ruin a long sum, but such an answer does not count as agreeing.
 const LOOSEST: f64 = 1e-3;
@@ -32,4 +34,16 @@ pub fn tolerance(case: Case) -> f64 {
         Precision::F64 => f64::EPSILON,
     };
     (roundings as f64 * epsilon).min(LOOSEST)
+}
+
+/// Whether the job is a sum of some kind, and `value` is within the library's error bound of it.
+pub fn oracle_admits<T: Element>(job: &Job<'_, T>, value: f64) -> Result<bool> {
+    let vector = |operand: usize| job.stream.download(&job.buffers[operand]);
+    let estimate = match job.case.work {
+        Work::Vector(VectorOp::Sum | VectorOp::Asum, _) => exact::sum(&vector(0)?),
+        Work::Vector(VectorOp::Dot, _) => exact::dot(&vector(0)?, &vector(1)?)?,
+        Work::Vector(VectorOp::Nrm2, _) => exact::nrm2(&vector(0)?),
+        _ => return Ok(false),
+    };
+    Ok(estimate.admits(value))
 }

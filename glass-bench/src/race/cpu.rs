@@ -112,12 +112,15 @@ fn race<T: Element>(
         })
     };
     let peers = field.iter().filter_map(outcome).collect();
-    Ok(Outcome {
+    let seconds = field[0].watch.seconds();
+    Outcome {
         case,
-        seconds: field[0].watch.seconds(),
+        seconds,
         peers,
         disturbed,
-    })
+        upheld_by_oracle: false,
+    }
+    .arbitrated(&job, &ours)
 }
 
 fn take_turns<T: Element>(

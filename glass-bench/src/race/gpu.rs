@@ -76,10 +76,12 @@ fn race<T: Element>(
         turns: their_watch.turns(),
         difference: difference(&ours, &theirs),
     });
-    Ok(Outcome {
+    let outcome = Outcome {
         case,
         seconds: our_watch.seconds(),
         peers: peer.into_iter().collect(),
         disturbed: false,
-    })
+        upheld_by_oracle: false,
+    };
+    outcome.arbitrated(&job, &ours)
 }

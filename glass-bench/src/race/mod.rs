@@ -7,14 +7,15 @@ mod gpu;
 mod quiet;
 mod stopwatch;
 
-pub use agreement::{difference, tolerance};
+pub use agreement::{difference, oracle_admits, tolerance};
+use anyhow::Result;
 pub use cpu::race_on_cpu;
 pub use gpu::{compare_with_cpu, race_on_gpu};
 pub use quiet::wait_until_quiet;
 use serde::{Deserialize, Serialize};
 pub use stopwatch::{Pace, Stopwatch};
 
-use crate::suite::Case;
+use crate::suite::{Case, Element, Job};
 
 /// The library's name among the contenders.
 pub const OURS: &str = "GLASS-rs";
@@ -30,6 +31,8 @@ pub struct Outcome {
     pub peers: Vec<PeerOutcome>,
     /// Whether other programs were using the CPU during a race on it.
     pub disturbed: bool,
+    /// Whether every peer disagreed with us, and the near-exact answer showed ours to be right.
+    pub upheld_by_oracle: bool,
 }
 
 /// How one way of calling one library did.
@@ -71,6 +74,17 @@ impl Outcome {
     /// Our speed as a multiple of the fastest rival's.
     pub fn ratio(&self) -> Option<f64> {
         Some(self.fastest(|peer| peer.rival)?.seconds / self.seconds)
+    }
+
+    /// Whether there are peers, and not one of them agrees with us.
+    pub fn stands_alone(&self) -> bool {
+        !self.peers.is_empty() && self.dissenters().count() == self.peers.len()
+    }
+
+    /// Asks the oracle if need be: on a long f32 dot product, every peer may be the one that is off.
+    fn arbitrated<T: Element>(mut self, job: &Job<'_, T>, ours: &[f64]) -> Result<Self> {
+        self.upheld_by_oracle = self.stands_alone() && oracle_admits(job, ours[0])?;
+        Ok(self)
     }
 
     /// The peers whose answers differ from ours by more than rounding should explain.

@@ -134,16 +134,12 @@ pub fn run(args: &Args) -> Result<()> {
         .map_or(Ok(()), |page| update_page(&report, page))
 }
 
-/// Fails if every peer contradicts us in some case. One alone may just have rounded badly.
+/// Fails if in some case neither a peer nor the oracle bears us out.
 pub fn check_agreement(report: &Report) -> Result<()> {
-    for outcome in report
-        .outcomes
-        .iter()
-        .filter(|outcome| !outcome.peers.is_empty())
-    {
-        let agreeing = outcome.peers.len() - outcome.dissenters().count();
+    for outcome in &report.outcomes {
+        let supported = !outcome.stands_alone() || outcome.upheld_by_oracle;
         ensure!(
-            agreeing > 0,
+            supported,
             "{}: no peer agrees with our answer",
             outcome.case
         );

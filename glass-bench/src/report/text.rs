@@ -156,10 +156,20 @@ pub(super) fn agreement(report: &Report) -> String {
     if compared == 0 {
         return String::new();
     }
-    let summary = format!(
+    let mut summary = format!(
         "{} of {compared} peers' answers agree with ours.\n",
         compared - rows.len()
     );
+    for outcome in report
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.upheld_by_oracle)
+    {
+        summary += &format!(
+            "In {} none does, and the near-exact answer bears ours out.\n",
+            outcome.case
+        );
+    }
     match table(
         &[("Case", -27), ("Peer", -28), ("Relative difference", 19)],
         rows,

@@ -16,7 +16,7 @@ const WINDOWS: usize = 16;
 const WINDOW: usize = 1 << 15;
 
 /// `f32` or `f64`.
-pub trait Element: CublasElement + Real {}
+pub trait Element: CublasElement + Real + glass_cpu_ref::Real {}
 
 impl Element for f32 {}
 impl Element for f64 {}

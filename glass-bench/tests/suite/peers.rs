@@ -1,6 +1,6 @@
 //! The peers are called correctly. The native ones take part wherever they are installed.
 
-use glass_bench::race::{difference, tolerance};
+use glass_bench::race::{difference, oracle_admits, tolerance};
 use glass_bench::suite::{Case, Element, Job, Precision};
 use glass_core::Device;
 use glass_peers::{Peers, VectorOp, Work};
@@ -49,6 +49,17 @@ fn every_peer_agrees_with_the_library_and_doing_nothing_does_not() {
             Precision::F32 => assert_agreement::<f32>(&peers, case),
             Precision::F64 => assert_agreement::<f64>(&peers, case),
         }
+    }
+}
+
+#[test]
+fn the_oracle_upholds_our_long_sums_and_nothing_near_them() {
+    let stream = Device::cpu().stream().unwrap();
+    for case in cases("sum,asum,dot,nrm2/f32/100000") {
+        let mut job = Job::<f32>::new(&stream, case).unwrap();
+        let ours = job.our_answer().unwrap()[0];
+        assert!(oracle_admits(&job, ours).unwrap(), "{case}");
+        assert!(!oracle_admits(&job, ours * 1.0001).unwrap(), "{case}");
     }
 }
 

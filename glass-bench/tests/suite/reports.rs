@@ -39,6 +39,7 @@ fn sums(ratios: &[f64]) -> Report {
         case,
         seconds: 1.0,
         disturbed: false,
+        upheld_by_oracle: false,
         peers: vec![
             peer("MKL", true, 50.0),
             peer("OpenBLAS", true, ratio),
@@ -83,7 +84,7 @@ fn a_case_is_held_to_the_limit_that_binds_it() {
 }
 
 #[test]
-fn the_run_fails_only_when_no_peer_agrees() {
+fn the_run_fails_only_when_nothing_bears_us_out() {
     let mut report = sums(&[1.0]);
     report.outcomes[0].peers[1..]
         .iter_mut()
@@ -93,6 +94,8 @@ fn the_run_fails_only_when_no_peer_agrees() {
     report.outcomes[0].peers[0].difference = 0.5;
     let message = check_agreement(&report).unwrap_err().to_string();
     assert_eq!(message, "sum/f32/1000: no peer agrees with our answer");
+    report.outcomes[0].upheld_by_oracle = true;
+    check_agreement(&report).unwrap();
 }
 
 #[test]
