@@ -109,7 +109,7 @@ impl<T: Scalar> Strided<T> {
         unsafe {
             match stream.backend() {
                 Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch()),
-                Backend::Cuda(gpu) => cuda::batch::strided(gpu, &operands, &batch()),
+                Backend::Cuda(gpu) => cuda::batch::strided(gpu, &{ operands }, &batch()),
             }
         }
     }

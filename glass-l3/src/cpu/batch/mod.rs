@@ -13,6 +13,7 @@ mod nested;
 mod plan;
 mod run;
 mod schedule;
+mod tiling;
 mod transposed;
 
 use glass_core::backend::simd::Element;

@@ -198,10 +198,10 @@ impl<T: Scalar> Run<T> {
             .saturating_mul(size_of::<T>())
     }
 
-    /// Whether C is just the product, with no scaling.
+    /// Whether C is just the product, with no scaling, and there is nothing to prefetch.
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
-        self.alpha == T::one() && self.beta == T::zero()
+        self.alpha == T::one() && self.beta == T::zero() && self.lookahead == 0
     }
 
     /// # Safety

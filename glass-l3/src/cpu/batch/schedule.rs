@@ -17,7 +17,7 @@ use crate::product::PANEL;
 /// The [`cost`] of about a microsecond.
 const MICROSECOND: usize = 400_000;
 /// A job is shared among threads from this cost up.
-const SHARED_FROM: usize = 3 * MICROSECOND;
+const SHARED_FROM: usize = 5 * MICROSECOND / 2;
 /// Enough tasks for the others to make up for a thread that starts late.
 const TASKS_PER_THREAD: usize = 8;
 /// Smaller jobs are likely to be in a near cache, where prefetches are only more instructions.

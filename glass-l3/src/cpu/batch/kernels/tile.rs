@@ -4,9 +4,12 @@ use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa};
 
 use super::super::run::Member;
+use super::mode::PLAIN;
 use super::output::scaled_sum;
 use super::rows::Rows;
-use super::{MOST_TILE, Run, prefetch};
+use super::{Run, prefetch};
+
+pub const MOST_COLUMNS: usize = 8;
 
 /// A row of tiles, at the same place in every member's C.
 pub struct Patch {
@@ -16,13 +19,33 @@ pub struct Patch {
     pub tiles: usize,
     /// The multiples of B's column stride. Given as data, they stay in registers as offsets; the
     /// compiler would otherwise derive them from each other, by a chain of adds as long as a step.
-    pub b_columns: [usize; MOST_TILE[1]],
+    b_columns: [usize; MOST_COLUMNS],
+}
+
+impl Patch {
+    /// The whole of C as a single tile.
+    #[inline(always)]
+    pub fn one_tile<T>(run: &Run<T>) -> Self {
+        Self {
+            first_row: 0,
+            rows: run.m,
+            first_column: 0,
+            tiles: 1,
+            b_columns: std::array::from_fn(|j| j.wrapping_mul(run.b.col_stride)),
+        }
+    }
 }
 
 /// # Safety
-/// The run suits the kernels. The patch's rows need just `VECTORS` vectors, and it lies inside C
+/// The run suits the kernels and `MODE`. The patch's rows need just `VECTORS` vectors, and it lies inside C
 /// when its tiles have `COLUMNS` columns.
-pub unsafe fn multiply<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+pub unsafe fn multiply<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const MODE: usize,
+>(
     simd: S,
     run: &Run<T>,
     patch: &Patch,
@@ -30,19 +53,25 @@ pub unsafe fn multiply<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: 
     simd.vectorize(
         #[inline(always)]
         // SAFETY: the caller's promise.
-        move || unsafe { multiply_members::<S, T, VECTORS, COLUMNS>(simd, run, patch) },
+        move || unsafe { multiply_members::<S, T, VECTORS, COLUMNS, MODE>(simd, run, patch) },
     );
 }
 
 #[inline(always)]
-unsafe fn multiply_members<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+unsafe fn multiply_members<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const MODE: usize,
+>(
     simd: S,
     run: &Run<T>,
     patch: &Patch,
 ) {
     let (ldb, ldc) = (run.b.col_stride, run.c.col_stride);
     let rows = Rows::<S, T, VECTORS>::new(simd, patch.rows);
-    let (plain, prefetching) = (run.is_plain(), run.lookahead != 0);
+    let scales = run.alpha != T::one() || run.beta != T::zero();
     let corner = |member: Member<T>| Member {
         a: member.a.wrapping_add(patch.first_row),
         b: member.b.wrapping_add(patch.first_column * ldb),
@@ -56,24 +85,17 @@ unsafe fn multiply_members<S: Isa, T: Element, const VECTORS: usize, const COLUM
         let mut members = run.members();
         while let Some(member) = members.next() {
             let Member { a, mut b, mut c } = corner(member);
-            let mut upcoming = if prefetching {
-                corner(members.upcoming())
-            } else {
-                member
-            };
+            let mut upcoming = (MODE != PLAIN).then(|| corner(members.upcoming()));
             for _ in 0..patch.tiles {
-                let mut sums: [_; COLUMNS];
-                if prefetching {
-                    sums = products(&rows, run, patch, a, b, Some(upcoming));
+                let mut sums: [_; COLUMNS] = products(&rows, run, patch, a, b, upcoming);
+                if let Some(upcoming) = &mut upcoming {
                     for _ in 0..COLUMNS {
                         rows.prefetch(upcoming.c);
                         upcoming.c = upcoming.c.wrapping_add(ldc);
                     }
                     upcoming.b = upcoming.b.wrapping_add(COLUMNS * ldb);
-                } else {
-                    sums = products(&rows, run, patch, a, b, None);
                 }
-                if !plain {
+                if MODE != PLAIN && scales {
                     scale(&mut sums, run, &rows, c);
                 }
                 for sums in &sums {
