@@ -102,10 +102,12 @@ unsafe fn multiply_members<
         true => Spreads::from_one_vector(simd, m),
         false => Spreads::FromTwoVectors(picks::<S, T::Vector<S>, K>(simd, m)),
     };
+    let odd_columns = run.n % group;
+    let odd = T::Vector::<S>::first(simd, odd_columns * m);
     let mut output = Output::<S, T, MODE>::new(simd, run, group);
 
     // SAFETY: the run is valid. Loads take `m` rows of A's `K` columns, `b` and `c` are at the first
-    // of the `left` columns that remain, and an early step has `group` of them.
+    // of the `left` columns that remain.
     unsafe {
         let mut members = run.members();
         while let Some(member) = members.next() {
@@ -129,17 +131,14 @@ unsafe fn multiply_members<
             }
             output.begin(member.c);
             let (mut b, mut c, mut left) = (member.b, member.c, run.n);
-            while output.is_early(left, 0) {
+            while left >= group {
                 prefetch_group();
-                output.store_early(spreads.multiply(&a, zero, b, group), c, grouped);
+                output.store(spreads.multiply(&a, zero, b, group), c, grouped, left);
                 (b, c, left) = (b.add(group * K), c.add(group * m), left - group);
             }
-            while left > 0 {
+            if odd_columns > 0 {
                 prefetch_group();
-                let columns = left.min(group);
-                let lanes = T::Vector::<S>::first(simd, columns * m);
-                output.store(spreads.multiply(&a, zero, b, columns), c, lanes, left);
-                (b, c, left) = (b.add(columns * K), c.add(columns * m), left - columns);
+                output.store(spreads.multiply(&a, zero, b, odd_columns), c, odd, odd_columns);
             }
         }
     }
