@@ -1,8 +1,9 @@
 //! How a batch is spread over threads. No choice changes a bit.
 //!
 //! Sizes are `[m, n, k]` of the product as the kernels see it: turned so that C's columns are
-//! contiguous, and with `k` 0 when `alpha` is. The built-in choices come from the emulator's counts
-//! of sectors and idle lanes; `glass-bench tune` times the candidates on a real GPU.
+//! contiguous, and with `k` 0 when `alpha` is. The built-in choices are reasoned, not timed: tests
+//! hold those at 4x4x4 and 6x6x6 to the emulator's counts of sectors and idle lanes, and
+//! `glass-bench tune` times the candidates on a real GPU.
 
 use glass_core::backend::Launch;
 use glass_core::{Result, error};
