@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa};
 
-use super::registers::{elements_to_boundary, load, prefetch_ahead};
+use super::registers::{elements_to_boundary, load};
 use crate::order::LANE_BYTES;
 
 /// The registers that a chunk's lanes take at the narrowest level.
@@ -42,7 +42,6 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
     op: R,
     inputs: [*mut T; N],
     len: usize,
-    prefetches: bool,
 ) -> R::Value {
     let (width, count) = (Chunk::<S, T, R, N>::WIDTH, Chunk::<S, T, R, N>::REGISTERS);
     let registers = [R::start(simd); MOST_REGISTERS];
@@ -50,7 +49,7 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
         simd,
         op,
         inputs,
-        left: len,
+        at: 0,
         registers,
     };
     // SAFETY: each step takes no more elements than are left.
@@ -59,22 +58,18 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
         if head != 0 && len > count * width {
             chunk.take_head(head);
         }
-        while prefetches && chunk.left >= count * width {
-            for input in chunk.inputs {
-                prefetch_ahead(input, count * width);
-            }
-            chunk.take_registers(count);
-        }
-        while chunk.left >= count * width {
-            chunk.take_registers(count);
+        // Two rows a step where a row is only four registers, to spend less on the loop.
+        let step = count.max(8);
+        while len - chunk.at >= step * width {
+            chunk.take_registers(step);
         }
         for some in HALVES {
-            if some < count && chunk.left >= some * width {
+            if some < step && len - chunk.at >= some * width {
                 chunk.take_registers(some);
             }
         }
-        if chunk.left != 0 {
-            chunk.take(0, 0, Some((1 << chunk.left) - 1));
+        if chunk.at != len {
+            chunk.take(0, 0, Some((1 << (len - chunk.at)) - 1));
         }
     }
     for half in HALVES {
@@ -92,9 +87,9 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
 struct Chunk<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> {
     simd: S,
     op: R,
-    /// The next element of each.
     inputs: [*mut T; N],
-    left: usize,
+    /// The next element's position.
+    at: usize,
     registers: [R::Lanes<S>; MOST_REGISTERS],
 }
 
@@ -117,7 +112,7 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
         );
         // SAFETY: the top `count` lanes are the next `count` elements.
         unsafe { self.take(Self::REGISTERS - 1, behind, Some(top)) };
-        self.advance(count);
+        self.at += count;
     }
 
     /// # Safety
@@ -126,9 +121,9 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
     unsafe fn take_registers(&mut self, count: usize) {
         for register in 0..count {
             // SAFETY: the caller's promise.
-            unsafe { self.take(register, register * Self::WIDTH, None) };
+            unsafe { self.take(register % Self::REGISTERS, register * Self::WIDTH, None) };
         }
-        self.advance(count * Self::WIDTH);
+        self.at += count * Self::WIDTH;
         let before = self.registers;
         for register in 0..Self::REGISTERS {
             self.registers[register] = before[(register + count) % Self::REGISTERS];
@@ -141,24 +136,16 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
     /// Those elements are readable.
     #[inline(always)]
     unsafe fn take(&mut self, register: usize, offset: usize, lanes: Option<u32>) {
-        let simd = self.simd;
+        let (simd, at) = (self.simd, self.at.wrapping_add(offset));
         let mut loaded = [<T::Vector<S>>::splat(simd, T::zero()); N];
         for (i, vector) in loaded.iter_mut().enumerate() {
             // SAFETY: the caller's promise.
-            *vector = unsafe { load(simd, self.inputs[i].wrapping_add(offset), lanes) };
+            *vector = unsafe { load(simd, self.inputs[i].wrapping_add(at), lanes) };
             if let (Some(lanes), Some(padding)) = (lanes, R::padding()) {
                 let mask = <T::Vector<S> as SimdBase<S>>::Mask::from_bitmask(simd, lanes.into());
                 *vector = mask.select(*vector, SimdBase::splat(simd, padding));
             }
         }
         self.registers[register] = self.op.take::<S>(self.registers[register], loaded);
-    }
-
-    #[inline(always)]
-    fn advance(&mut self, count: usize) {
-        for input in &mut self.inputs {
-            *input = input.wrapping_add(count);
-        }
-        self.left -= count;
     }
 }

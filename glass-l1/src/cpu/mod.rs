@@ -4,6 +4,7 @@
 //! Every function takes views of host memory that the caller has borrowed for the call. Vectors
 //! have `len` elements, and those that it writes are borrowed uniquely.
 
+mod assign;
 mod batched;
 mod chunk;
 mod operands;
@@ -50,7 +51,8 @@ macro_rules! precompiled {
 
 precompiled! {
     fn sum(cpu: Cpu, x: Strided<T>, len: usize) -> T {
-        reduce(cpu, Total(sums::Plain), Operands::new([x], len)) + 0.0
+        // Unlike a fused product, an addition to +0 never gives -0, so no +0 need be added.
+        reduce(cpu, Total(sums::Plain), Operands::new([x], len))
     }
     fn asum(cpu: Cpu, x: Strided<T>, len: usize) -> T {
         reduce(cpu, Total(sums::Absolute), Operands::new([x], len))
@@ -87,7 +89,7 @@ precompiled! {
         update(cpu, updates::Scal(alpha), Operands::new([x], len))
     }
     fn copy(cpu: Cpu, from: Strided<T>, to: Strided<T>, len: usize) {
-        update(cpu, updates::Assign, Operands::new([from, to], len))
+        update(cpu, assign::Assign, Operands::new([from, to], len))
     }
     fn swap(cpu: Cpu, x: Strided<T>, y: Strided<T>, len: usize) {
         update(cpu, updates::Swap, Operands::new([x, y], len))

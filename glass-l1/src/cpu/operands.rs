@@ -7,8 +7,6 @@ use glass_core::backend::{Cpu, RawVec};
 pub struct Operands<T, const N: usize> {
     pub vectors: [Strided<T>; N],
     pub len: usize,
-    /// The length of the vectors that these are part of.
-    whole_len: usize,
 }
 
 /// A vector without its length. Two words are passed in registers, where three would be copied
@@ -41,11 +39,7 @@ impl<T> From<RawVec<T>> for Strided<T> {
 impl<T: Copy, const N: usize> Operands<T, N> {
     #[inline(always)]
     pub fn new(vectors: [Strided<T>; N], len: usize) -> Self {
-        Self {
-            vectors,
-            len,
-            whole_len: len,
-        }
+        Self { vectors, len }
     }
 
     /// The `most` positions from `start` on, or as many as there are.
@@ -68,12 +62,6 @@ impl<T: Copy, const N: usize> Operands<T, N> {
     #[inline(always)]
     pub fn addresses(self) -> [*mut T; N] {
         std::array::from_fn(|i| self.vectors[i].first)
-    }
-
-    /// Whether the whole call touches at least this much memory.
-    #[inline(always)]
-    pub fn spans(self, bytes: usize) -> bool {
-        self.whole_len >= bytes / size_of::<[T; N]>()
     }
 
     #[inline(always)]

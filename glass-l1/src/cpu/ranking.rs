@@ -172,12 +172,7 @@ pub unsafe fn first_largest<T: Element>(cpu: Cpu, x: Operands<T, 1>) -> usize {
 /// `x` is readable.
 #[inline(always)]
 unsafe fn find<S: Isa, T: Element>(simd: S, x: Operands<T, 1>, peak: T) -> usize {
-    let (
-        width,
-        Operands {
-            vectors: [x], len, ..
-        },
-    ) = (<T::Vector<S>>::LEN, x);
+    let (width, Operands { vectors: [x], len }) = (<T::Vector<S>>::LEN, x);
     // No magnitude is above the peak, so what is not below it is a match.
     let below = |x: T| x.abs() < peak || (peak.is_nan() && !x.is_nan());
     let mut at = 0;

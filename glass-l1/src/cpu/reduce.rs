@@ -15,8 +15,6 @@ use crate::order::CHUNK;
 const FAN: usize = 512;
 /// The shortest subtree that is worth a call of its own.
 const LEAST_SUBTREE: usize = 64 * CHUNK;
-/// Prefetching slows `sum` and `dot` while the last cache holds most of their inputs.
-const PREFETCHED_BYTES: usize = 48 << 20;
 
 /// # Safety
 /// The inputs are readable.
@@ -29,10 +27,7 @@ pub unsafe fn reduce<T: Element, R: Reduction<T, N>, const N: usize>(
     // SAFETY: the caller's promise.
     unsafe {
         match (inputs.len <= CHUNK, inputs.contiguous()) {
-            (true, Some(addresses)) => {
-                let prefetches = inputs.spans(PREFETCHED_BYTES);
-                contiguous_chunk(cpu, op, addresses, inputs.len, prefetches)
-            }
+            (true, Some(addresses)) => contiguous_chunk(cpu, op, addresses, inputs.len),
             (true, None) => any_chunk(cpu, op, &{ inputs }),
             (false, _) => tree(cpu, op, &{ inputs }),
         }
@@ -138,7 +133,7 @@ unsafe fn any_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
         }
     }
     // SAFETY: each input is now contiguous, and the buffers outlive the call.
-    unsafe { contiguous_chunk(cpu, op, addresses, inputs.len, false) }
+    unsafe { contiguous_chunk(cpu, op, addresses, inputs.len) }
 }
 
 /// # Safety
@@ -149,10 +144,9 @@ unsafe fn contiguous_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
     op: R,
     inputs: [*mut T; N],
     len: usize,
-    prefetches: bool,
 ) -> R::Value {
     // SAFETY: the caller's promise.
-    vectorized!(cpu, simd => unsafe { chunk::value(simd, op, inputs, len, prefetches) })
+    vectorized!(cpu, simd => unsafe { chunk::value(simd, op, inputs, len) })
 }
 
 /// # Safety

@@ -67,7 +67,7 @@ pub unsafe fn load<S: Isa, V: Vector<S>>(
 /// Asks for `count` elements some way past `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch_ahead<T>(address: *const T, count: usize) {
-    /// The best of 1 to 8 KiB for `sum` and `axpy` from memory.
+    /// The best of 1 to 3 KiB for `axpy` and `swap` of 2^22.
     const DISTANCE: usize = 3 << 10;
     const LINE: usize = 64;
 

@@ -7,6 +7,10 @@ use glass_core::backend::simd::{Element, Isa, Vector};
 use super::operands::{Operands, THREADED_BYTES, tasks};
 use super::registers::{elements_to_boundary, load, prefetch_ahead, vectorized};
 
+/// A call that touches this much is taken to outgrow the last cache. Prefetching and stores past
+/// the cache slow shorter ones, and speed up longer ones (`scal`, `axpy` and `copy` of 2^22).
+pub const UNCACHED_BYTES: usize = 24 << 20;
+
 /// What an update does with one of its vectors.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -16,10 +20,21 @@ pub enum Role {
 }
 
 /// An operation on `N` vectors that treats each position alone. The last vector is an output.
-pub trait Update<T, const N: usize>: Copy + Sync {
+pub trait Update<T: Element, const N: usize>: Copy + Sync {
     const ROLES: [Role; N];
 
     fn apply<S: Isa, V: Vector<S, Element = T>>(self, lanes: &mut [V; N]);
+
+    /// Updates one thread's part of a call that touches `footprint` bytes.
+    ///
+    /// # Safety
+    /// As for [`update`], with `len` contiguous elements at each address.
+    #[inline(always)]
+    unsafe fn on_contiguous(self, cpu: Cpu, vectors: [*mut T; N], len: usize, footprint: usize) {
+        let prefetches = footprint >= UNCACHED_BYTES;
+        // SAFETY: the caller's promise.
+        vectorized!(cpu, simd => unsafe { contiguous(simd, self, vectors, len, prefetches) });
+    }
 }
 
 /// # Safety
@@ -32,9 +47,9 @@ pub unsafe fn update<T: Element, U: Update<T, N>, const N: usize>(
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        match operands.spans(THREADED_BYTES) {
-            false => on_this_thread(cpu, op, operands),
-            true => on_threads(cpu, op, &{ operands }),
+        match operands.len < THREADED_BYTES / size_of::<[T; N]>() {
+            true => on_this_thread(cpu, op, operands, 0),
+            false => on_threads(cpu, op, &{ operands }),
         }
     }
 }
@@ -50,16 +65,19 @@ unsafe fn on_threads<T: Element, U: Update<T, N>, const N: usize>(
     /// Shares are whole pages, so that threads rarely write to one cache line.
     const GRAIN: usize = 1024;
 
+    let bytes = operands.bytes();
     let share = operands
         .len
-        .div_ceil(tasks(cpu, operands.bytes()))
+        .div_ceil(tasks(cpu, bytes))
         .next_multiple_of(GRAIN);
     cpu.for_each(operands.len.div_ceil(share), move |_, task| {
         // SAFETY: the tasks have disjoint parts of the caller's vectors.
-        unsafe { on_this_thread(cpu, op, operands.part(task * share, share)) }
+        unsafe { on_this_thread(cpu, op, operands.part(task * share, share), bytes) }
     });
 }
 
+/// `footprint` is the bytes that all threads touch, or 0 if they are few.
+///
 /// # Safety
 /// As for [`update`].
 #[inline(always)]
@@ -67,18 +85,12 @@ unsafe fn on_this_thread<T: Element, U: Update<T, N>, const N: usize>(
     cpu: Cpu,
     op: U,
     operands: Operands<T, N>,
+    footprint: usize,
 ) {
-    /// Prefetching slows vectors that fit in the last cache, and speeds up those that only just
-    /// do not (`scal` and `axpy` of 2^22).
-    const PREFETCHED_BYTES: usize = 24 << 20;
-
-    let (len, prefetches) = (operands.len, operands.spans(PREFETCHED_BYTES));
     // SAFETY: the caller's promise.
     unsafe {
         match operands.contiguous() {
-            Some(vectors) => {
-                vectorized!(cpu, simd => contiguous(simd, op, vectors, len, prefetches))
-            }
+            Some(vectors) => op.on_contiguous(cpu, vectors, operands.len, footprint),
             None => vectorized!(cpu, simd => strided(simd, op, operands)),
         }
     }
@@ -174,7 +186,7 @@ unsafe fn registers<S: Isa, T: Element, U: Update<T, N>, const N: usize, const C
 unsafe fn strided<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
     simd: S,
     op: U,
-    Operands { vectors, len, .. }: Operands<T, N>,
+    Operands { vectors, len }: Operands<T, N>,
 ) {
     for position in 0..len {
         let mut registers = [<T::Vector<S>>::splat(simd, T::zero()); N];

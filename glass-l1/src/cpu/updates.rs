@@ -31,18 +31,6 @@ impl<T: Element> Update<T, 1> for Scal<T> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Assign;
-
-impl<T: Element> Update<T, 2> for Assign {
-    const ROLES: [Role; 2] = [In, Out];
-
-    #[inline(always)]
-    fn apply<S: Isa, V: Vector<S, Element = T>>(self, [from, to]: &mut [V; 2]) {
-        *to = *from;
-    }
-}
-
-#[derive(Clone, Copy)]
 pub struct Swap;
 
 impl<T: Element> Update<T, 2> for Swap {

@@ -113,6 +113,8 @@ impl Visitor for &Gpu {
 
 #[cfg(test)]
 mod tests {
+    use glass_core::backend::{Backend, Launch};
+
     use super::*;
 
     /// Checks each kernel that it visits, and keeps its name.
@@ -122,6 +124,24 @@ mod tests {
             self.push(kernel.name);
             Ok(())
         }
+    }
+
+    /// Such runs take vectors too long to emulate, so this one is mostly past its vector's end.
+    #[test]
+    fn a_gpu_keeps_subtrees_of_more_levels_than_a_team_has_threads() -> Result<()> {
+        let stream = glass_testkit::gpu_stream();
+        let (x, mut out) = (stream.upload(&[3.0f32, 4.0])?, stream.zeros(1)?);
+        let (x, to) = (x.slice(..)?, out.slice_mut(..)?);
+        let Backend::Cuda(gpu) = stream.backend() else {
+            unreachable!("the stream is a GPU's");
+        };
+        let args = (x.raw().ptr, 1, 2, 2, 1 << 17, 1, to.raw().ptr, 1);
+        // SAFETY: the batch is one column of two elements, with one result.
+        gpu.enqueue(&[x.access(), to.access()], |queue| unsafe {
+            queue.launch(&nrm2_batched(), Launch::linear(1, 32), args)
+        })?;
+        assert_eq!(stream.download(&out)?, [5.0]);
+        Ok(())
     }
 
     #[test]

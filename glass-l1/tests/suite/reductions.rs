@@ -215,6 +215,14 @@ fn a_sum_has_one_bit_pattern_on_gpus_of_every_size() {
 }
 
 #[test]
+fn the_largest_gpu_merges_hundreds_of_blocks_in_order() {
+    let x = Rng(8).fill::<f32>(10_000_019, Values::Uniform);
+    let stream = gpu_streams().pop().unwrap();
+    let got = l1::sum(&stream, &stream.upload(&x).unwrap()).unwrap();
+    assert_same_bits(&[got], &[ordered::sum(&x)], format_args!("{stream:?}"));
+}
+
+#[test]
 fn threads_may_share_a_stream_from_inside_rayon() {
     use rayon::prelude::*;
 

@@ -108,6 +108,20 @@ fn updates_shared_between_threads_match_the_oracle() {
 }
 
 #[test]
+fn updates_too_long_for_the_cache_match_the_oracle() -> Result<()> {
+    let len = 3_200_011;
+    let x = Rng(4).fill::<f32>(len, Values::Uniform);
+    let tripled = ordered::axpy(2.0, &x, &x).unwrap();
+    for (offset, stream) in cpu_streams().iter().enumerate() {
+        let mut y = Placed::new(stream, &vec![0.0; len], (offset, 1));
+        l1::copy(stream, &x, y.view_mut())?;
+        l1::axpy(stream, 2.0, &x, y.view_mut())?;
+        y.assert_holds(&tripled, "copy, then axpy");
+    }
+    Ok(())
+}
+
+#[test]
 fn copy_and_swap_keep_the_payloads_of_nans() {
     let bits: Vec<u32> = (1..70).map(|i| 0x7f80_0000 | i << 31 | i << 16).collect();
     for stream in streams() {
