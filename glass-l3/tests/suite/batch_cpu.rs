@@ -326,10 +326,11 @@ fn members_on_both_sides_of_the_hand_over_to_gemm_match_the_oracle() {
 fn batches_long_enough_for_threads_and_prefetches_match_the_oracle() {
     let shapes = [
         ([4, 4, 4], 6_301),
-        ([7, 7, 7], 2_101),
+        ([7, 7, 7], 7_201),
         ([3, 5, 7], 4_001),
-        ([13, 7, 14], 1_051),
-        ([35, 13, 19], 301),
+        ([13, 7, 14], 351),
+        ([16, 17, 2], 3_501),
+        ([35, 13, 5], 1_801),
     ];
     in_pool(3, || {
         for (sizes, count) in shapes {

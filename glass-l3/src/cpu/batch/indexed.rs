@@ -14,6 +14,8 @@ use crate::batch::Indexed;
 
 /// The most products in one run, and the most groups in progress at once.
 const BLOCK: usize = 128;
+/// The hardware cannot foresee an index, so prefetches pay as soon as the pools outgrow L2.
+const PREFETCHED_FROM_BYTES: usize = 1 << 20;
 
 /// # Safety
 /// The batch's memory and lists are borrowed.
@@ -25,7 +27,8 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: &Indexed<T>) -> Result<()> {
         (groups, slice::from_raw_parts(batch.terms, end as usize))
     };
     let mut shape = Run::listed(&batch.first, [ptr::null(); 3], 0);
-    shape.lookahead = schedule::lookahead(&shape, terms.len()).min(BLOCK / 8);
+    shape.lookahead =
+        schedule::lookahead_from(PREFETCHED_FROM_BYTES, &shape, terms.len()).min(BLOCK / 8);
     schedule::share(
         cpu,
         &shape,

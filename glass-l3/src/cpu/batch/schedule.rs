@@ -20,8 +20,8 @@ const MICROSECOND: usize = 400_000;
 const SHARED_FROM: usize = 5 * MICROSECOND / 2;
 /// Enough tasks for the others to make up for a thread that starts late.
 const TASKS_PER_THREAD: usize = 8;
-/// Smaller jobs are likely to be in a near cache, where prefetches are only more instructions.
-const PREFETCHED_FROM_BYTES: usize = 768 << 10;
+/// Smaller jobs are likely to be in a cache, where prefetches cost a tenth and gain nothing.
+const PREFETCHED_FROM_BYTES: usize = 8 << 20;
 /// How far ahead to prefetch, over all three operands.
 const LOOKAHEAD_BYTES: usize = 8 << 10;
 /// Tiles read A again for every few columns of C. From here up, packing it pays.
@@ -31,7 +31,7 @@ const LARGE_A_BYTES: usize = 64 << 10;
 /// The run is valid.
 pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
     run.orient();
-    // Sizes this small cannot overflow, nor be large in any of the senses below.
+    // A quick test for the jobs whose time a longer one would show in. None of them is large.
     let is_brief = (run.m | run.n | run.k) < 64
         && run.count < 1 << 10
         && run.count * (run.m + 4) * (run.n + 2) * (run.k + 2) * size_of::<T>() < SHARED_FROM / 2;
@@ -89,8 +89,13 @@ fn is_large<T: Element>(run: &Run<T>) -> bool {
 
 /// The lookahead for a job of `products` like those of `run`.
 pub fn lookahead<T: Element>(run: &Run<T>, products: usize) -> usize {
+    lookahead_from(PREFETCHED_FROM_BYTES, run, products)
+}
+
+/// Likewise, where prefetches pay from `least_bytes` up.
+pub fn lookahead_from<T: Element>(least_bytes: usize, run: &Run<T>, products: usize) -> usize {
     let bytes = run.member_bytes();
-    match bytes.saturating_mul(products) < PREFETCHED_FROM_BYTES || bytes > LARGE_A_BYTES {
+    match bytes.saturating_mul(products) < least_bytes || bytes > LARGE_A_BYTES {
         true => 0,
         false => LOOKAHEAD_BYTES.div_ceil(bytes),
     }

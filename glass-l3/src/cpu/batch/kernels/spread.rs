@@ -138,7 +138,12 @@ unsafe fn multiply_members<
             }
             if odd_columns > 0 {
                 prefetch_group();
-                output.store(spreads.multiply(&a, zero, b, odd_columns), c, odd, odd_columns);
+                output.store(
+                    spreads.multiply(&a, zero, b, odd_columns),
+                    c,
+                    odd,
+                    odd_columns,
+                );
             }
         }
     }
