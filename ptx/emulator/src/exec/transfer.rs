@@ -162,9 +162,13 @@ impl<'job> Interpreter<'_, 'job> {
 
 #[inline(always)]
 fn load<const SIZE: usize>(bytes: &[u8], at: usize) -> u64 {
-    let mut value = [0; 8];
-    value[..SIZE].copy_from_slice(&bytes[at..][..SIZE]);
-    u64::from_le_bytes(value)
+    // Copying into a zeroed word would stall on store forwarding: see the `emulator_speed` example.
+    match bytes[at..][..SIZE] {
+        [a] => a.into(),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        ref word => u64::from_le_bytes(word.try_into().expect("an element has at most 8 bytes")),
+    }
 }
 
 /// Returns whether that changed the bytes.

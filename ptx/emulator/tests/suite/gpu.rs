@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cudarc::driver::sys::CUresult;
 use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRepr, DriverError, LaunchConfig,
     PushKernelArg, ValidAsZeroBits,
@@ -24,6 +25,13 @@ pub fn shape(blocks: u32, threads: u32) -> LaunchConfig {
 /// The words that a user sees for an error.
 pub fn cause(error: DriverError) -> String {
     error.error_string().unwrap().to_str().unwrap().to_owned()
+}
+
+#[track_caller]
+pub fn assert_refused<T>(outcome: Result<T, DriverError>, code: CUresult, words: &str) {
+    let error = outcome.err().expect(words);
+    assert_eq!(error.0, code, "{error}");
+    assert!(cause(error).contains(words), "{error}");
 }
 
 pub struct Gpu {

@@ -63,7 +63,10 @@ fn fields_are_extracted_and_inserted() {
         ("bfe.u32 r, 0x80000000, 28, 8", 8),
         ("bfe.s32 r, 0x80000000, 28, 8", 0xffff_fff8),
         ("bfe.s32 r, 0x80000000, 40, 1", 0xffff_ffff),
-        ("mov.b32 s, 0x120; mov.b32 u, 0x108; bfe.u64 d, 0xab00000000, s, u", 0xab),
+        (
+            "mov.b32 s, 0x120; mov.b32 u, 0x108; bfe.u64 d, 0xab00000000, s, u",
+            0xab,
+        ),
         ("bfi.b32 r, 0xfab, 0x11111111, 8, 8", 0x1111_ab11),
         ("bfi.b32 r, 0xff, 0, 28, 8", 0xf000_0000),
         ("bfi.b32 r, 0xff, 5, 32, 8", 5),
