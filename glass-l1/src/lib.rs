@@ -19,7 +19,10 @@
 //! | Updates by values in device memory | [`axpy_by`], [`scal_by`], [`clamp_by`] |
 //!
 //! A vector is a [`Buffer`], a [`Slice`] of one, a plain slice (on the CPU), or a [`VecRef`] or
-//! [`VecMut`] with any stride. Only the first row waits for a GPU, and a warm call allocates nothing.
+//! [`VecMut`] with any stride. Only the first row waits for a GPU.
+//!
+//! A warm call allocates nothing, except that rayon does when a long call on the CPU wakes its
+//! threads. A [`serial_stream`](Device::serial_stream) never does.
 //!
 //! # The order of operations
 //!

@@ -8,7 +8,6 @@ use crate::order::LANE_BYTES;
 
 /// The registers that a chunk's lanes take at the narrowest level.
 const MOST_REGISTERS: usize = LANE_BYTES / 16;
-const HALVES: [usize; MOST_REGISTERS.ilog2() as usize] = [8, 4, 2, 1];
 
 /// A reduction of `N` vectors, as its effect on one register's worth of lanes.
 pub trait Reduction<T: Element, const N: usize>: Copy + Sync {
@@ -58,25 +57,24 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
         if head != 0 && len > count * width {
             chunk.take_head(head);
         }
-        // Two rows a step where a row is only four registers, to spend less on the loop.
-        let step = count.max(8);
-        while len - chunk.at >= step * width {
-            chunk.take_registers(step);
+        // The counts are spelled out because a loop over them leaves the registers in memory.
+        if const { Chunk::<S, T, R, N>::REGISTERS == MOST_REGISTERS } {
+            while chunk.take_registers::<MOST_REGISTERS>(len) {}
+            chunk.take_registers::<8>(len);
+        } else {
+            while chunk.take_registers::<8>(len) {}
         }
-        for some in HALVES {
-            if some < step && len - chunk.at >= some * width {
-                chunk.take_registers(some);
-            }
-        }
+        chunk.take_registers::<4>(len);
+        chunk.take_registers::<2>(len);
+        chunk.take_registers::<1>(len);
         if chunk.at != len {
             chunk.take(0, 0, Some((1 << (len - chunk.at)) - 1));
         }
     }
-    for half in HALVES {
-        for low in 0..if half < count { half } else { 0 } {
-            chunk.registers[low] = R::join(chunk.registers[low], chunk.registers[low + half]);
-        }
-    }
+    chunk.fold::<8>();
+    chunk.fold::<4>();
+    chunk.fold::<2>();
+    chunk.fold::<1>();
     R::finish(chunk.registers[0])
 }
 
@@ -115,18 +113,36 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
         self.at += count;
     }
 
+    /// Takes `COUNT` registers' worth of elements, and says so, if that many lie before `len`.
+    ///
     /// # Safety
-    /// `count` registers' worth of elements are left.
+    /// Each input has `len` readable elements.
     #[inline(always)]
-    unsafe fn take_registers(&mut self, count: usize) {
-        for register in 0..count {
-            // SAFETY: the caller's promise.
+    unsafe fn take_registers<const COUNT: usize>(&mut self, len: usize) -> bool {
+        if len - self.at < COUNT * Self::WIDTH {
+            return false;
+        }
+        for register in 0..COUNT {
+            // SAFETY: these positions were just compared with `len`.
             unsafe { self.take(register % Self::REGISTERS, register * Self::WIDTH, None) };
         }
-        self.at += count * Self::WIDTH;
-        let before = self.registers;
-        for register in 0..Self::REGISTERS {
-            self.registers[register] = before[(register + count) % Self::REGISTERS];
+        self.at += COUNT * Self::WIDTH;
+        if const { COUNT < Self::REGISTERS } {
+            let before = self.registers;
+            for register in 0..Self::REGISTERS {
+                self.registers[register] = before[(register + COUNT) % Self::REGISTERS];
+            }
+        }
+        true
+    }
+
+    /// Joins each of the first `HALF` registers with the one `HALF` further on, if there is one.
+    #[inline(always)]
+    fn fold<const HALF: usize>(&mut self) {
+        if const { HALF < Self::REGISTERS } {
+            for low in 0..HALF {
+                self.registers[low] = R::join(self.registers[low], self.registers[low + HALF]);
+            }
         }
     }
 
