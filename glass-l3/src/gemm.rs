@@ -9,7 +9,7 @@ use crate::{cpu, cuda};
 /// `c = alpha * a * b + beta * c`, where `a` is `m` x `k`, `b` is `k` x `n` and `c` is `m` x `n`.
 ///
 /// Each matrix may be column-major or row-major, with any leading dimension; for a transpose, pass
-/// [`MatRef::t`]. If `beta` is 0, `c` is not read. If `alpha` or `k` is 0, `a` and `b` are not read.
+/// [`MatRef::t`]. If `beta` is 0, `c` is not read; if `alpha` or `k` is 0, `a` and `b` are not.
 ///
 /// The result has the same bits on every device. For each element, `k` is cut into panels of 1024,
 /// and a panel's value `p` is one chain of fused multiply-adds from +0, in rising `k`. The first
@@ -18,7 +18,7 @@ use crate::{cpu, cuda};
 ///
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes do not agree;
-/// [`WrongDevice`](crate::Error::WrongDevice) if a matrix is not in the memory of `stream`'s device;
+/// [`WrongDevice`](crate::Error::WrongDevice) if a matrix is not on `stream`'s device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
 /// these, `c` is untouched. On a GPU, the driver may fail too.
 ///
@@ -57,7 +57,7 @@ pub fn gemm<T: Scalar>(
     stream.check("gemm", "b", b.access())?;
     stream.check("gemm", "c", c.access())?;
     match stream.backend() {
-        // SAFETY: the views are checked host memory, the shapes agree, and `c` is borrowed uniquely.
+        // SAFETY: the views are host memory, the shapes agree, and `c` is borrowed uniquely.
         Backend::Cpu(cpu) => unsafe { cpu::gemm::gemm(cpu, &product) },
         // SAFETY: as above, in the memory of this GPU.
         Backend::Cuda(gpu) => unsafe {

@@ -14,6 +14,8 @@ use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
 const DENSE_STRIDE: usize = 256;
+/// So few lines fit an L1 cache whatever their stride.
+const CACHE_WAYS: usize = 8;
 /// A row-major B is read in place if a panel of it spans no more of the L2 cache than this
 /// (`gemm/cr` at 128x128x128 to 512x512x512, and at 128x128x16384).
 const UNPACKED_B_SIXTEENTHS: usize = 4;
@@ -43,7 +45,9 @@ impl Blocking {
         let (depth, sixteenth) = (k.min(PANEL), l2_bytes() / 16);
         let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
         let is_dense = |stride: usize| stride <= DENSE_STRIDE / size_of::<T>();
-        let reads_well = |stride, share| span(stride) <= share * sixteenth || is_dense(stride);
+        let reads_well = |stride, share| {
+            depth <= CACHE_WAYS || is_dense(stride) || span(stride) <= share * sixteenth
+        };
         // In place, a strip of A uses only the cache sets that its few lines per column fall into.
         let strip_lines = (kernels.tile_rows() * size_of::<T>()).div_ceil(CACHE_LINE);
         let packs_a = !is_col_major(&product.a) || !reads_well(product.a.col_stride, strip_lines);

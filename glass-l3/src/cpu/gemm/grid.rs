@@ -28,7 +28,7 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// The cut that `threads` threads would finish soonest, counting what each task must read again.
+    /// The cut that `threads` threads finish soonest, counting what each task must read again.
     pub fn choose<T: Element>(
         kernels: &Kernels<T>,
         method: &Method,

@@ -118,8 +118,8 @@ unsafe fn extend<T: Element, S: Isa, const COLS: usize>(
 /// vectors of rows go together, as one would wait for its multiply-adds.
 ///
 /// # Safety
-/// The CPU supports `S`, `a` is valid, `x` has `a.cols` elements, and `chains` has `a.rows`, rounded
-/// up to whole vectors.
+/// The CPU supports `S`, `a` is valid, `x` has `a.cols` elements, and `chains` has `a.rows`,
+/// rounded up to whole vectors.
 pub(super) unsafe fn by_rows<T: Element, S: Isa>(a: &RawMat<T>, x: *const T, chains: *mut T) {
     // SAFETY: the bands are parts of A, with their own chains.
     unsafe {

@@ -2,8 +2,8 @@
 //!
 //! From the top: [`small`] takes what needs no plan. For the rest, [`method`] picks tiles or
 //! matrix-vector kernels, [`schedule`] shares the work among threads, [`blocked`] cuts a thread's
-//! share to fit its cache, and [`cover`] lays tiles over each block. [`kernels`] is the table of all
-//! that depends on the instruction set. No choice among them changes a bit of the result.
+//! share to fit its cache, and [`cover`] lays tiles over each block. [`kernels`] is the table of
+//! all that depends on the instruction set. No choice among them changes a bit of the result.
 
 mod blocked;
 mod cache;

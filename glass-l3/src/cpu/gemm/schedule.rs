@@ -39,7 +39,7 @@ pub(super) unsafe fn run<T: Element>(
     product: &Product<T>,
 ) -> Result<()> {
     let (method, product) = &Method::choose(kernels, product);
-    let useful = useful_threads(kernels, product);
+    let useful = work(kernels, product) / WORK_PER_THREAD;
     // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
     unsafe {
         if useful > 1 {
@@ -63,11 +63,6 @@ pub(super) fn work<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> us
         .vectors(m)
         .saturating_mul(n + READ)
         .saturating_mul(k)
-}
-
-#[inline(always)]
-fn useful_threads<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
-    work(kernels, product) / WORK_PER_THREAD
 }
 
 #[inline(never)]
@@ -100,11 +95,14 @@ unsafe fn run_large<T: Element>(
 fn splits_k<T: Element>(kernels: &Kernels<T>, product: &Product<T>, threads: usize) -> bool {
     let [m, n, k] = product.sizes();
     let is_small = kernels.padded(m).saturating_mul(n) <= l2_bytes() / 16 / size_of::<T>();
-    let has_few_tiles = || m.div_ceil(kernels.tile_rows()) * n.div_ceil(MOST_COLS) < threads;
-    threads > 1
-        && k > PANEL
-        && is_small
-        && (k.div_ceil(PANEL) >= PANELS_PER_THREAD * threads || has_few_tiles())
+    if threads == 1 || k <= PANEL || !is_small {
+        return false;
+    }
+    let (panels, tiles) = (
+        k.div_ceil(PANEL),
+        m.div_ceil(kernels.tile_rows()) * n.div_ceil(MOST_COLS),
+    );
+    panels >= PANELS_PER_THREAD * threads || tiles < threads.min(panels)
 }
 
 /// Each task computes one block of C, over all of `k`.
@@ -131,7 +129,7 @@ unsafe fn with_shared_b<T: Element>(
 ) -> Result<()> {
     let [m, n, k] = product.sizes();
     let ld = packed_b_ld::<T>(k.min(PANEL));
-    let most_cols = SHARED_B_IN_L2S * l2_bytes() / (k.min(PANEL) * size_of::<T>());
+    let most_cols = SHARED_B_IN_L2S * l2_bytes() / (ld * size_of::<T>());
     let cols = n.div_ceil(n.div_ceil(most_cols));
 
     let mut largest = output_block(&panel(product, 0..k.min(PANEL)), 0..m, 0..cols);
@@ -148,34 +146,32 @@ unsafe fn with_shared_b<T: Element>(
     for depth in steps(k, PANEL) {
         for cols in steps(n, cols) {
             let part = output_block(&panel(product, depth.clone()), 0..m, cols);
-            let b = part.b;
-            let copy: RawMat<T> =
-                col_major(workspace.shared(), b.rows, b.cols, packed_b_ld::<T>(b.rows));
-            cpu.for_each(b.cols.div_ceil(COPIED_COLS), |_, task| {
-                let cols = nth_step(b.cols, COPIED_COLS, task);
-                // SAFETY: the tasks write disjoint columns of the copy, which has room for all.
-                unsafe {
-                    pack_b(
-                        kernels,
-                        &block(&b, 0..b.rows, cols.clone()),
-                        copy.at(0, cols.start),
-                    )
-                };
-            });
-            // SAFETY: the copy is complete, and the part is no larger than `largest`.
+            // SAFETY: the part is no larger than `largest`, which the workspace was sized for.
             unsafe {
-                by_blocks(
-                    cpu,
-                    kernels,
-                    &method,
-                    &grid,
-                    &Product { b: copy, ..part },
-                    &workspace,
-                )
-            };
+                let b = copy_b(cpu, kernels, part.b, workspace.shared());
+                let part = Product { b, ..part };
+                by_blocks(cpu, kernels, &method, &grid, &part, &workspace);
+            }
         }
     }
     Ok(())
+}
+
+/// [`pack_b`] on all threads.
+unsafe fn copy_b<T: Element>(
+    cpu: Cpu,
+    kernels: &Kernels<T>,
+    b: RawMat<T>,
+    to: *mut T,
+) -> RawMat<T> {
+    let copy = col_major(to, b.rows, b.cols, packed_b_ld::<T>(b.rows));
+    cpu.for_each(b.cols.div_ceil(COPIED_COLS), |_, task| {
+        let cols = nth_step(b.cols, COPIED_COLS, task);
+        let to = copy.at(0, cols.start);
+        // SAFETY: the tasks write disjoint columns of the copy, for which the caller vouches.
+        unsafe { pack_b(kernels, &block(&b, 0..b.rows, cols), to) };
+    });
+    copy
 }
 
 /// Each task runs the chains of one panel, and the caller then applies them in order.
