@@ -1,7 +1,7 @@
 //! Transposes squares on their way from memory.
 //!
 //! Shuffles across 128-bit lanes are the slow ones. Loading each register as two halves, from
-//! different rows, does one round of them for nothing.
+//! different rows, saves one round of them.
 
 use std::arch::x86_64::*;
 
@@ -112,8 +112,9 @@ pub(super) unsafe fn f32x8(from: *const f32, stride: usize) -> [__m256; 8] {
     // SAFETY: the caller vouches for AVX2 and for the square, whose rows are each read once.
     unsafe {
         let mut halves = [[_mm256_setzero_ps(); 4]; 2];
-        for row in 0..4 {
-            [halves[0][row], halves[1][row]] = pair_256(from.add(row * stride), 4 * stride);
+        let [left, right] = &mut halves;
+        for (row, (left, right)) in left.iter_mut().zip(right).enumerate() {
+            [*left, *right] = pair_256(from.add(row * stride), 4 * stride);
         }
         let mut columns = [_mm256_setzero_ps(); 8];
         for (half, four) in halves.into_iter().zip(columns.chunks_exact_mut(4)) {
