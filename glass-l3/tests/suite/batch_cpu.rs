@@ -296,6 +296,8 @@ fn members_on_both_sides_of_the_hand_over_to_gemm_match_the_oracle() {
         [2, 3, 1024],
         [2, 3, 1025],
         [3, 1, 2100],
+        [3, 4096, 2],
+        [3, 4097, 2],
         [45, 5, 45],
         [46, 5, 45],
         [90, 3, 91],

@@ -26,6 +26,8 @@ const PREFETCHED_FROM_BYTES: usize = 8 << 20;
 const LOOKAHEAD_BYTES: usize = 8 << 10;
 /// Tiles read A again for every few columns of C. From here up, packing it pays.
 const LARGE_A_BYTES: usize = 64 << 10;
+/// A member this wide is work enough for several threads, which only `gemm` can give it.
+const LARGE_COLUMNS: usize = 4096;
 
 /// # Safety
 /// The run is valid.
@@ -84,7 +86,7 @@ fn is_large<T: Element>(run: &Run<T>) -> bool {
         true => LARGE_A_BYTES / size_of::<T>(),
         false => transposed::MOST_ELEMENTS,
     };
-    run.k > PANEL || run.m * run.k > most
+    run.k > PANEL || run.n > LARGE_COLUMNS || run.m * run.k > most
 }
 
 /// The lookahead for a job of `products` like those of `run`.

@@ -33,10 +33,6 @@ pub fn places(height: usize) -> &'static Places {
     &PLACES[(height - 1) % PLACES.len()]
 }
 
-/// Two registers of consecutive elements.
-#[derive(Clone, Copy)]
-pub struct Pair<V>(V, V);
-
 /// For each `i` below `K`, what to [`pick`] from packed columns of `K` elements so that every lane
 /// gets element `i` of its own column, when columns take `height` lanes each.
 #[inline(always)]
@@ -51,7 +47,7 @@ pub fn picks<S: Isa, V: Vector<S>, const K: usize>(simd: S, height: usize) -> [u
     picks
 }
 
-/// Loads `elements`, and touches no memory past them.
+/// Loads `elements` into two vectors, and touches no memory past them.
 ///
 /// # Safety
 /// They are readable.
@@ -60,17 +56,17 @@ pub unsafe fn load_pair<S: Isa, V: Vector<S>>(
     simd: S,
     from: *const V::Element,
     elements: usize,
-) -> Pair<V> {
+) -> [V; 2] {
     let (low, high) = (
         V::first(simd, elements),
         V::first(simd, elements.saturating_sub(V::LEN)),
     );
     // SAFETY: the lanes hold no more than `elements`.
     unsafe {
-        Pair(
+        [
             V::load_lanes(simd, from, low),
             V::load_lanes(simd, from.wrapping_add(V::LEN), high),
-        )
+        ]
     }
 }
 
@@ -78,13 +74,13 @@ pub unsafe fn load_pair<S: Isa, V: Vector<S>>(
 /// its kernels use it.
 #[inline(always)]
 #[allow(unused_variables, reason = "other targets have no such kernels")]
-pub fn pick<S: Isa, V: Vector<S>>(pair: Pair<V>, words: u32x16<S>) -> V {
+pub fn pick<S: Isa, V: Vector<S>>(pair: [V; 2], words: u32x16<S>) -> V {
     #[cfg(target_arch = "x86_64")]
     if S::KIND == glass_core::backend::simd::Kind::Avx512 {
         use std::arch::x86_64::_mm512_permutex2var_epi32 as permute;
         use std::mem::transmute_copy as cast;
         // SAFETY: the vectors' token proves AVX-512, where each is 64 bytes of any value.
-        return unsafe { cast(&permute(cast(&pair.0), cast(&words), cast(&pair.1))) };
+        return unsafe { cast(&permute(cast(&pair[0]), cast(&words), cast(&pair[1]))) };
     }
     unreachable!("only AVX-512 picks from two vectors")
 }
