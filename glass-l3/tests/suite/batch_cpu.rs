@@ -325,14 +325,13 @@ fn members_on_both_sides_of_the_hand_over_to_gemm_match_the_oracle() {
 }
 
 #[test]
-fn batches_long_enough_for_threads_and_prefetches_match_the_oracle() {
+fn batches_long_enough_for_threads_match_the_oracle() {
     let shapes = [
         ([4, 4, 4], 6_301),
-        ([7, 7, 7], 7_201),
+        ([7, 7, 7], 1_201),
         ([3, 5, 7], 4_001),
         ([13, 7, 14], 351),
-        ([16, 17, 2], 3_501),
-        ([35, 13, 5], 1_801),
+        ([35, 13, 5], 201),
     ];
     in_pool(3, || {
         for (sizes, count) in shapes {
@@ -375,6 +374,28 @@ fn batches_long_enough_for_threads_and_prefetches_match_the_oracle() {
             ..BASE
         }
         .check();
+    });
+}
+
+#[test]
+fn batches_larger_than_the_caches_match_the_oracle() {
+    // The first two have 32 MiB of C, and the others 16 MiB in all, which is prefetched.
+    let cases = [
+        ([15, 15, 1], 18_701, Form::SharedA),
+        ([8, 31, 1], 17_001, Form::Strided),
+        ([8, 31, 1], 7_401, Form::Listed),
+        ([35, 13, 1], 4_201, Form::Listed),
+    ];
+    in_pool(3, || {
+        for (sizes, count, form) in cases {
+            Case {
+                sizes,
+                count,
+                form,
+                ..BASE
+            }
+            .check_in::<f64>();
+        }
     });
 }
 

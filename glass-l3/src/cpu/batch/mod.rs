@@ -13,6 +13,8 @@ mod nested;
 mod plan;
 mod run;
 mod schedule;
+#[cfg(target_arch = "x86_64")]
+mod staged;
 mod tiling;
 mod transposed;
 

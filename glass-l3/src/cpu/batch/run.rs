@@ -179,6 +179,12 @@ impl<T: Scalar> Run<T> {
         }
     }
 
+    /// Whether A and B are read at all.
+    #[inline(always)]
+    pub fn has_sums(&self) -> bool {
+        self.k != 0 && self.alpha != T::zero()
+    }
+
     /// Whether A's columns can be loaded as vectors.
     #[inline(always)]
     pub fn a_is_in_columns(&self) -> bool {

@@ -21,7 +21,7 @@ const SHARED_FROM: usize = 5 * MICROSECOND / 2;
 /// Enough tasks for the others to make up for a thread that starts late.
 const TASKS_PER_THREAD: usize = 8;
 /// Smaller jobs are likely to be in a cache, where prefetches cost a tenth and gain nothing.
-const PREFETCHED_FROM_BYTES: usize = 8 << 20;
+const PREFETCHED_FROM_BYTES: usize = 16 << 20;
 /// How far ahead to prefetch, over all three operands.
 const LOOKAHEAD_BYTES: usize = 8 << 10;
 /// Tiles read A again for every few columns of C. From here up, packing it pays.
@@ -39,7 +39,7 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
         && run.count * (run.m + 4) * (run.n + 2) * (run.k + 2) * size_of::<T>() < SHARED_FROM / 2;
     // SAFETY: the caller's promise, and the run suits the kernels if the first branch is taken.
     unsafe {
-        if is_brief && run.k != 0 && run.alpha != T::zero() && run.a_is_in_columns() {
+        if is_brief && run.has_sums() && run.a_is_in_columns() {
             plan::multiply(cpu.level(), run);
             return Ok(());
         }
@@ -54,6 +54,16 @@ unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> 
     }
     run.lookahead = lookahead(run, run.count);
     let run = &*run;
+    #[cfg(target_arch = "x86_64")]
+    if super::staged::suits(run) && run.has_sums() && run.a_is_in_columns() && !is_large(run) {
+        return share(cpu, run, run.count, run.count, &|cpu, members| {
+            // SAFETY: the conditions above are the kernels', and each part has its own members of C.
+            unsafe {
+                super::staged::multiply(cpu.level(), &run.part(members.start, members.len()))
+            };
+            Ok(())
+        });
+    }
     share(cpu, run, run.count, run.count, &|cpu, members| {
         // SAFETY: the parts of a valid run are valid, and each has its own members of C.
         unsafe { multiply_here(cpu, &mut run.part(members.start, members.len())) }
@@ -68,7 +78,7 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()
     run.orient();
     // SAFETY: the caller's promise; the first branch takes every run that the kernels do not suit.
     unsafe {
-        if run.k == 0 || run.alpha == T::zero() || is_large(run) {
+        if !run.has_sums() || is_large(run) {
             for member in run.members() {
                 gemm::gemm(cpu, &run.product(member))?;
             }

@@ -22,10 +22,19 @@ pub unsafe fn multiply<S: Isa, T: Element>(simd: S, run: &Run<T>) {
             Some(&widest) if run.n <= widest => {
                 fill(simd, run, &Patch::one_tile(run), [height, run.n])
             }
-            Some(_) if run.count == 1 => cover(simd, run, 0, run.n),
+            Some(&widest) if run.count == 1 || is_one_pass(run.n, widest) => {
+                cover(simd, run, 0, run.n)
+            }
             _ => multiply_in_passes(simd, run),
         }
     }
+}
+
+/// Whether tiles of one width cover `columns`.
+#[inline(always)]
+fn is_one_pass(columns: usize, widest: usize) -> bool {
+    let (width, tiles) = next_parts(columns, widest);
+    width * tiles == columns
 }
 
 unsafe fn multiply_in_passes<S: Isa, T: Element>(simd: S, run: &Run<T>) {
