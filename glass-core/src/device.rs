@@ -1,11 +1,10 @@
 //! Choosing where to compute.
 
-use std::sync::Arc;
 use std::{env, fmt};
 
 use crate::cpu::Cpu;
 use crate::cpu::simd::Level;
-use crate::cuda::{Context, Gpu};
+use crate::cuda::{Context, Gpu, Opened};
 use crate::occupancy::Limits;
 use crate::tuning::Tuning;
 use crate::{Error, Result, Stream, error};
@@ -31,7 +30,7 @@ pub struct Device {
 pub(crate) enum Kind {
     /// [`Device::cpu`] cannot fail, so a bad `GLASS_SIMD` waits here for the first stream.
     Cpu(Result<Level>),
-    Cuda(Arc<Context>),
+    Cuda(Opened),
 }
 
 impl Device {
@@ -47,7 +46,7 @@ impl Device {
         let cpu = Self::of(Kind::Cpu(Ok(Level::from_environment()?)));
         let Some(choice) = setting("GLASS_DEVICE") else {
             return match Context::first_usable() {
-                Ok(context) => Self::on_gpu(context),
+                Ok(gpu) => Self::on_gpu(gpu),
                 Err(reason) => Ok(Self {
                     fallback_reason: Some(reason),
                     ..cpu
@@ -113,7 +112,7 @@ impl Device {
     /// [`WrongDevice`](Error::WrongDevice) on the CPU; [`Driver`](Error::Driver).
     pub fn limits(&self) -> Result<Limits> {
         match &self.kind {
-            Kind::Cuda(context) => context.limits(),
+            Kind::Cuda(Opened { context, .. }) => context.limits(),
             Kind::Cpu(_) => Err(error!(WrongDevice, "limits: the device is the CPU")),
         }
     }
@@ -130,8 +129,8 @@ impl Device {
     }
 
     /// Every way to a GPU ends here.
-    pub(crate) fn on_gpu(context: Arc<Context>) -> Result<Self> {
-        let device = Self::of(Kind::Cuda(context));
+    pub(crate) fn on_gpu(gpu: Opened) -> Result<Self> {
+        let device = Self::of(Kind::Cuda(gpu));
         device.load_tuning_from_environment()?;
         Ok(device)
     }
@@ -147,7 +146,7 @@ impl Device {
     fn new_stream(&self, serial: bool) -> Result<Stream> {
         Ok(match &self.kind {
             Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),
-            Kind::Cuda(context) => Stream::on_gpu(self, Gpu::new(context, &self.tuning)?),
+            Kind::Cuda(gpu) => Stream::on_gpu(self, Gpu::new(gpu, &self.tuning)?),
         })
     }
 }
@@ -164,7 +163,9 @@ impl fmt::Display for Device {
         f.pad(&match &self.kind {
             Kind::Cpu(Ok(level)) => format!("cpu ({})", level.name()),
             Kind::Cpu(Err(_)) => "cpu".to_owned(),
-            Kind::Cuda(context) => format!("cuda:{} ({})", context.owner().ordinal, context.name),
+            Kind::Cuda(Opened { context, .. }) => {
+                format!("cuda:{} ({})", context.owner().ordinal, context.name)
+            }
         })
     }
 }

@@ -67,6 +67,7 @@ memory! {
     [] &'a Vec<T>: it => Slice::from_host(it);
     [const N: usize] &'a [T; N]: it => Slice::from_host(it);
     [] &'a Buffer<T>: it => it.whole();
+    [] &'a &Buffer<T>: it => it.whole();
     [] Slice<'a, T>: it => it;
     [] &'a Slice<'_, T>: it => *it;
     [] &'a SliceMut<'_, T>: it => it.as_ref();
@@ -75,9 +76,11 @@ memory! {
 memory! {
     MemoryMut::into_slice_mut -> SliceMut;
     [] &'a mut [T]: it => SliceMut::from_host(it);
+    [] &'a mut &mut [T]: it => SliceMut::from_host(it);
     [] &'a mut Vec<T>: it => SliceMut::from_host(it);
     [const N: usize] &'a mut [T; N]: it => SliceMut::from_host(it);
     [] &'a mut Buffer<T>: it => it.whole_mut();
+    [] &'a mut &mut Buffer<T>: it => it.whole_mut();
     [] SliceMut<'a, T>: it => it;
     [] &'a mut SliceMut<'_, T>: it => it.reborrow();
 }

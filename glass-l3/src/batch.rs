@@ -197,7 +197,8 @@ pub(crate) fn nested_as<T>(batch: RawBatch<T>, counts: [usize; 2]) -> RawBatch<T
     let stride = batch.strides[1];
     RawBatch {
         counts,
-        strides: [stride * counts[1], stride],
+        // Only an empty batch, whose strides are never used, can wrap.
+        strides: [stride.wrapping_mul(counts[1]), stride],
         ..batch
     }
 }

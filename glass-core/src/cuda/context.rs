@@ -36,6 +36,14 @@ pub struct Context {
     loaded: Mutex<Loaded>,
 }
 
+/// A GPU, and the cudarc handle that it was opened through. cudarc orders a handle's slices only if
+/// it has counted the streams made from that very handle, so that is where ours are made.
+#[derive(Clone)]
+pub struct Opened {
+    pub context: Arc<Context>,
+    pub(super) handle: driver::Context,
+}
+
 /// Modules are known by the address of their text.
 #[derive(Default)]
 struct Loaded {
@@ -45,7 +53,7 @@ struct Loaded {
 }
 
 impl Context {
-    pub fn first_usable() -> Result<Arc<Self>> {
+    pub fn first_usable() -> Result<Opened> {
         let others = 1..driver::device_count()?;
         Self::open(0).or_else(|reason| {
             let mut usable = others.filter_map(|ordinal| Self::open(ordinal).ok());
@@ -53,7 +61,7 @@ impl Context {
         })
     }
 
-    pub fn open(ordinal: usize) -> Result<Arc<Self>> {
+    pub fn open(ordinal: usize) -> Result<Opened> {
         let count = driver::device_count()?;
         let missing = || {
             error!(
@@ -69,7 +77,12 @@ impl Context {
         }
     }
 
-    pub(super) fn adopt(driver: driver::Context) -> Result<Arc<Self>> {
+    pub(super) fn adopt(handle: driver::Context) -> Result<Opened> {
+        let context = Self::shared(handle.clone())?;
+        Ok(Opened { context, handle })
+    }
+
+    fn shared(driver: driver::Context) -> Result<Arc<Self>> {
         let owner = driver.owner();
         let mut open = lock(&OPEN);
         open.retain(|(_, context)| context.strong_count() > 0);

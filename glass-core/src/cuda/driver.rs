@@ -43,13 +43,12 @@ impl<T> During<T> for Result<T, DriverError> {
     }
 }
 
+/// The driver names the code: a newer one has codes that cudarc's enum, and so its `Debug`, lacks.
 fn explain(kind: fn(Message) -> Error, what: &dyn Display, failure: DriverError) -> Error {
-    let (code, text) = (
-        failure.0,
-        failure.error_string().unwrap_or(c"no description"),
-    );
-    let text = text.to_string_lossy();
-    Error::new(kind, format_args!("{what}: {code:?} ({text})"))
+    let code = failure.0 as u32;
+    let [name, text] = [failure.error_name(), failure.error_string()]
+        .map(|text| text.unwrap_or(c"unknown").to_string_lossy());
+    Error::new(kind, format_args!("{what}: error {code}, {name} ({text})"))
 }
 
 /// The number of GPUs, which is not zero.

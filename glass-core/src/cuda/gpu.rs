@@ -8,7 +8,7 @@ use super::allocation::Allocation;
 use super::kernel::{Args, Kernel, Launch};
 use super::order::{Lane, Residence, Turn, first_error};
 use super::staging::{self, Staging};
-use super::{Context, driver, lock};
+use super::{Context, Opened, driver, lock};
 use crate::home::Access;
 use crate::tuning::Tuning;
 use crate::{Buffer, Result, Slice, SliceMut, error};
@@ -39,11 +39,13 @@ struct Workspace {
 pub struct Queue<'q> {
     gpu: &'q Gpu,
     scratch: &'q mut Option<Allocation>,
+    /// Freeing waits for the stream, so it is left until the device's other streams can go on.
+    outgrown: Option<Allocation>,
 }
 
 impl Gpu {
-    pub(crate) fn new(context: &Arc<Context>, tuning: &Tuning) -> Result<Self> {
-        Self::around(context, context.driver.new_stream()?, tuning)
+    pub(crate) fn new(gpu: &Opened, tuning: &Tuning) -> Result<Self> {
+        Self::around(&gpu.context, gpu.handle.new_stream()?, tuning)
     }
 
     pub(super) fn around(
@@ -105,7 +107,8 @@ impl Gpu {
     ) -> Result<()> {
         let scratch = &mut lock(&self.workspace).scratch;
         self.context.driver.bind()?;
-        self.in_turn(operands, || work(&mut Queue { gpu: self, scratch }))
+        let mut queue = Queue::new(self, scratch);
+        self.in_turn(operands, || work(&mut queue))
     }
 
     /// As [`enqueue`](Self::enqueue), then waits for the value, of at most 64 bytes, that the
@@ -122,10 +125,8 @@ impl Gpu {
         let pinned = self
             .staging(&mut workspace.staging)?
             .claim(size_of::<R>())?;
-        let scratch = &mut workspace.scratch;
-        self.in_turn(operands, || {
-            work(&mut Queue { gpu: self, scratch }, result.ptr())
-        })?;
+        let mut queue = Queue::new(self, &mut workspace.scratch);
+        self.in_turn(operands, || work(&mut queue, result.ptr()))?;
         // SAFETY: both ranges are this stream's own and hold an `R`; the copy has finished by the
         // time of the read, and any bytes are a valid `Pod`.
         unsafe {
@@ -234,13 +235,16 @@ impl Gpu {
         }
     }
 
+    /// Fills the slot if it is empty.
     fn reserve<'w>(
         &self,
         slot: &'w mut Option<Allocation>,
         bytes: usize,
     ) -> Result<&'w Allocation> {
-        let kept = slot.take().filter(|allocation| allocation.bytes >= bytes);
-        Ok(slot.insert(kept.map_or_else(|| self.allocate(bytes), Ok)?))
+        match slot {
+            Some(allocation) => Ok(allocation),
+            None => Ok(slot.insert(self.allocate(bytes)?)),
+        }
     }
 }
 
@@ -248,13 +252,23 @@ impl Drop for Gpu {
     /// Queued kernels need their modules, which go when the last stream and buffer do.
     fn drop(&mut self) {
         self.context.driver.drain(&self.lane.stream);
+        self.lane.retire();
     }
 }
 
-impl Queue<'_> {
+impl<'q> Queue<'q> {
+    fn new(gpu: &'q Gpu, scratch: &'q mut Option<Allocation>) -> Self {
+        Self {
+            gpu,
+            scratch,
+            outgrown: None,
+        }
+    }
+
     /// At least `bytes` of the stream's own device memory, aligned to 256 and holding whatever was
     /// left there. Ask once in an operation: a larger request frees the earlier memory.
     pub fn scratch<T>(&mut self, bytes: usize) -> Result<*mut T> {
+        self.outgrown = self.scratch.take_if(|scratch| scratch.bytes < bytes);
         Ok(self
             .gpu
             .reserve(self.scratch, bytes.max(FIRST_SCRATCH))?

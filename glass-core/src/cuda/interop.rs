@@ -2,14 +2,14 @@
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr};
 
 use super::driver::{self, During, owner_of};
 use super::order::{Owner, Residence, Turn};
-use super::{Context, Gpu, probe};
+use super::{Context, Gpu, lock, probe};
 use crate::home::{Access, Home, Mode};
 use crate::memory::sealed::Key;
 use crate::memory::{slice_mut_of, slice_of};
@@ -53,9 +53,13 @@ impl Stream {
             ));
         }
         probe::check()?;
-        let context = Context::adopt(driver::Context(Arc::clone(stream.context())))?;
-        let device = Device::on_gpu(Arc::clone(&context))?;
-        let gpu = Gpu::around(&context, driver::Stream(Arc::clone(stream)), &device.tuning)?;
+        let opened = Context::adopt(driver::Context(Arc::clone(stream.context())))?;
+        let device = Device::on_gpu(opened.clone())?;
+        let gpu = Gpu::around(
+            &opened.context,
+            driver::Stream(Arc::clone(stream)),
+            &device.tuning,
+        )?;
         Ok(Self::on_gpu(&device, gpu))
     }
 
@@ -76,7 +80,7 @@ impl Stream {
     /// [`WrongDevice`](crate::Error::WrongDevice) unless `memory` is in a [`Buffer`](crate::Buffer)
     /// of this GPU; [`Driver`](crate::Error::Driver).
     pub fn kernel_arg<'a, T: Pod>(
-        &self,
+        &'a self,
         memory: impl Memory<'a, Element = T>,
     ) -> Result<KernelArg<'a>> {
         let slice = slice_of(memory);
@@ -88,7 +92,7 @@ impl Stream {
     /// # Errors
     /// As there.
     pub fn kernel_arg_mut<'a, T: Pod>(
-        &self,
+        &'a self,
         memory: impl MemoryMut<'a, Element = T>,
     ) -> Result<KernelArg<'a>> {
         let slice = slice_mut_of(memory);
@@ -121,8 +125,8 @@ impl Stream {
     }
 }
 
-/// A buffer's device pointer, for `launch_builder(..).arg(&pointer)`. It borrows the buffer, so
-/// nothing else can use that between [`Stream::kernel_arg`] and the launch. Ask again for each
+/// A buffer's device pointer, for `launch_builder(..).arg(&pointer)`. It borrows the buffer and the
+/// stream, so nothing else can use that memory between [`Stream::kernel_arg`] and the launch. Ask again for each
 /// launch.
 #[derive(Debug)]
 #[repr(transparent)]
@@ -138,13 +142,12 @@ impl KernelArg<'_> {
     }
 }
 
-/// A `CudaSlice` that a view has borrowed uniquely. cudarc wants `&mut` to record a write, and a
-/// view's home is shared, so the slice is reached only under the device's clock.
+/// A `CudaSlice` that a view has borrowed uniquely. cudarc wants `&mut` to record a write, but a
+/// view's home is shared, even between threads once the view is split.
 #[repr(transparent)]
 struct Lent<T>(UnsafeCell<CudaSlice<T>>);
 
-// SAFETY: `CudaSlice` is `Sync`, and `&mut` is taken only during a write's turn. Writing needs the
-// one mutable view of the slice, so no other thread is looking at it then.
+// SAFETY: `CudaSlice` is `Send`, and is reached only through `with`, under a lock.
 unsafe impl<T> Sync for Lent<T> {}
 
 impl<T> Residence for CudaSlice<T> {
@@ -171,31 +174,36 @@ impl<T> Residence for CudaSlice<T> {
 }
 
 impl<T> Lent<T> {
-    fn shared(&self) -> &CudaSlice<T> {
-        // SAFETY: see `Sync`.
-        unsafe { &*self.0.get() }
+    fn with<R>(&self, visit: impl FnOnce(&mut CudaSlice<T>) -> R) -> R {
+        // One for all, since the type must stay transparent. Nothing blocks while it is held.
+        static VISITING: Mutex<()> = Mutex::new(());
+        let _alone = lock(&VISITING);
+        // SAFETY: the view has the only borrow of the slice, and the lock admits one visitor.
+        visit(unsafe { &mut *self.0.get() })
     }
 }
 
 impl<T> Residence for Lent<T> {
     fn owner(&self) -> Owner {
-        self.shared().owner()
+        self.with(|slice| slice.owner())
     }
 
     fn acquire(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
-        if mode == Mode::Write {
-            // SAFETY: this is a write's turn; see `Sync`.
-            std::mem::forget(unsafe { &mut *self.0.get() }.device_ptr_mut(&turn.lane.stream.0));
-        }
-        self.shared().acquire(turn, mode)
+        self.with(|slice| {
+            if mode == Mode::Write {
+                std::mem::forget(slice.device_ptr_mut(&turn.lane.stream.0));
+            }
+            slice.acquire(turn, mode)
+        })
     }
 
     fn release(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
-        if mode == Mode::Write {
-            // SAFETY: this is a write's turn; see `Sync`.
-            drop(unsafe { &mut *self.0.get() }.device_ptr_mut(&turn.lane.stream.0));
-        }
-        self.shared().release(turn, mode)
+        self.with(|slice| {
+            if mode == Mode::Write {
+                drop(slice.device_ptr_mut(&turn.lane.stream.0));
+            }
+            slice.release(turn, mode)
+        })
     }
 
     fn is_foreign(&self) -> bool {

@@ -16,7 +16,7 @@ mod staging;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use context::{Attribute, Context};
+pub use context::{Attribute, Context, Opened};
 pub use gpu::{Gpu, Queue};
 
 /// Every lock here guards state that is whole between statements, so poisoning means nothing.

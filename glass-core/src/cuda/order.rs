@@ -6,8 +6,8 @@
 //! or two threads with the halves of a split buffer could each miss the other's launch.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::driver;
 use crate::Result;
@@ -55,6 +55,7 @@ pub struct Lane {
     event: driver::Event,
     /// The last turn that waited for this lane: once is enough for any number of operands.
     awaited_in: AtomicU64,
+    retired: AtomicBool,
 }
 
 impl Lane {
@@ -65,7 +66,14 @@ impl Lane {
             stream,
             id: NEXT_ID.fetch_add(1, Relaxed),
             awaited_in: AtomicU64::new(0),
+            retired: AtomicBool::new(false),
         }))
+    }
+
+    /// Says that the stream has finished with every allocation, for good. They may then forget it,
+    /// or a long-lived input would keep each short-lived stream that ever read it.
+    pub fn retire(&self) {
+        self.retired.store(true, Release);
     }
 }
 
@@ -119,6 +127,7 @@ impl Users {
             Mode::Write if self.iter().all(is_this_lane) => return Ok(()),
             Mode::Read => {
                 turn.wait_for(&self.writer)?;
+                self.readers.retain(|lane| !lane.retired.load(Acquire));
                 self.readers.push(Arc::clone(turn.lane));
             }
             Mode::Write => {

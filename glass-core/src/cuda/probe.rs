@@ -20,7 +20,8 @@ const OLDEST_VERSION: c_int = 11_080;
 const SYMBOLS: &str = "\
     cuCtxGetCurrent cuCtxSetCurrent cuCtxSynchronize cuDeviceGet cuDeviceGetAttribute \
     cuDeviceGetCount cuDeviceGetName cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxRetain \
-    cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventSynchronize cuGetErrorString cuInit \
+    cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventSynchronize cuGetErrorName \
+    cuGetErrorString cuInit \
     cuLaunchKernel cuMemAlloc_v2 cuMemFreeHost cuMemFree_v2 cuMemHostAlloc cuMemcpyDtoHAsync_v2 \
     cuMemcpyHtoDAsync_v2 cuMemsetD8Async cuModuleGetFunction cuModuleLoadData cuModuleUnload \
     cuOccupancyMaxActiveBlocksPerMultiprocessor cuStreamCreate cuStreamDestroy_v2 \

@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use super::{Choice, Problem, Table, file};
 use crate::cuda::Gpu;
+use crate::cuda::Opened;
 use crate::device::Kind;
 use crate::{Device, Result};
 
@@ -87,7 +88,7 @@ impl Device {
 
     /// A table's key. The SM count tells apart GPUs, and partitions of one, that share a name.
     fn model(&self) -> Result<String> {
-        let Kind::Cuda(context) = &self.kind else {
+        let Kind::Cuda(Opened { context, .. }) = &self.kind else {
             return Ok("the CPU".to_owned());
         };
         let limits = context.limits()?;

@@ -170,3 +170,28 @@ fn everything_is_send_and_sync() {
     assert_thread_safe::<(MatRef<f64>, MatMut<f64>, BatchRef<f64>, BatchMut<f64>)>();
     assert_thread_safe::<(ListRef<f32>, ListMut<f32>)>();
 }
+
+#[test]
+fn a_list_takes_collections_of_borrows() {
+    let (stream, shape) = (Device::cpu().stream().unwrap(), Layout::col_major(1, 1));
+    let (mut buffer, mut host) = (stream.zeros::<f32>(1).unwrap(), [0f32; 2]);
+    let mut pieces: Vec<_> = host.chunks_mut(1).collect();
+    assert_eq!(
+        ListMut::new(&stream, shape, pieces.iter_mut())
+            .unwrap()
+            .count(),
+        2
+    );
+    assert_eq!(
+        ListMut::new(&stream, shape, [&mut buffer].iter_mut())
+            .unwrap()
+            .count(),
+        1
+    );
+    assert_eq!(
+        ListRef::new(&stream, shape, [&buffer; 3].iter())
+            .unwrap()
+            .count(),
+        3
+    );
+}

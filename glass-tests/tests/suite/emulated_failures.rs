@@ -149,3 +149,17 @@ fn a_fault_after_its_call_has_returned_fails_the_next_wait_and_no_drop() {
     assert_error!(stream.synchronize(), Driver, "CUDA_ERROR_ILLEGAL_ADDRESS");
     assert_error!(stream.download(&ones), Driver, "CUDA_ERROR_ILLEGAL_ADDRESS");
 }
+
+#[test]
+fn a_long_lived_input_does_not_keep_the_streams_that_read_it() {
+    let (emulator, ordinal, device) = lone_gpu(1 << 20);
+    let weights = device.stream().unwrap().upload(&[1f32; 3]).unwrap();
+    for _ in 0..20 {
+        assert_eq!(glass_l1::sum(&device.stream().unwrap(), &weights), Ok(3.0));
+    }
+    assert_eq!(
+        emulator.live(ordinal).streams,
+        2,
+        "its writer and its last reader"
+    );
+}

@@ -135,3 +135,16 @@ fn what_cannot_be_shared_is_an_error() {
         "another device or context"
     );
 }
+
+#[test]
+fn cudarc_orders_its_own_copies_on_a_stream_that_we_made_for_it() {
+    let _already_open = gpu_stream();
+    let context = CudaContext::new(0).unwrap();
+    let ours = Device::from_cudarc(&context).unwrap().stream().unwrap();
+    assert!(context.is_managing_stream_synchronization());
+    let zeros = context.default_stream().alloc_zeros::<f32>(2).unwrap();
+    assert_eq!(
+        ours.as_cudarc().unwrap().clone_dtoh(&zeros).unwrap(),
+        [0.0; 2]
+    );
+}

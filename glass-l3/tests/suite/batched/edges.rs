@@ -245,3 +245,19 @@ fn reach_past_two_to_the_31(stream: Stream) -> Result<()> {
     assert_eq!(stream.download(&squares)?[0], 4.0 * 4.0 + 9.0 * 9.0);
     Ok(())
 }
+
+#[test]
+fn an_empty_batch_may_have_any_inner_count() -> Result<()> {
+    let stream = glass_l3::Device::cpu().stream()?;
+    let (nothing, column) = ([0f32; 0], Layout::col_major(16, 1));
+    let a = BatchRef::packed(&nothing, column, 0)?;
+    let b = BatchRef::nested(&nothing, ONE, [0, usize::MAX / 4], [0, 0])?;
+    gemm_batched(
+        &stream,
+        1.0,
+        a,
+        b,
+        0.0,
+        BatchMut::packed(&mut [0f32; 0], column, 0)?,
+    )
+}
