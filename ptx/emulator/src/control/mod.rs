@@ -1,5 +1,7 @@
 //! What a test can ask of the loaded emulator.
 
+#[cfg(target_os = "linux")]
+mod library;
 mod load;
 mod wire;
 
