@@ -31,6 +31,14 @@
 //! its elements in rising order, from +0. The lanes are folded by halves, the chunks' values are
 //! added in adjacent pairs, level by level, and +0 is added to the total. So the rounding error
 //! grows with the logarithm of the length. Which NaN a result is may differ between devices.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cuda-11080` (default) | NVIDIA GPUs, through cudarc. No toolkit is needed, and any driver from 520 works. |
+//! | `cuda` | The same, for a program whose own cudarc picks the `cuda-NNNNN` feature. |
+//! | `ndarray-0_17`, `nalgebra-0_35`, `faer-0_24` | `TryFrom` that crate's arrays to the views, with no copy. |
 
 mod asum;
 mod axpy;

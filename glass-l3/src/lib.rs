@@ -1,4 +1,24 @@
 //! Matrix products, large and batched, with the same bits on CPUs and NVIDIA GPUs.
+//!
+//! Every operation is `c = alpha * a * b + beta * c` in `f32` or `f64`, in the order that [`gemm`]
+//! gives, or a running product. A warm call allocates nothing, and none waits for a GPU.
+//!
+//! | Operands | Operation |
+//! |---|---|
+//! | one product | [`gemm`] |
+//! | one A for a batch of Bs | [`gemm_strided_batched_1d`] |
+//! | batches at strides, on one axis or two | [`gemm_batched`] |
+//! | lists, with each matrix in memory of its own | [`gemm_batched_1d`] |
+//! | pools, by index | [`gemm_batched_indexed`] |
+//! | chains of square matrices | [`chain_prefixes`], [`chain_suffixes`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cuda-11080` (default) | NVIDIA GPUs, through cudarc. No toolkit is needed, and any driver from 520 works. |
+//! | `cuda` | The same, for a program whose own cudarc picks the `cuda-NNNNN` feature. |
+//! | `ndarray-0_17`, `nalgebra-0_35`, `faer-0_24` | `TryFrom` that crate's arrays to the views, with no copy. |
 
 mod batch;
 mod chain;
@@ -21,6 +41,7 @@ pub use gemm_batched::gemm_batched;
 pub use gemm_batched_1d::gemm_batched_1d;
 pub use gemm_batched_indexed::gemm_batched_indexed;
 pub use gemm_strided_batched_1d::gemm_strided_batched_1d;
+#[doc(no_inline)]
 pub use glass_core::*;
 pub use index_list::IndexList;
 pub use preload::preload;
