@@ -6,7 +6,7 @@ use glass_core::{Slice, SliceMut, Stream};
 
 static MODULE: Module = Module {
     name: "ladder",
-    ptx: include_str!("../../../ptx/study/prebuilt/ladder.ptx"),
+    ptx: include_str!("../../kernels/prebuilt/ladder.ptx"),
 };
 /// `BLOCK` in ladder.cu.
 const THREADS: u32 = 256;

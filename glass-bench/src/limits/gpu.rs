@@ -10,7 +10,7 @@ use crate::gpu::GpuTimer;
 
 static MODULE: Module = Module {
     name: "limits",
-    ptx: include_str!("../../../ptx/study/prebuilt/limits.ptx"),
+    ptx: include_str!("../../kernels/prebuilt/limits.ptx"),
 };
 /// `CHAINS * UNROLLED` in limits.cu.
 const FMAS_PER_ROUND: u32 = 256;

@@ -1,5 +1,5 @@
 //! The `tiling` command: textbook GPU products, with and without shared-memory tiles, beside the
-//! library's kernel. The kernels are in `ptx/study/tiling.cu`.
+//! library's kernel. The kernels are in `glass-bench/kernels/tiling.cu`.
 
 mod matrix;
 mod study;

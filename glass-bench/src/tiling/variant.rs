@@ -8,9 +8,9 @@ use glass_core::occupancy::{Limits, Usage};
 
 static MODULE: Module = Module {
     name: "tiling",
-    ptx: include_str!("../../../ptx/study/prebuilt/tiling.ptx"),
+    ptx: include_str!("../../kernels/prebuilt/tiling.ptx"),
 };
-const MANIFEST: &str = include_str!("../../../ptx/study/prebuilt/tiling.registers");
+const MANIFEST: &str = include_str!("../../kernels/prebuilt/tiling.registers");
 
 /// `m, n, k, a, b, c`.
 pub(super) type ProductArgs = (u32, u32, u32, *mut f32, *mut f32, *mut f32);

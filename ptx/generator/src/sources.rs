@@ -18,7 +18,11 @@ enum Role {
 /// Each folder of sources, the folder that mirrors it with PTX, and its role.
 const FOLDERS: [(&str, &str, Role); 4] = [
     ("ptx/kernels", "ptx/prebuilt", Role::Library),
-    ("ptx/study", "ptx/study/prebuilt", Role::Study),
+    (
+        "glass-bench/kernels",
+        "glass-bench/kernels/prebuilt",
+        Role::Study,
+    ),
     ("ptx/test-kernels", "ptx/test-kernels/prebuilt", Role::User),
     (
         "glass-l3/examples/kernels",
