@@ -14,9 +14,9 @@ use super::tile::MOST_COLS;
 use super::workspace::Workspace;
 use crate::product::{PANEL, Product};
 
-/// The [`work`] that is worth a thread: about 2 µs. Half of it pays in `gemm/f32/64x64x64`, where
-/// the threads are awake, but a lone call would spend more than it gains on waking one.
-const WORK_PER_THREAD: usize = 1 << 14;
+/// The [`work`] that is worth a thread: about 5 µs. With half of it, `gemm/f64/64x64x64` gains when
+/// the threads are awake and loses a third when they are late, as they are for any lone call.
+const WORK_PER_THREAD: usize = 1 << 15;
 /// With this many panels each, threads finish close together.
 const PANELS_PER_THREAD: usize = 4;
 /// The columns that one task adds to a shared copy of B (`gemm/cr/heavy`).

@@ -10,9 +10,8 @@ use super::parts::{is_col_major, output_block, steps};
 use super::tile::{MOST_STRIP_BYTES, Tile};
 use crate::product::Product;
 
-/// The longest side, and the most multiply-adds (`gemm` on cubes of 16 to 64).
+/// The longest side (`gemm` on cubes of 16 to 64).
 const MOST_SIDE: usize = 64;
-const MOST_VOLUME: usize = 1 << 17;
 
 /// One strip of a row-major A, as tall as the tallest tile of any instruction set.
 #[repr(align(64))]
@@ -22,7 +21,7 @@ struct Strip {
 
 #[inline(always)]
 pub(super) fn is_small([m, n, k]: [usize; 3]) -> bool {
-    m.max(n).max(k) <= MOST_SIDE && m * n * k <= MOST_VOLUME
+    m.max(n).max(k) <= MOST_SIDE
 }
 
 /// # Safety
