@@ -17,8 +17,6 @@ use crate::product::{PANEL, Product};
 /// The [`work`] that is worth a thread: about 5 µs. With half of it, `gemm/f64/64x64x64` gains when
 /// the threads are awake and loses a third when they are late, as they are for any lone call.
 const WORK_PER_THREAD: usize = 1 << 15;
-/// With this many panels each, threads finish close together.
-const PANELS_PER_THREAD: usize = 4;
 /// The columns that one task adds to a shared copy of B (`gemm/cr/heavy`).
 const COPIED_COLS: usize = 64;
 /// The size of a shared copy of B, which lives in the last-level cache. A is packed again
@@ -91,7 +89,8 @@ unsafe fn run_large<T: Element>(
     }
 }
 
-/// Panels make better tasks than blocks of a small C, as no part of A or B is read twice.
+/// Panels make better tasks than blocks of a small C, as no part of A or B is read twice, and
+/// a column-major A is read in one run (`gemm/cc/2048x1x2048`).
 fn splits_k<T: Element>(kernels: &Kernels<T>, product: &Product<T>, threads: usize) -> bool {
     let [m, n, k] = product.sizes();
     let is_small = kernels.padded(m).saturating_mul(n) <= l2_bytes() / 16 / size_of::<T>();
@@ -102,7 +101,8 @@ fn splits_k<T: Element>(kernels: &Kernels<T>, product: &Product<T>, threads: usi
         k.div_ceil(PANEL),
         m.div_ceil(kernels.tile_rows()) * n.div_ceil(MOST_COLS),
     );
-    panels >= PANELS_PER_THREAD * threads || tiles < threads.min(panels)
+    let shares_evenly = panels.next_multiple_of(threads) * PANEL <= k + k / 4;
+    shares_evenly || tiles < threads.min(panels)
 }
 
 /// Each task computes one block of C, over all of `k`.
