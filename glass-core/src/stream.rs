@@ -9,7 +9,7 @@ use crate::buffer::Storage;
 use crate::cpu::Cpu;
 use crate::cpu::block::{Block, zeroed_vec};
 use crate::cuda::Gpu;
-use crate::home::Access;
+use crate::home::{Access, Home};
 use crate::memory::{slice_mut_of, slice_of};
 use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, error};
 
@@ -170,13 +170,13 @@ impl Stream {
         match (self.backend(), access.home.0) {
             (Backend::Cpu(_), None) => Ok(()),
             (Backend::Cuda(gpu), Some(memory)) if gpu.owns(memory) => Ok(()),
-            _ => Err(self.wrong_device(operation, operand, access)),
+            _ => Err(self.wrong_device(operation, operand, access.home)),
         }
     }
 
     #[cold]
-    fn wrong_device(&self, operation: &str, operand: &str, access: Access<'_>) -> Error {
-        let (home, device) = (access.home, &self.device);
+    fn wrong_device(&self, operation: &str, operand: &str, home: Home<'_>) -> Error {
+        let device = &self.device;
         let advice = match (home.0, self.backend()) {
             (None, _) => "upload it first",
             (Some(_), Backend::Cpu(_)) => "download it first",

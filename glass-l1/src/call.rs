@@ -2,7 +2,9 @@
 
 use bytemuck::Pod;
 use glass_core::backend::{Access, slice_mut_of, slice_of};
-use glass_core::{Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef, error};
+use glass_core::{
+    Error, Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef, error,
+};
 
 /// One call of an operation. Whatever it hands back is in the memory of the stream's device.
 #[derive(Clone, Copy)]
@@ -70,13 +72,9 @@ impl<'s> Call<'s> {
 
     #[inline]
     pub fn same_length(self, (a, a_len): (&str, usize), (b, b_len): (&str, usize)) -> Result<()> {
-        let name = self.name;
         match a_len == b_len {
             true => Ok(()),
-            false => Err(error!(
-                Shape,
-                "{name}: {a} has {a_len} elements but {b} has {b_len}"
-            )),
+            false => Err(lengths_differ(self.name, a, a_len, b, b_len)),
         }
     }
 
@@ -97,10 +95,25 @@ impl<'s> Call<'s> {
         self.on_device(operand, access)?;
         match len {
             1 => Ok(()),
-            _ => Err(error!(
-                Shape,
-                "{}: {operand} has {len} elements but must have 1", self.name
-            )),
+            _ => Err(not_single(self.name, operand, len)),
         }
     }
+}
+
+// Formatting borrows its arguments, so in line it would make every call store them first.
+
+#[cold]
+fn lengths_differ(name: &str, a: &str, a_len: usize, b: &str, b_len: usize) -> Error {
+    error!(
+        Shape,
+        "{name}: {a} has {a_len} elements but {b} has {b_len}"
+    )
+}
+
+#[cold]
+fn not_single(name: &str, operand: &str, len: usize) -> Error {
+    error!(
+        Shape,
+        "{name}: {operand} has {len} elements but must have 1"
+    )
 }

@@ -75,9 +75,10 @@ pub const THREADED_BYTES: usize = 256 << 10;
 
 /// How many tasks to share out a pass over `bytes` in.
 pub fn tasks(cpu: Cpu, bytes: usize) -> usize {
-    /// Tasks beyond one a thread move data between caches, so only long ones are cut further.
-    const LONG_BYTES: usize = 16 << 20;
-    const MOST_FOR_A_THREAD: usize = 8;
+    /// Tasks beyond one a thread let a fast thread help a slow one, but move data between their
+    /// caches, so they are no smaller than one of those (`sum` of 2^22).
+    const LONG_BYTES: usize = 1 << 20;
+    const MOST_FOR_A_THREAD: usize = 32;
 
     if bytes < THREADED_BYTES {
         return 1;
