@@ -11,6 +11,7 @@ mod operands;
 mod ranking;
 mod reduce;
 mod registers;
+mod shares;
 mod sums;
 mod update;
 mod updates;

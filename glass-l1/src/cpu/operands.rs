@@ -1,6 +1,6 @@
-//! The vectors of one call, and how many threads they are worth.
+//! The vectors of one call.
 
-use glass_core::backend::{Cpu, RawVec};
+use glass_core::backend::RawVec;
 
 /// `N` vectors of one length.
 #[derive(Clone, Copy)]
@@ -67,26 +67,5 @@ impl<T: Copy, const N: usize> Operands<T, N> {
     #[inline(always)]
     pub fn bytes(self) -> usize {
         self.len.saturating_mul(N * size_of::<T>())
-    }
-}
-
-/// Below this, handing work over costs more than a second thread saves (`sum`, `axpy`).
-pub const THREADED_BYTES: usize = 256 << 10;
-
-/// How many tasks to share out a pass over `bytes` in.
-pub fn tasks(cpu: Cpu, bytes: usize) -> usize {
-    /// Tasks beyond one a thread let a fast thread help a slow one, but move data between their
-    /// caches, so they are no smaller than one of those (`sum` of 2^22).
-    const LONG_BYTES: usize = 1 << 20;
-    const MOST_FOR_A_THREAD: usize = 32;
-
-    if bytes < THREADED_BYTES {
-        return 1;
-    }
-    let threads = cpu.threads();
-    let each = (bytes / threads / LONG_BYTES).clamp(1, MOST_FOR_A_THREAD);
-    match threads {
-        1 => 1,
-        _ => (threads * each).min(bytes / (THREADED_BYTES / 2)),
     }
 }

@@ -7,8 +7,9 @@ use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
 
 use super::chunk::{self, Reduction};
-use super::operands::{Operands, Strided, tasks};
+use super::operands::{Operands, Strided};
 use super::registers::vectorized;
+use super::shares::{for_each_share, tasks};
 use crate::order::CHUNK;
 
 /// The most subtrees whose values one call keeps on its stack.
@@ -65,12 +66,11 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
                 },
                 *inputs,
             );
-            cpu.for_each(tasks, move |_, task| {
-                let (first, end) = (count * task / tasks, count * (task + 1) / tasks);
-                let inputs = inputs.part(first * subtree, (end - first) * subtree);
+            for_each_share(cpu, tasks, count, inputs.bytes(), move |share| {
+                let inputs = inputs.part(share.start * subtree, share.len() * subtree);
                 // SAFETY: tasks have disjoint ranges of the values, and of the caller's inputs.
                 unsafe {
-                    let values = slice::from_raw_parts_mut(all.at(first), end - first);
+                    let values = slice::from_raw_parts_mut(all.at(share.start), share.len());
                     fill(cpu, op, &inputs, subtree, values);
                 }
             });

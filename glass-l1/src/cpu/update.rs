@@ -4,8 +4,9 @@ use fearless_simd::prelude::*;
 use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Isa, Vector};
 
-use super::operands::{Operands, THREADED_BYTES, tasks};
+use super::operands::Operands;
 use super::registers::{elements_to_boundary, load, prefetch_ahead, vectorized};
+use super::shares::{THREADED_BYTES, for_each_share, tasks};
 
 /// A call that touches this much is taken to outgrow the last cache. Prefetching and stores past
 /// the cache slow shorter ones, and speed up longer ones (`scal`, `axpy` and `copy` of 2^22).
@@ -65,14 +66,11 @@ unsafe fn on_threads<T: Element, U: Update<T, N>, const N: usize>(
     /// Shares are whole pages, so that threads rarely write to one cache line.
     const GRAIN: usize = 1024;
 
-    let bytes = operands.bytes();
-    let share = operands
-        .len
-        .div_ceil(tasks(cpu, bytes))
-        .next_multiple_of(GRAIN);
-    cpu.for_each(operands.len.div_ceil(share), move |_, task| {
+    let (bytes, grains) = (operands.bytes(), operands.len.div_ceil(GRAIN));
+    for_each_share(cpu, tasks(cpu, bytes), grains, bytes, move |share| {
+        let part = operands.part(share.start * GRAIN, share.len() * GRAIN);
         // SAFETY: the tasks have disjoint parts of the caller's vectors.
-        unsafe { on_this_thread(cpu, op, operands.part(task * share, share), bytes) }
+        unsafe { on_this_thread(cpu, op, part, bytes) }
     });
 }
 
