@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa};
 
 use super::registers::{elements_to_boundary, load};
-use crate::order::LANE_BYTES;
+use crate::order::{CHUNK, LANE_BYTES};
 
 /// The registers that a chunk's lanes take at the narrowest level.
 const MOST_REGISTERS: usize = LANE_BYTES / 16;
@@ -42,40 +42,27 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
     inputs: [*mut T; N],
     len: usize,
 ) -> R::Value {
-    let (width, count) = (Chunk::<S, T, R, N>::WIDTH, Chunk::<S, T, R, N>::REGISTERS);
-    let registers = [R::start(simd); MOST_REGISTERS];
-    let mut chunk = Chunk {
-        simd,
-        op,
-        inputs,
-        at: 0,
-        registers,
-    };
-    // SAFETY: each step takes no more elements than are left.
+    // SAFETY: the caller's promise.
+    unsafe { Chunk::start(simd, op, inputs, len).finish(len) }
+}
+
+/// The values of two whole chunks of one alignment, read side by side.
+///
+/// # Safety
+/// Each input has a chunk of readable elements.
+#[inline(always)]
+pub unsafe fn two_values<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
+    simd: S,
+    op: R,
+    [first, second]: [[*mut T; N]; 2],
+) -> [R::Value; 2] {
+    // SAFETY: the caller's promise.
     unsafe {
-        let head = elements_to_boundary::<S, T>(inputs[0]);
-        if head != 0 && len > count * width {
-            chunk.take_head(head);
-        }
-        // The counts are spelled out because a loop over them leaves the registers in memory.
-        if const { Chunk::<S, T, R, N>::REGISTERS == MOST_REGISTERS } {
-            while chunk.take_registers::<MOST_REGISTERS>(len) {}
-            chunk.take_registers::<8>(len);
-        } else {
-            while chunk.take_registers::<8>(len) {}
-        }
-        chunk.take_registers::<4>(len);
-        chunk.take_registers::<2>(len);
-        chunk.take_registers::<1>(len);
-        if chunk.at != len {
-            chunk.take(0, 0, Some((1 << (len - chunk.at)) - 1));
-        }
+        let mut first = Chunk::start(simd, op, first, CHUNK);
+        let mut second = Chunk::start(simd, op, second, CHUNK);
+        while first.take_step(CHUNK) && second.take_step(CHUNK) {}
+        [first.finish(CHUNK), second.finish(CHUNK)]
     }
-    chunk.fold::<8>();
-    chunk.fold::<4>();
-    chunk.fold::<2>();
-    chunk.fold::<1>();
-    R::finish(chunk.registers[0])
 }
 
 /// A chunk that is being read.
@@ -98,19 +85,74 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
         false => 4,
     };
 
-    /// Starts with less than a register, so that the loads after it are aligned.
+    /// Takes the elements before a register's boundary, so that the loads after them are aligned.
     ///
     /// # Safety
-    /// `count` elements are left.
+    /// Each input has `len` readable elements.
     #[inline(always)]
-    unsafe fn take_head(&mut self, count: usize) {
-        let (behind, top) = (
-            count.wrapping_sub(Self::WIDTH),
-            u32::MAX << (Self::WIDTH - count),
-        );
-        // SAFETY: the top `count` lanes are the next `count` elements.
-        unsafe { self.take(Self::REGISTERS - 1, behind, Some(top)) };
-        self.at += count;
+    unsafe fn start(simd: S, op: R, inputs: [*mut T; N], len: usize) -> Self {
+        let registers = [R::start(simd); MOST_REGISTERS];
+        let mut chunk = Self {
+            simd,
+            op,
+            inputs,
+            at: 0,
+            registers,
+        };
+        let head = elements_to_boundary::<S, T>(inputs[0]);
+        if head != 0 && len > Self::REGISTERS * Self::WIDTH {
+            let (behind, top) = (
+                head.wrapping_sub(Self::WIDTH),
+                u32::MAX << (Self::WIDTH - head),
+            );
+            // SAFETY: the top `head` lanes are the first `head` elements, which are fewer than `len`.
+            unsafe { chunk.take(Self::REGISTERS - 1, behind, Some(top)) };
+            chunk.at = head;
+        }
+        chunk
+    }
+
+    /// Takes the rest, and folds the lanes. The counts are spelled out because a loop over them
+    /// leaves the registers in memory.
+    ///
+    /// # Safety
+    /// As for [`start`](Self::start).
+    #[inline(always)]
+    unsafe fn finish(mut self, len: usize) -> R::Value {
+        // SAFETY: the caller's promise; the last lanes are the positions left before `len`.
+        unsafe {
+            while self.take_step(len) {}
+            if const { Self::REGISTERS == MOST_REGISTERS } {
+                self.take_registers::<8>(len);
+            }
+            self.take_registers::<4>(len);
+            self.take_registers::<2>(len);
+            self.take_registers::<1>(len);
+            if self.at != len {
+                self.take(0, 0, Some((1 << (len - self.at)) - 1));
+            }
+        }
+        self.fold::<8>();
+        self.fold::<4>();
+        self.fold::<2>();
+        self.fold::<1>();
+        R::finish(self.registers[0])
+    }
+
+    /// Takes whole rows of lanes, at least eight registers' worth, if that many lie before `len`.
+    ///
+    /// # Safety
+    /// As for [`start`](Self::start).
+    #[inline(always)]
+    unsafe fn take_step(&mut self, len: usize) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const { Self::REGISTERS == MOST_REGISTERS } {
+                self.take_registers::<MOST_REGISTERS>(len)
+            } else {
+                self.take_registers::<8>(len)
+            }
+        }
     }
 
     /// Takes `COUNT` registers' worth of elements, and says so, if that many lie before `len`.

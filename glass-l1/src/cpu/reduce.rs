@@ -16,6 +16,9 @@ use crate::order::CHUNK;
 const FAN: usize = 512;
 /// The shortest subtree that is worth a call of its own.
 const LEAST_SUBTREE: usize = 64 * CHUNK;
+/// One input this long comes from memory, where two streams far apart are faster than one, with or
+/// without prefetching (`sum` of 2^28). Two inputs are two streams already.
+const TWO_STREAM_BYTES: usize = 48 << 20;
 
 /// # Safety
 /// The inputs are readable.
@@ -30,7 +33,7 @@ pub unsafe fn reduce<T: Element, R: Reduction<T, N>, const N: usize>(
         match (inputs.len <= CHUNK, inputs.contiguous()) {
             (true, Some(addresses)) => contiguous_chunk(cpu, op, addresses, inputs.len),
             (true, None) => any_chunk(cpu, op, &{ inputs }),
-            (false, _) => tree(cpu, op, &{ inputs }),
+            (false, _) => tree(cpu, op, &{ inputs }, inputs.bytes() >= TWO_STREAM_BYTES),
         }
     }
 }
@@ -44,6 +47,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
     inputs: &Operands<T, N>,
+    is_long: bool,
 ) -> R::Value {
     let mut subtree = match inputs.len <= FAN * CHUNK {
         true => CHUNK,
@@ -57,7 +61,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
     let mut values = [const { MaybeUninit::<R::Value>::uninit() }; FAN];
     match tasks(cpu, inputs.bytes()).min(count) {
         // SAFETY: the caller's promise, and there are `count` subtrees.
-        1 => unsafe { fill(cpu, op, inputs, subtree, &mut values[..count]) },
+        1 => unsafe { fill(cpu, op, inputs, subtree, is_long, &mut values[..count]) },
         tasks => {
             let (all, inputs) = (
                 Strided {
@@ -71,7 +75,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
                 // SAFETY: tasks have disjoint ranges of the values, and of the caller's inputs.
                 unsafe {
                     let values = slice::from_raw_parts_mut(all.at(share.start), share.len());
-                    fill(cpu, op, &inputs, subtree, values);
+                    fill(cpu, op, &inputs, subtree, is_long, values);
                 }
             });
         }
@@ -102,11 +106,31 @@ unsafe fn fill<T: Element, R: Reduction<T, N>, const N: usize>(
     op: R,
     inputs: &Operands<T, N>,
     subtree: usize,
+    is_long: bool,
     values: &mut [MaybeUninit<R::Value>],
 ) {
-    for (run, value) in values.iter_mut().enumerate() {
+    let mut pairs = 0;
+    if const { N == 1 } && is_long && subtree == CHUNK && inputs.contiguous().is_some() {
+        pairs = inputs.len / CHUNK / 2;
+        for run in 0..pairs {
+            let chunks = [run, pairs + run].map(|run| inputs.part(run * CHUNK, CHUNK).addresses());
+            // SAFETY: both are whole chunks of the caller's inputs, which are contiguous.
+            let [first, second] =
+                vectorized!(cpu, simd => unsafe { chunk::two_values(simd, op, chunks) });
+            values[run].write(first);
+            values[pairs + run].write(second);
+        }
+    }
+    for (run, value) in values.iter_mut().enumerate().skip(2 * pairs) {
+        let part = inputs.part(run * subtree, subtree);
         // SAFETY: these inputs are part of the caller's.
-        value.write(unsafe { reduce(cpu.serial(), op, inputs.part(run * subtree, subtree)) });
+        value.write(unsafe {
+            match part.contiguous() {
+                _ if subtree > CHUNK => tree(cpu.serial(), op, &part, is_long),
+                Some(addresses) => contiguous_chunk(cpu, op, addresses, part.len),
+                None => any_chunk(cpu, op, &part),
+            }
+        });
     }
 }
 

@@ -139,6 +139,19 @@ fn long_vectors_match_the_oracle() {
 }
 
 #[test]
+fn vectors_too_long_for_the_cache_match_the_oracle() {
+    let x = &Rng(6).fill::<f64>(6_400_003, Values::Uniform)[1..];
+    let expected = oracle(x, x);
+    for stream in &cpu_streams() {
+        assert_results(
+            &waited(stream, x.into(), x.into()).unwrap(),
+            &expected,
+            stream,
+        );
+    }
+}
+
+#[test]
 fn vectors_of_one_sign_or_many_ties_match_the_oracle() {
     let pools: [&[f32]; 5] = [
         &[-0.0],
