@@ -115,10 +115,9 @@ unsafe fn fill<T: Element, R: Reduction<T, N>, const N: usize>(
         for run in 0..pairs {
             let chunks = [run, pairs + run].map(|run| inputs.part(run * CHUNK, CHUNK).addresses());
             // SAFETY: both are whole chunks of the caller's inputs, which are contiguous.
-            let [first, second] =
-                vectorized!(cpu, simd => unsafe { chunk::two_values(simd, op, chunks) });
-            values[run].write(first);
-            values[pairs + run].write(second);
+            let pair = vectorized!(cpu, simd => unsafe { chunk::two_values(simd, op, chunks) });
+            values[run].write(pair[0]);
+            values[pairs + run].write(pair[1]);
         }
     }
     for (run, value) in values.iter_mut().enumerate().skip(2 * pairs) {
