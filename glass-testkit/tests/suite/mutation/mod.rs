@@ -132,7 +132,11 @@ impl Trial<'_> {
 
 /// `workloads` are those for f32 and for f64.
 fn mutate(file: &str, workloads: [Workload; 2]) {
-    let module = &fs::read_to_string(format!("{PREBUILT}/{file}.ptx")).unwrap();
+    let module = fs::read_to_string(format!("{PREBUILT}/{file}.ptx")).unwrap();
+    let module = &match vectors::block_index(file) {
+        0 => module,
+        index => module.replace("%ctaid.x", &index.to_string()),
+    };
     let options = DeviceOptions::new(Profile::Orin).instruction_limit(INSTRUCTION_LIMIT);
     let ordinal = emulator().add_device(options);
     let pristine = &Rig::new(ordinal);

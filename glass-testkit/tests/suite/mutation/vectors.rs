@@ -14,6 +14,12 @@ const MAX_BLOCKS: usize = 2048;
 /// The size of the largest partial result.
 const VALUE_BYTES: usize = 16;
 
+/// The block of a grid that a module's, or a kernel's, one block stands for. `iamax` gets one whose
+/// positions are past 2^32, or damage to their upper halves could not show.
+pub fn block_index(name: &str) -> usize {
+    if name.contains("iamax") { 1 << 18 } else { 0 }
+}
+
 /// Positive values. Half of the time they are so close that doubles differ only in their low words.
 fn elements<T: TestScalar>(case: &mut Case, len: usize) -> Vec<T> {
     let (least, spread) = case.pick(&[(0.0, 1.0), (1.0, 5e-7)]);
@@ -45,11 +51,13 @@ pub fn reduction<T: TestScalar>(case: &mut Case) -> Outcome {
         let (chunks, inc) = (case.pick(&[1, 1, 4]), case.pick(&[1, 2]));
         let longest = case.pick(&[200, 4 * CHUNK, TEAMS * CHUNK]);
         let len = case.between(1, longest);
+        let earlier = block_index(kernel) * TEAMS * chunks * CHUNK;
         for _ in 0..if kernel.starts_with("dot") { 2 } else { 1 } {
             let values = elements(case, (len - 1) * inc + 1);
-            arguments.extend([upload(&values)?, inc as u64]);
+            let start = upload(&values)?.wrapping_sub((earlier * inc * size_of::<T>()) as u64);
+            arguments.extend([start, inc as u64]);
         }
-        arguments.extend([len as u64, chunks as u64]);
+        arguments.extend([(earlier + len) as u64, chunks as u64]);
     }
     if kernel.starts_with("nrm2") && kernel.matches('_').count() == 2 {
         // No earlier pass.
