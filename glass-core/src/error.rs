@@ -7,7 +7,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The text names the operand and the numbers.
 ///
-/// After any kind but [`Driver`](Self::Driver), the call's outputs are as they were.
+/// The call's outputs are as they were, unless the driver failed, or the CPU's working memory ran
+/// out partway through a batch of large matrices.
 ///
 /// ```
 /// use glass_core::{Error, Layout, MatRef};

@@ -34,13 +34,16 @@ fn check_against_fences<T: TestScalar>() {
         &*fenced_page::<T>(),
         fenced_page::<T>(),
     );
-    let shapes =
-        (1..=20).flat_map(|m| (1..=17).flat_map(move |k| [1, 2, 3, 5, 9].map(|n| [m, n, k])));
+    let mut cases = Vec::new();
+    for m in 1..=20 {
+        for k in 1..=17 {
+            for n in [1, 2, 3, 5, 9] {
+                cases.extend([0, 1, 2, 3].map(|turn| ([m, n, k], turn)));
+            }
+        }
+    }
     for stream in cpu_streams() {
-        for ([m, n, k], turn) in shapes
-            .clone()
-            .flat_map(|sizes| [0, 1, 2, 3].map(|turn| (sizes, turn)))
-        {
+        for &([m, n, k], turn) in &cases {
             let (beta, page) = ((turn / 2) as f64, a.len());
             let place = |len: usize| {
                 if turn % 2 == 0 {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::mutants::Damage::{self, GuardFlipped, ShuffleChanged};
 
 /// A module, some of its kernels, a damage, and how many such mutants survive in each kernel.
-const EQUIVALENTS: [(&str, &[&str], Damage, usize); 4] = [
+const EQUIVALENTS: [(&str, &[&str], Damage, usize); 3] = [
     // The shuffles by which two threads swap half of their slots. At another distance each value
     // still reaches some thread of the warp, and a maximum does not depend on the order.
     ("l1/extremum", &["min_f32", "max_f32"], ShuffleChanged, 3),
-    // The upper halves of positions. These are equivalent only below 2^32 elements, where they are
-    // all zero; a longer vector would take the emulator minutes for each mutant.
-    ("l1/iamax", &["iamax_f32"], ShuffleChanged, 14),
-    ("l1/iamax", &["iamax_f64"], ShuffleChanged, 12),
+    // The upper halves of positions, read from a thread that has already merged with this one, or
+    // from itself. A block's positions all share an upper half, unless its own run is longer than
+    // 2^32 elements, which no GPU has the memory for.
+    ("l1/iamax", &["iamax_f32", "iamax_f64"], ShuffleChanged, 7),
     // A loop on the path for a product with no terms, which a chain never has.
     (
         "l3/batch_chain",
