@@ -28,6 +28,7 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the links are not square, or `out` differs from them in shape
 /// or count; [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
 /// [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn chain_prefixes<T: Scalar>(

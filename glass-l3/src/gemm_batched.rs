@@ -34,6 +34,7 @@ use crate::batch::{Strided, check_devices};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
 /// [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_batched<T: Scalar>(

@@ -31,6 +31,7 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a list is not on the stream's device;
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
 /// [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_batched_1d<T: Scalar>(

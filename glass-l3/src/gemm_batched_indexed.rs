@@ -34,6 +34,7 @@ const NAME: &str = "gemm_batched_indexed";
 /// [`Shape`](crate::Error::Shape) if the shapes disagree, or a nested pool's matrices are not evenly
 /// spaced; [`OutOfBounds`](crate::Error::OutOfBounds) if an index passes its pool's end;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a pool or the list is not on the stream's device;
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
 /// [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_batched_indexed<T: Scalar>(

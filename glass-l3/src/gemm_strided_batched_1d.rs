@@ -37,6 +37,7 @@ use crate::batch::{Strided, check_devices, same_count};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
 /// [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_strided_batched_1d<T: Scalar>(
