@@ -20,10 +20,10 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Report(crate::report::Args),
-    Tiling(crate::tiling::Args),
+    Tiling(crate::studies::tiling::Args),
     Tune(crate::tune::Args),
     GpuCheck(crate::gpu_check::Args),
-    Ladder(crate::ladder::Args),
+    Ladder(crate::studies::ladder::Args),
     Header(crate::header::Args),
     ControlLoop(crate::control_loop::Args),
 }
@@ -34,10 +34,10 @@ impl Cli {
         match &self.command {
             None => crate::tour::run(&self.device.open()?),
             Some(Command::Report(args)) => crate::report::run(args),
-            Some(Command::Tiling(args)) => crate::tiling::run(args),
+            Some(Command::Tiling(args)) => crate::studies::tiling::run(args),
             Some(Command::Tune(args)) => crate::tune::run(args),
             Some(Command::GpuCheck(args)) => crate::gpu_check::run(args),
-            Some(Command::Ladder(args)) => crate::ladder::run(args),
+            Some(Command::Ladder(args)) => crate::studies::ladder::run(args),
             Some(Command::Header(args)) => crate::header::run(args),
             Some(Command::ControlLoop(args)) => crate::control_loop::run(args),
         }

@@ -7,7 +7,6 @@ mod control_loop;
 pub mod gpu;
 mod gpu_check;
 mod header;
-mod ladder;
 pub mod limits;
 pub mod machine;
 pub mod panda;
@@ -15,10 +14,10 @@ pub mod race;
 pub mod report;
 mod solver;
 pub mod statistics;
+mod studies;
 pub mod suite;
 pub mod table;
 mod ticks;
-pub mod tiling;
 mod tour;
 pub mod tune;
 
@@ -31,3 +30,4 @@ mod catalogue {
 pub use bench::{Bench, DeviceArgs};
 pub use cli::Cli;
 pub use gpu::{Cublas, EMULATED_TIMES, GpuTimer};
+pub use studies::tiling;

@@ -32,7 +32,10 @@ static PACKAGES: [Package; 6] = [
     library("glass-l3"),
     library("glass-l1"),
     library("glass-core"),
-    library("glass-tests"),
+    Package {
+        folder: "tests/whole",
+        ..library("glass-tests")
+    },
     Package {
         prefix: "gpu",
         tests_the_library: false,

@@ -1,5 +1,5 @@
 //! Holds the tests that need both level crates, or every optional feature.
 
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../../README.md")]
 struct Readme;

@@ -14,7 +14,7 @@ pub const ONE_THREAD: LaunchConfig = LaunchConfig {
 
 /// Reads three floats and writes six, of which the first two are a sum and a product.
 pub fn users_kernel(stream: &CudaStream) -> CudaFunction {
-    let ptx = include_str!("../../../ptx/test-kernels/prebuilt/arithmetic.ptx");
+    let ptx = include_str!("../../../../ptx/test-kernels/prebuilt/arithmetic.ptx");
     let module = stream.context().load_module(ptx.into()).unwrap();
     module.load_function("arithmetic_f32").unwrap()
 }

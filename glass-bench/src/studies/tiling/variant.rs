@@ -8,7 +8,7 @@ use glass_core::occupancy::{Limits, Usage};
 
 use crate::catalogue::tiling;
 
-const MANIFEST: &str = include_str!("../../kernels/prebuilt/tiling.registers");
+const MANIFEST: &str = include_str!("../../../kernels/prebuilt/tiling.registers");
 
 /// How a kernel reaches A and B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
