@@ -21,6 +21,7 @@ pub mod exact;
 mod matrix;
 pub mod ordered;
 mod real;
+mod solvers;
 
 pub use estimate::Estimate;
 pub use matrix::{Matrix, ShapeError};

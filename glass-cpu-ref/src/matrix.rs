@@ -20,7 +20,7 @@ pub struct Matrix<T> {
 
 /// Operands whose lengths or shapes do not agree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ShapeError(String);
+pub struct ShapeError(pub(crate) String);
 
 impl<T: Copy> Matrix<T> {
     /// The matrix whose element `(i, j)` is `element(i, j)`.

@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use crate::matrix::{map_products, same_length};
+pub use crate::solvers::{Factors, Triangle, gesv, getrf, getrs, inv, posv, potrf, potrs, trsm};
 use crate::{CHUNK, LANE_BYTES, Matrix, PANEL, Real, ShapeError};
 
 /// `Σ x[i]`.

@@ -1,6 +1,6 @@
-//! Matrix products, large and batched, with the same bits on CPUs and NVIDIA GPUs.
+//! Matrix products and batched solvers, with the same bits on CPUs and NVIDIA GPUs.
 //!
-//! Every operation is `c = alpha * a * b + beta * c` in `f32` or `f64`, in the order that [`gemm`]
+//! Every product is `c = alpha * a * b + beta * c` in `f32` or `f64`, in the order that [`gemm`]
 //! gives, or a running product. A warm call allocates nothing, and none waits for a GPU. There it is
 //! one launch, unless `k` is over 1,024 or a chain's matrices are larger than 32x32.
 //!
@@ -12,6 +12,15 @@
 //! | lists, with each matrix in memory of its own | [`gemm_batched_1d`] |
 //! | pools, by index | [`gemm_batched_indexed`] |
 //! | chains of square matrices | [`chain_prefixes`], [`chain_suffixes`] |
+//!
+//! The solvers work in place on batches of square matrices. A matrix that cannot be factored gets a
+//! status, in `u32` memory on the stream's device, and does not disturb the others.
+//!
+//! | Matrices | Factor | Solve with the factors | Both |
+//! |---|---|---|---|
+//! | symmetric positive definite | [`potrf_batched`] | [`potrs_batched`] | [`posv_batched`] |
+//! | general | [`getrf_batched`] | [`getrs_batched`] | [`gesv_batched`], [`inv_batched`] |
+//! | triangular | | [`trsm_batched`] | |
 //!
 //! # Features
 //!
@@ -33,6 +42,7 @@ mod gemm_strided_batched_1d;
 mod index_list;
 mod preload;
 mod product;
+mod solve;
 
 pub use chain::{chain_prefixes, chain_suffixes};
 #[doc(hidden)]
@@ -46,3 +56,7 @@ pub use gemm_strided_batched_1d::gemm_strided_batched_1d;
 pub use glass_core::*;
 pub use index_list::IndexList;
 pub use preload::preload;
+pub use solve::{
+    Triangle, gesv_batched, getrf_batched, getrs_batched, inv_batched, posv_batched, potrf_batched,
+    potrs_batched, trsm_batched,
+};

@@ -2,3 +2,4 @@
 
 pub(crate) mod batch;
 pub(crate) mod gemm;
+pub(crate) mod solve;

@@ -11,6 +11,7 @@ mod elements;
 mod job;
 mod plan;
 mod small;
+pub(crate) mod solve;
 mod speeds;
 mod tiled;
 
