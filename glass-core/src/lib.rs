@@ -4,7 +4,8 @@
 //!
 //! A [`Device`] makes [`Stream`]s, and a stream makes [`Buffer`]s and runs operations. Operations
 //! take views ([`VecRef`], [`MatRef`], [`BatchRef`], [`ListRef`] and their `Mut` twins), which are
-//! checked once, when they are made.
+//! checked once, when they are made. A [`Batch`] is a buffer that knows its shape, and a view
+//! gives its [blocks](MatRef::block), [rows](MatRef::row) and [members](BatchRef::get).
 //!
 //! ```
 //! use glass_core::{Device, Layout, MatRef};
@@ -34,6 +35,7 @@ mod graph;
 mod home;
 mod memory;
 pub mod occupancy;
+mod owned_batch;
 mod pinned;
 mod scalar;
 mod stream;
@@ -47,6 +49,7 @@ pub use device::Device;
 pub use error::{Error, Message, Result};
 pub use graph::Graph;
 pub use memory::{Memory, MemoryMut};
+pub use owned_batch::Batch;
 pub use pinned::Pinned;
 pub use scalar::Scalar;
 pub use stream::Stream;

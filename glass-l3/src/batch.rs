@@ -80,6 +80,7 @@ impl<T: Scalar> Strided<T> {
         [a, b, c]: [RawBatch<T>; 3],
         operands: [Access<'_>; 3],
     ) -> Result<()> {
+        crate::product::check_rising(operation, &[a, b, c])?;
         check_shapes(operation, &a.first, &b.first, &c.first)?;
         let (mut counts, mut strides) = (c.counts, [a.strides, b.strides, c.strides]);
         let is_like_c = |[outer, inner]: [usize; 2]| outer == c.counts[0] && inner == c.counts[1];

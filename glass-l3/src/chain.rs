@@ -79,6 +79,7 @@ fn chain<T: Scalar>(
     stream.check(name, "links", links.access())?;
     stream.check(name, "out", out.access())?;
     let (links, out) = (links.raw(), out.raw());
+    crate::product::check_rising(name, &[links, out])?;
     let (size, link_cols) = (links.first.rows, links.first.cols);
     let (rows, cols) = (out.first.rows, out.first.cols);
     if [link_cols, rows, cols] != [size; 3] {

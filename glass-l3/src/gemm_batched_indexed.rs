@@ -50,6 +50,7 @@ pub fn gemm_batched_indexed<T: Scalar>(
     check_devices(stream, NAME, [operands[0], operands[1], operands[2]])?;
     stream.check(NAME, "the index list", list.access())?;
     let (a, b, c) = (a.raw(), b.raw(), c.raw());
+    crate::product::check_rising(NAME, &[a, b, c])?;
     let [groups, terms] = list.tables();
     let batch = Indexed {
         first: Product::new(NAME, alpha, a.first, b.first, beta, c.first)?,

@@ -1,11 +1,11 @@
 //! Matrices of one shape at regular distances in one piece of memory.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
 use super::extent::{Axis, validate};
-use super::matrix::layout_of;
 use super::raw::RawBatch;
 use crate::home::{Home, Mode};
 use crate::memory::{slice_mut_of, slice_of};
@@ -24,21 +24,21 @@ use crate::{Layout, Memory, MemoryMut, Result, Slice};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct BatchRef<'a, T> {
-    raw: RawBatch<T>,
-    row_major: bool,
-    home: Home<'a>,
-    borrow: PhantomData<&'a [T]>,
+    pub(super) raw: RawBatch<T>,
+    pub(super) row_major: bool,
+    pub(super) home: Home<'a>,
+    pub(super) borrow: PhantomData<&'a [T]>,
 }
 
 /// A batch of matrices to write. Memory between its elements is never touched.
 #[derive(Debug)]
-pub struct BatchMut<'a, T>(BatchRef<'a, T>, PhantomData<&'a mut [T]>);
+pub struct BatchMut<'a, T>(pub(super) BatchRef<'a, T>, PhantomData<&'a mut [T]>);
 
 super::view_pair!(BatchRef, BatchMut, RawBatch);
 
 impl<'a, T: Pod> BatchRef<'a, T> {
     /// `count` matrices, one after another: the stride is `ld` times the number of columns (or of
-    /// rows, if row-major). With an `ld` of 0 it is the length of the one stored column or row.
+    /// rows, if row-major). If a matrix spans more than that, as with an `ld` of 0, it is the span.
     ///
     /// # Errors
     /// As [`MatRef::new`](crate::MatRef::new), for the whole batch.
@@ -88,7 +88,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
 
     /// The layout of each matrix, as [`MatRef::layout`](crate::MatRef::layout).
     pub fn layout(&self) -> Layout {
-        layout_of(self.raw.first, self.row_major)
+        Layout::of(self.raw.first, self.row_major)
     }
 
     /// The batch with each matrix transposed. Nothing is copied.
@@ -108,42 +108,66 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         strides: [usize; 2],
         mode: Mode,
     ) -> Result<Self> {
-        let [line, lines] = layout.axes()?;
-        let [outer, inner] = [0, 1].map(|axis| Axis {
-            count: counts[axis],
-            stride: strides[axis],
-        });
-        validate(
-            [line, lines, inner, outer],
-            memory.len(),
-            mode,
-            || match counts {
-                [1, count] => format!(
-                    "a batch of {count} at stride {}, each {layout},",
-                    strides[1]
-                ),
-                _ => format!("a batch of {counts:?} at strides {strides:?}, each {layout},"),
-            },
-        )?;
-        let size = line.count * lines.count;
-        let is_read = size * inner.count * outer.count > 0;
-        let stride_or = |axis: Axis, packed| match is_read && axis.count > 1 {
-            true => axis.stride,
-            false => packed,
-        };
-        let inner_stride = stride_or(inner, size);
+        check(layout, counts, strides, memory.len(), mode)?;
+        // SAFETY: just checked.
+        Ok(unsafe { Self::unchecked(memory, layout, counts, strides) })
+    }
+
+    /// # Safety
+    /// The validator accepts this shape, in memory of this length.
+    #[inline]
+    pub(crate) unsafe fn unchecked(
+        memory: Slice<'a, T>,
+        layout: Layout,
+        counts: [usize; 2],
+        strides: [usize; 2],
+    ) -> Self {
         let raw = RawBatch {
-            first: layout.at(memory.raw.ptr, is_read),
+            first: layout.at(memory.raw.ptr, counts[0] > 0 && counts[1] > 0),
             counts,
-            strides: [stride_or(outer, inner_stride * inner.count), inner_stride],
+            strides,
         };
-        Ok(Self {
-            raw,
+        Self {
+            raw: raw.with_settled_strides(),
             row_major: layout.is_row_major(),
             home: memory.home,
             borrow: PhantomData,
-        })
+        }
     }
+}
+
+#[inline]
+fn check(
+    layout: Layout,
+    counts: [usize; 2],
+    strides: [usize; 2],
+    available: usize,
+    mode: Mode,
+) -> Result<()> {
+    let [line, lines] = layout.axes()?;
+    let [outer, inner] = [0, 1].map(|axis| Axis {
+        count: counts[axis],
+        stride: strides[axis],
+    });
+    let describe = |f: &mut fmt::Formatter<'_>| match counts {
+        [1, count] => write!(
+            f,
+            "a batch of {count} at stride {}, each {layout},",
+            strides[1]
+        ),
+        _ => write!(
+            f,
+            "a batch of {counts:?} at strides {strides:?}, each {layout},"
+        ),
+    };
+    validate([line, lines, inner, outer], available, mode, describe)
+}
+
+/// The length of a packed output with all of its padding, if its elements fit in `available`.
+pub(crate) fn packed_len(layout: Layout, count: usize, available: usize) -> Result<usize> {
+    let stride = layout.packed_stride();
+    check(layout, [1, count], [0, stride], available, Mode::Write)?;
+    Ok(stride.saturating_mul(count))
 }
 
 impl<'a, T: Pod> BatchMut<'a, T> {

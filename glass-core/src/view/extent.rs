@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use super::overlap;
 use crate::home::Mode;
 use crate::{Error, Result, error};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
     pub count: usize,
+    /// Without its sign, which changes neither answer.
     pub stride: usize,
 }
 
@@ -17,13 +19,22 @@ enum Flaw {
     Overlap,
 }
 
+/// Text that is written straight into an error, and so needs no memory of its own.
+struct Described<F>(F);
+
+impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Described<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0(f)
+    }
+}
+
 /// Checks a view of `available` elements. `describe` names the view in an error.
 #[inline]
 pub fn validate<const N: usize>(
     axes: [Axis; N],
     available: usize,
     mode: Mode,
-    describe: impl FnOnce() -> String,
+    describe: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result,
 ) -> Result<()> {
     let flaw = match measure(axes) {
         None => Flaw::Overflow,
@@ -34,7 +45,7 @@ pub fn validate<const N: usize>(
         }
         Some(_) => return Ok(()),
     };
-    Err(flaw.report(&describe(), available))
+    Err(flaw.report(&Described(describe), available))
 }
 
 /// The number of elements, and the length of memory from the first to the last.
@@ -62,35 +73,7 @@ fn repeats<const N: usize>(axes: [Axis; N]) -> bool {
         span += axis.stride * (axis.count - 1);
         clears
     });
-    !is_nested && interleaving_repeats(&mut { axes })
-}
-
-/// Two indices collide when their difference, weighted by the strides, is zero.
-#[inline(never)]
-fn interleaving_repeats(axes: &mut [Axis]) -> bool {
-    if axes.iter().any(|axis| axis.count > 1 && axis.stride == 0) {
-        return true;
-    }
-    axes.sort_unstable_by_key(|axis| std::cmp::Reverse(axis.stride));
-    cancels(axes, 0, false)
-}
-
-/// Whether steps along `axes` can bring `offset` to zero, having `moved` along some axis. Only the
-/// steps that the smaller strides could make up for are tried, so the work is bounded by the
-/// number of elements, and is constant for a view whose axes nest in any order.
-fn cancels(axes: &[Axis], offset: i128, moved: bool) -> bool {
-    let Some((axis, rest)) = axes.split_first() else {
-        return moved && offset == 0;
-    };
-    if axis.count == 1 {
-        return cancels(rest, offset, moved);
-    }
-    let reach_of = |axis: &Axis| (axis.stride * (axis.count - 1)) as i128;
-    let reach: i128 = rest.iter().map(reach_of).sum();
-    let (stride, most) = (axis.stride as i128, axis.count as i128 - 1);
-    let lowest = (-(reach + offset).div_euclid(stride)).max(if moved { -most } else { 0 });
-    let highest = (reach - offset).div_euclid(stride).min(most);
-    (lowest..=highest).any(|step| cancels(rest, offset + step * stride, moved || step != 0))
+    !is_nested && overlap::repeats(&mut axes.map(|axis| (axis.count, axis.stride)))
 }
 
 impl Flaw {

@@ -6,15 +6,17 @@ use super::extent::Axis;
 use super::raw::RawMat;
 use crate::{Result, error};
 
-/// A matrix's rows, columns, order and leading dimension. It is checked when a view uses it.
+/// A matrix's rows and columns, and where its elements are. It is checked when a view uses it.
 ///
 /// Element `(i, j)` is at `i + j * ld` in column-major order, and at `i * ld + j` in row-major.
+/// [`strided`](Self::strided) gives every other arrangement.
 ///
 /// ```
 /// use glass_core::Layout;
 ///
 /// let corner = Layout::col_major(3, 2).with_ld(4);
 /// assert_eq!(corner.t(), Layout::row_major(2, 3).with_ld(4));
+/// assert_eq!(corner, Layout::strided(3, 2, 1, 4));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
@@ -22,6 +24,17 @@ pub struct Layout {
     cols: usize,
     ld: usize,
     row_major: bool,
+    /// `None` if the lines are contiguous, rising, and either apart or all the same.
+    walk: Option<Walk>,
+}
+
+/// What a leading dimension cannot say. A line is a column, or a row if the layout is row-major.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Walk {
+    /// From one element of a line to the next.
+    step: isize,
+    /// Whether each line is `ld` before the previous one.
+    falls: bool,
 }
 
 impl Layout {
@@ -32,6 +45,7 @@ impl Layout {
             cols,
             ld: rows,
             row_major: false,
+            walk: None,
         }
     }
 
@@ -40,8 +54,48 @@ impl Layout {
         Self::col_major(cols, rows).t()
     }
 
-    /// Sets the distance between columns (or rows, if row-major), in elements. It must be at least
-    /// their length; an input may also use 0, which repeats the first one.
+    /// Any strides: element `(i, j)` is `i * row_stride + j * col_stride` after element `(0, 0)`.
+    ///
+    /// As in BLAS, the memory starts at the lowest element, so a negative stride walks back from
+    /// the far end. An input may repeat elements, by a stride of 0 or by lines that overlap.
+    ///
+    /// ```
+    /// use glass_core::{Layout, MatRef};
+    ///
+    /// // [[5, 7], [1, 3]]: every other column, with the rows upside down.
+    /// let numbers = [1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
+    /// let matrix = MatRef::new(&numbers, Layout::strided(2, 2, -4, 2))?;
+    /// assert_eq!(matrix.t().layout().col_stride(), -4);
+    /// # Ok::<(), glass_core::Error>(())
+    /// ```
+    pub const fn strided(rows: usize, cols: usize, row_stride: isize, col_stride: isize) -> Self {
+        let by_columns = Self::in_columns(rows, cols, row_stride, col_stride);
+        let by_rows = Self::in_columns(cols, rows, col_stride, row_stride).t();
+        let rows_are_closer = by_rows.ld > by_columns.ld;
+        match (by_columns.walk, by_rows.walk) {
+            (None, _) => by_columns,
+            (_, None) => by_rows,
+            _ if rows_are_closer => by_rows,
+            _ => by_columns,
+        }
+    }
+
+    const fn in_columns(rows: usize, cols: usize, step: isize, col_stride: isize) -> Self {
+        let (ld, falls) = (col_stride.unsigned_abs(), col_stride < 0);
+        let is_plain = step == 1 && !falls && (ld == 0 || ld >= rows);
+        Self {
+            ld,
+            walk: if is_plain {
+                None
+            } else {
+                Some(Walk { step, falls })
+            },
+            ..Self::col_major(rows, cols)
+        }
+    }
+
+    /// Sets the distance between columns (or rows, if row-major), in elements. If there are
+    /// several, it must be at least their length; an input may also use 0, which repeats the first.
     #[must_use]
     pub const fn with_ld(self, ld: usize) -> Self {
         Self { ld, ..self }
@@ -53,8 +107,8 @@ impl Layout {
         Self {
             rows: self.cols,
             cols: self.rows,
-            ld: self.ld,
             row_major: !self.row_major,
+            ..self
         }
     }
 
@@ -68,17 +122,43 @@ impl Layout {
         self.cols
     }
 
-    /// The leading dimension.
+    /// The leading dimension: the distance between columns (or rows, if row-major).
     pub const fn ld(&self) -> usize {
         self.ld
     }
 
-    /// Whether rows, rather than columns, are contiguous.
+    /// Whether rows, rather than columns, are contiguous. If neither are, whether a row's elements
+    /// are the closer together.
     pub const fn is_row_major(&self) -> bool {
         self.row_major
     }
 
-    /// The length of a contiguous line, and the number of lines.
+    /// From one row to the next, in elements. It saturates at an `ld` that no memory could hold.
+    pub const fn row_stride(&self) -> isize {
+        self.t().col_stride()
+    }
+
+    /// From one column to the next, as [`row_stride`](Self::row_stride).
+    pub const fn col_stride(&self) -> isize {
+        match self.walk() {
+            Walk { step, .. } if self.row_major => step,
+            Walk { falls: true, .. } => 0isize.saturating_sub_unsigned(self.ld),
+            Walk { falls: false, .. } => 0isize.saturating_add_unsigned(self.ld),
+        }
+    }
+
+    #[inline]
+    const fn walk(&self) -> Walk {
+        match self.walk {
+            Some(walk) => walk,
+            None => Walk {
+                step: 1,
+                falls: false,
+            },
+        }
+    }
+
+    /// The length of a line, and the number of lines.
     #[inline]
     fn lines(&self) -> (usize, usize) {
         match self.row_major {
@@ -87,51 +167,86 @@ impl Layout {
         }
     }
 
+    /// The length of memory from the lowest element to the highest. It saturates.
+    #[inline]
+    pub(crate) fn span(&self) -> usize {
+        let (length, lines) = self.lines();
+        if length == 0 || lines == 0 {
+            return 0;
+        }
+        let line = (length - 1).saturating_mul(self.walk().step.unsigned_abs());
+        (self.ld.saturating_mul(lines - 1))
+            .saturating_add(line)
+            .saturating_add(1)
+    }
+
     /// The distance between packed matrices. It saturates, which the validator then refuses.
     #[inline]
     pub(crate) fn packed_stride(&self) -> usize {
-        let (length, lines) = self.lines();
-        match self.ld {
-            0 => length,
-            ld => ld.saturating_mul(lines),
-        }
+        self.ld.saturating_mul(self.lines().1).max(self.span())
     }
 
     #[inline]
     pub(crate) fn axes(&self) -> Result<[Axis; 2]> {
         let (length, lines) = self.lines();
-        if self.ld != 0 && self.ld < length {
+        if self.ld != 0 && self.ld < length && lines > 1 && self.walk.is_none() {
             let count = if self.row_major { "column" } else { "row" };
             let layout = *self;
             return Err(error!(Shape, "{layout}: ld is below the {count} count"));
         }
-        Ok([(length, 1), (lines, self.ld)].map(|(count, stride)| Axis { count, stride }))
+        let step = self.walk().step.unsigned_abs();
+        Ok([(length, step), (lines, self.ld)].map(|(count, stride)| Axis { count, stride }))
     }
 
-    /// The matrix at `ptr`. With `is_read` false, as in an empty batch, `ld` was never bounded.
+    /// The matrix whose lowest element is at `lowest`. With `is_read` false, as in an empty batch,
+    /// the strides were never bounded.
     #[inline]
-    pub(crate) fn at<T>(&self, ptr: *mut T, is_read: bool) -> RawMat<T> {
-        let (length, lines) = self.lines();
-        let ld_matters = is_read && lines > 1 && length > 0;
-        let lined_up = RawMat {
-            ptr,
+    pub(crate) fn at<T>(&self, lowest: *mut T, is_read: bool) -> RawMat<T> {
+        let ((length, lines), Walk { step, falls }) = (self.lines(), self.walk());
+        let mut lined_up = RawMat {
+            ptr: lowest,
             rows: length,
             cols: lines,
-            row_stride: 1,
-            col_stride: if ld_matters { self.ld } else { length },
-        };
+            row_stride: step as usize,
+            col_stride: if falls {
+                self.ld.wrapping_neg()
+            } else {
+                self.ld
+            },
+        }
+        .settled(false, is_read);
+        if self.walk.is_some() {
+            lined_up.ptr = lowest.wrapping_add(lined_up.first_offset());
+        }
         if self.row_major {
             lined_up.t()
         } else {
             lined_up
         }
     }
+
+    /// The layout of a view, which remembers its order where both would do.
+    pub(super) fn of<T>(raw: RawMat<T>, row_major: bool) -> Self {
+        let [down, across] = [raw.row_stride as isize, raw.col_stride as isize];
+        let remembered = match row_major {
+            true => Self::in_columns(raw.cols, raw.rows, across, down).t(),
+            false => Self::in_columns(raw.rows, raw.cols, down, across),
+        };
+        match remembered.walk {
+            None => remembered,
+            Some(_) => Self::strided(raw.rows, raw.cols, down, across),
+        }
+    }
 }
 
-/// `a 2x3 matrix with ld 2`.
+/// `a 2x3 matrix with ld 2`, or `a 2x3 matrix with strides [-6, 2]`.
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { rows, cols, ld, .. } = self;
+        if self.walk.is_some() {
+            let strides = [self.row_stride(), self.col_stride()];
+            return write!(f, "a {rows}x{cols} matrix with strides {strides:?}");
+        }
         let order = if self.row_major { " row-major" } else { "" };
         write!(f, "a {rows}x{cols}{order} matrix with ld {ld}")
     }

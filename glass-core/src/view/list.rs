@@ -10,7 +10,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::extent::validate;
-use super::raw::RawList;
+use super::raw::{RawList, RawMat};
 use crate::cuda::members::Members;
 use crate::home::{Access, Home, Mode};
 use crate::memory::{slice_mut_of, slice_of};
@@ -128,19 +128,21 @@ impl<'a, T: Pod> ListRef<'a, T> {
         mode: Mode,
     ) -> Result<Self> {
         let axes = layout.axes()?;
-        validate(axes, usize::MAX, mode, || layout.to_string())?;
+        validate(axes, usize::MAX, mode, |f| write!(f, "{layout}"))?;
         let mut slices = Vec::new();
         for (index, slice) in members.enumerate() {
             if stream.check("", "", slice.access()).is_err() {
                 stream.check("list", &format!("member {index}"), slice.access())?;
             }
-            validate(axes, slice.len(), mode, || {
-                format!("list member {index}, {layout},")
+            validate(axes, slice.len(), mode, |f| {
+                write!(f, "list member {index}, {layout},")
             })?;
             slices.push(slice);
         }
 
-        let addresses = slices.iter().map(|slice| slice.raw.ptr);
+        let shape = layout.at(std::ptr::null_mut(), !slices.is_empty());
+        let first = shape.first_offset();
+        let addresses = slices.iter().map(|slice| slice.raw.ptr.wrapping_add(first));
         let low_bits = addresses.clone().fold(256, |bits, ptr| bits | ptr.addr());
         let (table, pointers) = match stream.backend() {
             Backend::Cpu(_) => {
@@ -157,7 +159,10 @@ impl<'a, T: Pod> ListRef<'a, T> {
         };
         let raw = RawList {
             table,
-            shape: layout.at(std::ptr::null_mut(), !slices.is_empty()),
+            shape: RawMat {
+                ptr: std::ptr::null_mut(),
+                ..shape
+            },
             count: slices.len(),
             alignment: 1 << low_bits.trailing_zeros(),
         };
@@ -174,7 +179,7 @@ impl<'a, T: Pod> ListMut<'a, T> {
     /// A matrix of `layout` at the start of each of `members`.
     ///
     /// # Errors
-    /// As [`ListRef::new`], and [`Overlap`](crate::Error::Overlap) if an `ld` of 0 repeats an element.
+    /// As [`ListRef::new`], and [`Overlap`](crate::Error::Overlap) if an element is repeated.
     pub fn new<M: MemoryMut<'a, Element = T>>(
         stream: &Stream,
         layout: Layout,

@@ -22,20 +22,20 @@ use crate::{Layout, Memory, MemoryMut, Result, Slice};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct MatRef<'a, T> {
-    raw: RawMat<T>,
-    row_major: bool,
-    home: Home<'a>,
-    borrow: PhantomData<&'a [T]>,
+    pub(super) raw: RawMat<T>,
+    pub(super) row_major: bool,
+    pub(super) home: Home<'a>,
+    pub(super) borrow: PhantomData<&'a [T]>,
 }
 
 /// A matrix to write. The padding between its columns or rows is never touched.
 #[derive(Debug)]
-pub struct MatMut<'a, T>(MatRef<'a, T>, PhantomData<&'a mut [T]>);
+pub struct MatMut<'a, T>(pub(super) MatRef<'a, T>, PhantomData<&'a mut [T]>);
 
 super::view_pair!(MatRef, MatMut, RawMat);
 
 impl<'a, T: Pod> MatRef<'a, T> {
-    /// The matrix that starts at the first element of `memory`.
+    /// The matrix whose lowest element is the first of `memory`.
     ///
     /// # Errors
     /// [`Shape`](crate::Error::Shape) if `ld` is neither 0 nor at least a column's (or row's) length;
@@ -46,9 +46,9 @@ impl<'a, T: Pod> MatRef<'a, T> {
         Self::checked(slice_of(memory), layout, Mode::Read)
     }
 
-    /// The shape and order. An `ld` that cannot matter, as in one column, reads as the packed one.
+    /// The shape and strides. One that cannot matter, as in a lone column, reads as the packed one.
     pub fn layout(&self) -> Layout {
-        layout_of(self.raw, self.row_major)
+        Layout::of(self.raw, self.row_major)
     }
 
     /// The transpose. Nothing is copied.
@@ -64,7 +64,9 @@ impl<'a, T: Pod> MatRef<'a, T> {
 
     #[inline]
     fn checked(memory: Slice<'a, T>, layout: Layout, mode: Mode) -> Result<Self> {
-        validate(layout.axes()?, memory.len(), mode, || layout.to_string())?;
+        validate(layout.axes()?, memory.len(), mode, |f| {
+            write!(f, "{layout}")
+        })?;
         Ok(Self {
             raw: layout.at(memory.raw.ptr, true),
             row_major: layout.is_row_major(),
@@ -78,7 +80,7 @@ impl<'a, T: Pod> MatMut<'a, T> {
     /// As [`MatRef::new`].
     ///
     /// # Errors
-    /// As there, and [`Overlap`](crate::Error::Overlap) if an `ld` of 0 repeats an element.
+    /// As there, and [`Overlap`](crate::Error::Overlap) if an element is repeated.
     #[inline]
     pub fn new(memory: impl MemoryMut<'a, Element = T>, layout: Layout) -> Result<Self> {
         let view = MatRef::checked(slice_mut_of(memory).0, layout, Mode::Write)?;
@@ -96,12 +98,5 @@ impl<'a, T: Pod> MatMut<'a, T> {
     #[inline]
     pub fn t(self) -> Self {
         Self(self.0.t(), PhantomData)
-    }
-}
-
-pub(super) fn layout_of<T>(raw: RawMat<T>, row_major: bool) -> Layout {
-    match row_major {
-        true => Layout::row_major(raw.rows, raw.cols).with_ld(raw.row_stride),
-        false => Layout::col_major(raw.rows, raw.cols).with_ld(raw.col_stride),
     }
 }

@@ -1,8 +1,11 @@
 //! Views without their lifetimes, for the back ends. On a GPU the pointers are device addresses.
 //!
-//! Every offset in a view is within its memory, and the element count is at most `isize::MAX`. A
-//! stride that cannot matter, along an axis of one element or in an empty view, has been replaced
-//! by the packed one, so it cannot overflow either. Only an output's pointer may be written through.
+//! Every offset in a view is within its memory, and the element count is at most `isize::MAX`, except
+//! that a repeated matrix may have any count. A stride that cannot matter, along an axis of one
+//! element or in an empty view, has been replaced by the packed one, so it cannot overflow either.
+//! Only an output's pointer may be written through.
+//!
+//! The strides of matrices and batches are signed: read them `as isize`, or let their arithmetic wrap.
 
 /// Element `i` is at `ptr + i * inc`.
 #[derive(Clone, Copy, Debug)]
@@ -15,8 +18,8 @@ pub struct RawVec<T> {
     pub inc: isize,
 }
 
-/// Element `(i, j)` is at `ptr + i * row_stride + j * col_stride`. One of the strides is 1; in an
-/// input the other may be 0.
+/// Element `(i, j)` is at `ptr + i * row_stride + j * col_stride`. Either stride may be negative,
+/// and in an input 0. Neither need be 1.
 #[derive(Clone, Copy, Debug)]
 pub struct RawMat<T> {
     /// Element `(0, 0)`.
@@ -79,7 +82,39 @@ impl<T> RawMat<T> {
     #[inline(always)]
     pub fn at(&self, row: usize, col: usize) -> *mut T {
         self.ptr
-            .wrapping_add(row * self.row_stride + col * self.col_stride)
+            .wrapping_add(offset([row, col], [self.row_stride, self.col_stride]))
+    }
+
+    /// Whether its columns or its rows are contiguous, and follow each other at rising addresses.
+    /// In an input they may overlap.
+    #[inline(always)]
+    pub fn is_in_lines(&self) -> bool {
+        (self.row_stride == 1 || self.col_stride == 1)
+            && (self.row_stride | self.col_stride) as isize >= 0
+    }
+
+    /// From the lowest element to element `(0, 0)`.
+    #[inline]
+    pub(super) fn first_offset(&self) -> usize {
+        let back = |count: usize, stride: usize| match stride as isize {
+            stride @ ..0 => count.saturating_sub(1).wrapping_mul(stride.unsigned_abs()),
+            _ => 0,
+        };
+        back(self.rows, self.row_stride).wrapping_add(back(self.cols, self.col_stride))
+    }
+
+    /// Replaces the strides that cannot matter, in the given order where both would do.
+    #[inline]
+    pub(super) fn settled(self, row_major: bool, is_read: bool) -> Self {
+        let mut lines = if row_major { self.t() } else { self };
+        let is_read = is_read && lines.rows > 0 && lines.cols > 0;
+        if !is_read || lines.rows == 1 {
+            lines.row_stride = 1;
+        }
+        if !is_read || lines.cols == 1 {
+            lines.col_stride = if lines.row_stride == 1 { lines.rows } else { 1 };
+        }
+        if row_major { lines.t() } else { lines }
     }
 
     /// The transpose.
@@ -117,8 +152,55 @@ impl<T: Copy> RawBatch<T> {
     /// The member at these places on the two axes.
     #[inline(always)]
     pub fn at(&self, outer: usize, inner: usize) -> RawMat<T> {
-        let offset = outer * self.strides[0] + inner * self.strides[1];
-        let ptr = self.first.ptr.wrapping_add(offset);
+        let ptr = self
+            .first
+            .ptr
+            .wrapping_add(offset([outer, inner], self.strides));
         RawMat { ptr, ..self.first }
     }
+
+    /// Member `index`, which exists.
+    #[inline]
+    pub fn member(&self, index: usize) -> RawMat<T> {
+        match self.counts {
+            [1, _] => self.at(0, index),
+            [_, inner] => self.at(index / inner, index % inner),
+        }
+    }
+
+    /// The one stride from each member to the next, if there is one.
+    #[inline]
+    pub fn spacing(&self) -> Option<usize> {
+        let [outer, inner] = self.strides;
+        match self.counts {
+            [0 | 1, _] => Some(inner),
+            [_, 1] => Some(outer),
+            [_, count] => (inner.wrapping_mul(count) == outer).then_some(inner),
+        }
+    }
+
+    /// Replaces the strides that cannot matter, those of the members too.
+    #[inline]
+    pub(super) fn settled(mut self, row_major: bool) -> Self {
+        self.first = self.first.settled(row_major, self.count() > 0);
+        self.with_settled_strides()
+    }
+
+    #[inline]
+    pub(super) fn with_settled_strides(mut self) -> Self {
+        let (size, [outer, inner]) = (self.first.rows * self.first.cols, self.counts);
+        let is_read = size > 0 && outer > 0 && inner > 0;
+        if !is_read || inner == 1 {
+            self.strides[1] = size;
+        }
+        if !is_read || outer == 1 {
+            self.strides[0] = self.strides[1].wrapping_mul(inner);
+        }
+        self
+    }
+}
+
+#[inline(always)]
+fn offset(places: [usize; 2], strides: [usize; 2]) -> usize {
+    (places[0].wrapping_mul(strides[0])).wrapping_add(places[1].wrapping_mul(strides[1]))
 }

@@ -1,10 +1,11 @@
 //! Contiguous parts of a buffer.
 
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
+use super::range::within;
 use super::raw::RawVec;
 use crate::home::Home;
 use crate::{Result, error};
@@ -57,26 +58,9 @@ impl<'a, T: Pod> Slice<'a, T> {
     /// # Errors
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if the range is reversed or passes the end.
     pub fn slice(mut self, range: impl RangeBounds<usize>) -> Result<Self> {
-        let len = self.len();
-        // Wide, so that `..=usize::MAX` is out of bounds like any other range.
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start as u128,
-            Bound::Excluded(&start) => start as u128 + 1,
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&end) => end as u128 + 1,
-            Bound::Excluded(&end) => end as u128,
-            Bound::Unbounded => len as u128,
-        };
-        if start > end || end > len as u128 {
-            return Err(error!(
-                OutOfBounds,
-                "the range {start}..{end} is not within {len} elements"
-            ));
-        }
-        self.raw.ptr = self.raw.ptr.wrapping_add(start as usize);
-        self.raw.len = (end - start) as usize;
+        let range = within(range, self.len(), "elements")?;
+        self.raw.ptr = self.raw.ptr.wrapping_add(range.start);
+        self.raw.len = range.len();
         Ok(self)
     }
 

@@ -56,16 +56,28 @@ impl<'a, T: Pod> VecRef<'a, T> {
     #[inline]
     fn checked(memory: Slice<'a, T>, len: usize, inc: isize, mode: Mode) -> Result<Self> {
         let (count, stride) = (len, inc.unsigned_abs());
-        validate([Axis { count, stride }], memory.len(), mode, || {
-            format!("a vector of {len} elements with stride {inc}")
+        validate([Axis { count, stride }], memory.len(), mode, |f| {
+            write!(f, "a vector of {len} elements with stride {inc}")
         })?;
+        let first = if inc < 0 {
+            len.saturating_sub(1) * stride
+        } else {
+            0
+        };
+        // SAFETY: the elements were just checked to be in the memory.
+        Ok(unsafe { Self::unchecked(memory.raw.ptr.wrapping_add(first), len, inc, memory.home) })
+    }
+
+    /// # Safety
+    /// `len` elements, `inc` apart from `ptr` on, are in `home` and borrowed for `'a`.
+    #[inline]
+    pub(super) unsafe fn unchecked(ptr: *mut T, len: usize, inc: isize, home: Home<'a>) -> Self {
         let inc = if len > 1 { inc } else { 1 };
-        let first = if inc < 0 { (len - 1) * stride } else { 0 };
-        let ptr = memory.raw.ptr.wrapping_add(first);
-        Ok(Self {
+        Self {
             raw: RawVec { ptr, len, inc },
-            ..memory.into()
-        })
+            home,
+            borrow: PhantomData,
+        }
     }
 }
 

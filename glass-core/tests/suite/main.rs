@@ -3,8 +3,10 @@
 mod buffers;
 mod gpu_tuning;
 mod occupancy;
+mod parts;
 mod settings;
 mod simd;
+mod strides;
 mod threads;
 mod views;
 

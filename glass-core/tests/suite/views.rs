@@ -29,7 +29,7 @@ fn a_batch_is_accepted_exactly_when_listing_its_offsets_says_so() {
             let output =
                 BatchMut::nested(&mut memory, layout, [outer, inner], [leap, step]).map(drop);
 
-            if ld != 0 && ld < length {
+            if ld != 0 && ld < length && lines > 1 {
                 assert_error!(&input, Shape, "ld is below");
                 assert_eq!(input, output);
             } else if offsets.iter().any(|&offset| offset >= len) {
