@@ -1,4 +1,4 @@
-//! The tests of the matrix products.
+//! The tests of the matrix products and the solvers.
 
 mod batch_cpu;
 mod batched;
@@ -8,6 +8,7 @@ mod gemm_edges;
 mod gemm_gpu;
 mod gemm_paths;
 mod gpu_tuning;
+mod solvers;
 
 #[global_allocator]
 static ALLOCATOR: glass_testkit::CountingAllocator = glass_testkit::CountingAllocator;
