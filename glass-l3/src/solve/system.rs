@@ -41,6 +41,22 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// Whether the call factors `a`, and so has statuses.
+    #[inline(always)]
+    pub fn factors(self) -> bool {
+        self.writes_a() || self == Self::Inv
+    }
+
+    #[inline(always)]
+    pub fn is_cholesky(self) -> bool {
+        matches!(self, Self::Potrf | Self::Potrs | Self::Posv)
+    }
+
+    #[inline(always)]
+    pub fn writes_a(self) -> bool {
+        matches!(self, Self::Potrf | Self::Posv | Self::Getrf | Self::Gesv)
+    }
+
     /// The public function's name.
     #[inline(always)]
     pub fn name(self) -> &'static str {
@@ -78,3 +94,6 @@ pub(crate) struct System<'a, T> {
     /// Of `a`, `b`, `pivots` and `info`. One that the call lacks repeats that of `a`.
     pub accesses: [Access<'a>; 4],
 }
+
+// SAFETY: the threads of a call write members of their own, and none of them uses the accesses.
+unsafe impl<T: Sync> Sync for System<'_, T> {}

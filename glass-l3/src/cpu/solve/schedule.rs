@@ -1,0 +1,181 @@
+//! Deciding how a batch is solved, and by how many threads.
+
+use std::ops::Range;
+
+use glass_core::backend::Cpu;
+use glass_core::backend::simd::{Element, Isa};
+use glass_core::{Result, with_simd};
+
+use super::grid::{Member, Place};
+use super::lanes::DEEPEST;
+use super::number::Wide;
+use super::{alone, lanes, tiny};
+use crate::solve::system::{Kind, System};
+
+// `glass-bench solvers` chose these, on a Zen 5.
+
+/// The [`cost`] of about a microsecond.
+const MICROSECOND: usize = 60_000;
+/// A job is shared among threads from this cost up.
+const SHARED_FROM: usize = 3 * MICROSECOND;
+const TASKS_PER_THREAD: usize = 8;
+/// The most elements in a system that has a lane.
+const LANE_ELEMENTS: usize = 2560;
+/// Cells of several registers hide the latency of divisions, while they fit in the first-level cache.
+const DEEP_BYTES: usize = 24 << 10;
+
+/// # Safety
+/// The system is valid.
+pub unsafe fn solve<T: Element>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { with_simd!(cpu.level(), simd => solve_with(simd, cpu, system)) }
+}
+
+/// One small system takes so little time that it goes straight to its kernel.
+#[inline(always)]
+unsafe fn solve_with<S: Isa, T: Element>(simd: S, cpu: Cpu, system: &System<'_, T>) -> Result<()> {
+    let sizes @ [n, columns] = [system.a.first.rows, system.b.first.cols];
+    let (kind, is_single) = (system.kind, system.a.count() == 1);
+    // SAFETY: the caller's promise, and the second branch needs no scratch.
+    unsafe {
+        if is_single && let Some(kernel) = tiny::kernel(kind, sizes) {
+            kernel(simd, kind, &Member::first(system), columns);
+        } else if is_single && n > 0 && alone::scratch_bytes::<T>(kind, n, columns) == 0 {
+            alone::solve(
+                simd,
+                kind,
+                &Member::first(system),
+                sizes,
+                std::ptr::null_mut(),
+            );
+        } else {
+            return share(simd, cpu, system);
+        }
+    }
+    Ok(())
+}
+
+/// All the working memory is taken before anything is written.
+#[inline(never)]
+unsafe fn share<S: Isa, T: Element>(simd: S, cpu: Cpu, system: &System<'_, T>) -> Result<()> {
+    let (n, columns, count) = (system.a.first.rows, system.b.first.cols, system.a.count());
+    if n == 0 {
+        // SAFETY: an empty system has statuses.
+        unsafe { system.info.write_bytes(0, count) };
+        return Ok(());
+    }
+    let (width, register) = (Wide::<S, T, 1>::WIDTH, size_of::<Wide<S, T, 1>>());
+    let elements = n.saturating_mul(n.saturating_add(columns));
+    let has_lanes = count >= least_lanes::<S, T>(system)
+        && n <= 3 * width + 8
+        && elements <= LANE_ELEMENTS
+        && count.min(width) >= columns.min(width) / 2
+        && !(shares_factors(system) && system.a.counts[1] >= width);
+    let depth = match has_lanes {
+        true if elements * DEEPEST * register <= DEEP_BYTES => DEEPEST,
+        _ => usize::from(has_lanes),
+    };
+    let joined_columns = if shares_factors(system) {
+        usize::MAX
+    } else {
+        columns
+    };
+    let mut bytes = alone::scratch_bytes::<T>(system.kind, n, joined_columns);
+    if has_lanes {
+        bytes = bytes.max(lanes::scratch_bytes(n, columns, depth * register));
+    }
+    // Threads' parts share no page, which the hardware would prefetch from under them.
+    let bytes = bytes.saturating_add(4095) & !4095;
+
+    let total = cost(n, columns, width).saturating_mul(count);
+    let threads = if total < SHARED_FROM {
+        1
+    } else {
+        cpu.threads()
+    };
+    let unit = (depth * width).max(1);
+    let per_thread = (total / threads / (4 * MICROSECOND)).clamp(1, TASKS_PER_THREAD);
+    let units = count.div_ceil(unit);
+    let tasks = if threads == 1 {
+        1
+    } else {
+        units.min(threads * per_thread)
+    };
+    let scratch = cpu.scratch(bytes.saturating_mul(threads.min(tasks)))?;
+    let first_part = scratch.ptr::<u8>().expose_provenance();
+    let start = |task: usize| count.min(unit * (units / tasks * task + task.min(units % tasks)));
+    cpu.for_each(tasks, |worker, task| {
+        let part = std::ptr::with_exposed_provenance_mut(first_part + worker * bytes);
+        // SAFETY: the caller's promise. Each task has its own members, and each worker its own part.
+        unsafe { solve_here(simd, system, start(task)..start(task + 1), depth, part) };
+    });
+    Ok(())
+}
+
+/// Fewer members than this are quicker one at a time than in lanes.
+fn least_lanes<S: Isa, T: Element>(system: &System<'_, T>) -> usize {
+    let sizes @ [n, _] = [system.a.first.rows, system.b.first.cols];
+    let least = if tiny::kernel::<S, T>(system.kind, sizes).is_some() {
+        6
+    } else {
+        3.max(n / 4)
+    };
+    least.min(Wide::<S, T, 1>::WIDTH)
+}
+
+/// Roughly the time of one member.
+fn cost(n: usize, columns: usize, width: usize) -> usize {
+    let factors = [n + 4, n, (n / 3 + 2).saturating_add(columns), 32 / width];
+    factors.into_iter().fold(1, usize::saturating_mul)
+}
+
+/// Whether the members along the inner axis are one system with more right-hand sides.
+fn shares_factors<T>(system: &System<'_, T>) -> bool {
+    let b = &system.b;
+    !system.kind.factors()
+        && system.a.strides[1] == 0
+        && (system.kind != Kind::Getrs || system.pivot_strides[1] == 0)
+        && (b.first.cols == 1 || b.strides[1] == b.first.col_stride.wrapping_mul(b.first.cols))
+}
+
+/// `depth` is the most registers in a cell, or 0 for no lanes.
+unsafe fn solve_here<S: Isa, T: Element>(
+    simd: S,
+    system: &System<'_, T>,
+    members: Range<usize>,
+    depth: usize,
+    scratch: *mut u8,
+) {
+    let (width, Range { mut start, end }) = (Wide::<S, T, 1>::WIDTH, members);
+    let (n, columns, counts) = (system.a.first.rows, system.b.first.cols, system.a.counts);
+    // SAFETY: the caller's promise, and the scratch suits each method.
+    unsafe {
+        let deep = (end - start + width - 1) / (DEEPEST * width) * (DEEPEST * width);
+        if depth == DEEPEST && deep > 0 {
+            lanes::solve::<S, T, DEEPEST>(simd, system, start..end.min(start + deep), scratch);
+            start = end.min(start + deep);
+        }
+        let left_over =
+            Some((end - start) % width).filter(|&rest| rest < least_lanes::<S, T>(system));
+        let shallow_end = end - left_over.unwrap_or(0);
+        if depth > 0 && start < shallow_end {
+            lanes::solve::<S, T, 1>(simd, system, start..shallow_end, scratch);
+            start = shallow_end;
+        }
+        let (mut place, is_joined) = (Place::of(start, counts), shares_factors(system));
+        while start < end {
+            let (mut member, mut run) = (Member::at(system, place), 1);
+            if is_joined {
+                run = (end - start).min(counts[1] - place.inner);
+                if columns == 1 {
+                    member.b.across = system.b.strides[1] as isize;
+                }
+            }
+            match tiny::kernel(system.kind, [n, columns]) {
+                Some(kernel) => kernel(simd, system.kind, &member, columns),
+                None => alone::solve(simd, system.kind, &member, [n, run * columns], scratch),
+            }
+            (start, place) = (start + run, place.after(run, counts));
+        }
+    }
+}
