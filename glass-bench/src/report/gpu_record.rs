@@ -1,9 +1,9 @@
 //! A report with a GPU's results in full, and the verdicts on them.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::record::{Report, verdict_word};
+use super::record::{FORMAT, Report, verdict_word};
 use crate::race::{GpuOutcome, Outcome};
 use crate::solver::SolverTick;
 use crate::statistics::geometric_mean;
@@ -65,8 +65,9 @@ impl FullReport {
     /// # Errors
     /// If the text is damaged or of another version.
     pub fn from_json(text: &str) -> Result<Self> {
+        // A flattened part loses its place in the text, so it is read alone first.
         Report::from_json(text)?;
-        serde_json::from_str(text).context("the report is damaged")
+        super::reading::parse(text, FORMAT)
     }
 
     /// Its tables, with no plots.

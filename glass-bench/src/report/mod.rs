@@ -5,9 +5,12 @@ mod gpu_record;
 mod gpu_text;
 mod measure;
 mod plot;
+mod reading;
 mod record;
 mod text;
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -210,17 +213,17 @@ pub(crate) fn is_out_of_memory(error: &anyhow::Error) -> bool {
 }
 
 /// Splits `items` by `key`, keeping the order in which the keys first appear.
-fn grouped<I, K: PartialEq>(
+fn grouped<I, K: Clone + Eq + Hash>(
     items: impl IntoIterator<Item = I>,
     key: impl Fn(&I) -> K,
 ) -> Vec<(K, Vec<I>)> {
-    let mut groups: Vec<(K, Vec<I>)> = Vec::new();
+    let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for item in items {
-        let key = key(&item);
-        match groups.iter_mut().find(|group| group.0 == key) {
-            Some(group) => group.1.push(item),
-            None => groups.push((key, vec![item])),
-        }
+        let place = *places.entry(key(&item)).or_insert_with_key(|key| {
+            groups.push((key.clone(), Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(item);
     }
     groups
 }

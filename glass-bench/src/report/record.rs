@@ -1,6 +1,6 @@
 //! Everything that a run found, as it is stored.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::Limits;
@@ -70,16 +70,7 @@ impl Report {
     /// # Errors
     /// If the text is damaged or of another version.
     pub fn from_json(text: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let Header { format } = serde_json::from_str(text).context("not a report")?;
-        ensure!(
-            format == FORMAT,
-            "the report has format {format}, but this program reads {FORMAT}"
-        );
-        serde_json::from_str(text).context("the report is damaged")
+        super::reading::parse(text, FORMAT)
     }
 
     /// Its tables, with no plots.

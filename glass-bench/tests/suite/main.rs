@@ -1,6 +1,7 @@
 //! The harness's own tests. None of them depends on how long anything takes.
 
 mod commands;
+mod damaged_reports;
 mod emulated_tiling;
 mod emulated_timing;
 mod emulated_tune;
