@@ -1,4 +1,4 @@
-//! The Panda arm's flange position and its gradient, by shared-A products on the best device.
+//! The Panda arm's flange position and its gradient, by batched products on the best device.
 //! The products, and the graph that sends them in one launch, are in `glass-bench/panda/src/kinematics.rs`.
 //!
 //! `cargo run --release -p glass-l3 --example panda`

@@ -3,7 +3,7 @@
 //! Only a transform's last column is returned, so only that is carried: a pose has a point, and the
 //! point's derivative by each joint passed on the way from the flange to the base.
 
-use glass_l3::{BatchMut, BatchRef, Buffer, Graph, Layout, MatRef, Pinned, Result, Scalar, Stream};
+use glass_l3::{Batch, BatchMut, BatchRef, Buffer, Graph, Layout, Pinned, Result, Scalar, Stream};
 use rayon::prelude::*;
 
 use crate::arm::{Flange, JOINTS, RESULTS, pair_at};
@@ -42,7 +42,7 @@ struct Walk<T> {
     /// For each joint, what the cosine and the sine each add to the stack's turning part.
     weights: Buffer<T>,
     /// For each joint, each pose's stack. The constant columns are written once.
-    stacks: Buffer<T>,
+    stacks: Batch<T>,
     /// The flange's point as the last joint leaves it, and that point's derivative.
     start: Buffer<T>,
     /// Each step of the walk reads one and writes the other.
@@ -126,12 +126,14 @@ fn fill_angles<T: Scalar>(angles: &mut [T], poses: &[[T; JOINTS]]) {
 impl<T: Scalar> Walk<T> {
     fn new(stream: &Stream, capacity: usize) -> Result<Self> {
         let (zero, one) = (T::zero(), T::one());
-        let mut stacks = stream.zeros(capacity.saturating_mul(MOVING * STACK_SIZE))?;
+        let mut stacks = stream.batch(STACK, capacity.saturating_mul(MOVING))?;
         let mut weights = Vec::new();
         for joint in 0..MOVING {
             let [by_cos, by_sin] = [stack_at(joint, one, zero), stack_at(joint, zero, one)];
             weights.extend(by_cos[..TURNING].iter().chain(&by_sin[..TURNING]));
-            let own = stacks.slice_mut(joint * capacity * STACK_SIZE..)?;
+            let own = stacks
+                .buffer_mut()
+                .slice_mut(joint * capacity * STACK_SIZE..)?;
             stream.upload_into(
                 &by_cos.repeat(capacity),
                 own.slice_mut(..capacity * STACK_SIZE)?,
@@ -161,7 +163,7 @@ impl<T: Scalar> Walk<T> {
         )?;
         let angles = BatchRef::nested(&self.angles, column(2), counts, [2, 2 * MOVING])?;
         let turning = BatchMut::nested(
-            &mut self.stacks,
+            self.stacks.buffer_mut(),
             column(TURNING),
             counts,
             [self.capacity * STACK_SIZE, STACK_SIZE],
@@ -177,48 +179,27 @@ impl<T: Scalar> Walk<T> {
     fn pass(&mut self, stream: &Stream, joint: usize, poses: usize) -> Result<()> {
         let (one, zero, rows, derivatives) = (T::one(), T::zero(), rows_at(joint), MOVING - joint);
         let [before, after] = &mut self.walked;
-        let (before, old_stride) = match derivatives {
-            1 => (&self.start, 0),
-            _ => (&*before, 4 * (derivatives + 1)),
+        let carried = Layout::col_major(4, derivatives + 1);
+        let carried = match derivatives {
+            1 => BatchRef::strided(&self.start, carried, poses, 0)?,
+            _ => BatchRef::packed(&*before, carried, poses)?,
         };
-        let stacks = self.stacks.slice(joint * self.capacity * STACK_SIZE..)?;
-        let new_stride = rows * (derivatives + 2);
-        // The stack's first `rows` rows times `cols` of the carried columns, from element `from` on.
-        let mut multiply = |rows, cols, from: usize, to: usize| {
-            let a = Layout::col_major(rows, 4).with_ld(STACK.rows());
-            let b = BatchRef::strided(
-                before.slice(from..)?,
-                Layout::col_major(4, cols),
-                poses,
-                old_stride,
-            )?;
-            let c = BatchMut::strided(
-                after.slice_mut(to..)?,
-                Layout::col_major(rows, cols),
-                poses,
-                new_stride,
-            )?;
-            match poses {
-                1 => glass_l3::gemm_strided_batched_1d(
-                    stream,
-                    one,
-                    MatRef::new(stacks, a)?,
-                    b,
-                    zero,
-                    c,
-                ),
-                _ => glass_l3::gemm_batched(
-                    stream,
-                    one,
-                    BatchRef::strided(stacks, a, poses, STACK_SIZE)?,
-                    b,
-                    zero,
-                    c,
-                ),
-            }
+        let stacks = self
+            .stacks
+            .view()
+            .slice(joint * self.capacity..)?
+            .slice(..poses)?;
+        // The stack's first `height` rows times `b`, to each pose's results from element `to` on.
+        let mut multiply = |height, b: BatchRef<'_, T>, to: usize| {
+            let (shape, stride) = (
+                Layout::col_major(height, b.layout().cols()),
+                rows * (derivatives + 2),
+            );
+            let c = BatchMut::strided(after.slice_mut(to..)?, shape, poses, stride)?;
+            glass_l3::gemm_batched(stream, one, stacks.block(..height, ..)?, b, zero, c)
         };
-        multiply(2 * rows, 1, 0, 0)?;
-        multiply(rows, derivatives, 4, 2 * rows)?;
+        multiply(2 * rows, carried.block(.., ..1)?, 0)?;
+        multiply(rows, carried.block(.., 1..)?, 2 * rows)?;
         self.walked.swap(0, 1);
         Ok(())
     }
