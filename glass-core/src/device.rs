@@ -88,7 +88,8 @@ impl Device {
         Self::on_gpu(Context::open(ordinal)?)
     }
 
-    /// A new stream. On the CPU, large calls use the threads of rayon's current pool.
+    /// A new stream. On the CPU, large calls use the threads of rayon's current pool, or the
+    /// calling thread alone if that pool cannot start.
     ///
     /// # Errors
     /// [`Config`](Error::Config) for a bad `GLASS_SIMD`; [`Driver`](Error::Driver) on a GPU.
@@ -154,8 +155,8 @@ impl Device {
 
     fn of(kind: Kind) -> Self {
         Self {
+            tuning: Tuning::new(&kind),
             kind,
-            tuning: Tuning::default(),
             fallback_reason: None,
         }
     }
@@ -189,13 +190,20 @@ pub(crate) fn setting(name: &str) -> Option<String> {
 /// `cpu (avx2)` or `cuda:0 (NVIDIA GeForce RTX 3090)`.
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&match &self.kind {
-            Kind::Cpu(Ok(level)) => format!("cpu ({})", level.name()),
-            Kind::Cpu(Err(_)) => "cpu".to_owned(),
-            Kind::Cuda(Opened { context, .. }) => {
-                format!("cuda:{} ({})", context.owner().ordinal, context.name)
-            }
-        })
+        // Unpadded, it needs no memory, so an error can name the device when there is none.
+        let mut name = |text: fmt::Arguments<'_>| match f.width().or(f.precision()) {
+            Some(_) => f.pad(&text.to_string()),
+            None => f.write_fmt(text),
+        };
+        match &self.kind {
+            Kind::Cpu(Ok(level)) => name(format_args!("cpu ({})", level.name())),
+            Kind::Cpu(Err(_)) => name(format_args!("cpu")),
+            Kind::Cuda(Opened { context, .. }) => name(format_args!(
+                "cuda:{} ({})",
+                context.owner().ordinal,
+                context.name
+            )),
+        }
     }
 }
 

@@ -1,14 +1,13 @@
 //! The one error type.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 /// The result of anything in GLASS-rs that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The text names the operand and the numbers.
 ///
-/// The call's outputs are as they were, unless the driver failed, or the CPU's working memory ran
-/// out partway through a batch of large matrices.
+/// The call's outputs are as they were, unless the driver failed.
 ///
 /// ```
 /// use glass_core::{Error, Layout, MatRef};
@@ -44,13 +43,40 @@ pub enum Error {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Message(Box<str>);
 
+impl Message {
+    /// It is empty if the heap has no room for it.
+    fn new(text: fmt::Arguments<'_>) -> Self {
+        struct Length(usize);
+
+        impl Write for Length {
+            fn write_str(&mut self, piece: &str) -> fmt::Result {
+                self.0 += piece.len();
+                Ok(())
+            }
+        }
+
+        let (mut length, mut message) = (Length(0), String::new());
+        if length.write_fmt(text).is_ok() && message.try_reserve_exact(length.0).is_ok() {
+            _ = message.write_fmt(text);
+        }
+        Self(message.into())
+    }
+
+    fn text(&self) -> &str {
+        match &*self.0 {
+            "" => "out of memory, with none left to describe the error",
+            text => text,
+        }
+    }
+}
+
 impl Error {
     /// Builds an error out of line, so that the checks on a hot path stay a compare and a branch.
     #[doc(hidden)]
     #[cold]
     #[inline(never)]
     pub fn new(kind: fn(Message) -> Self, text: fmt::Arguments<'_>) -> Self {
-        kind(Message(text.to_string().into()))
+        kind(Message::new(text))
     }
 }
 
@@ -74,7 +100,7 @@ impl fmt::Display for Error {
         | Self::Unavailable(message)
         | Self::Config(message)
         | Self::Driver(message)) = self;
-        message.fmt(f)
+        fmt::Display::fmt(message, f)
     }
 }
 
@@ -82,12 +108,12 @@ impl std::error::Error for Error {}
 
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
+        f.pad(self.text())
     }
 }
 
 impl fmt::Debug for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.0, f)
+        fmt::Debug::fmt(self.text(), f)
     }
 }

@@ -3,19 +3,11 @@
 use std::fmt;
 
 use crate::cuda::order::Residence;
+use crate::mode::Mode;
 
 /// `None` is the host's memory.
 #[derive(Clone, Copy)]
 pub(crate) struct Home<'a>(pub Option<&'a dyn Residence>);
-
-/// A whole word, as copying a struct just after a one-byte store into it stalls the CPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(usize)]
-pub(crate) enum Mode {
-    Read,
-    /// Reads too, so it stands in for `Read`.
-    Write,
-}
 
 /// An operand's memory, and whether the operation writes it.
 #[derive(Clone, Copy, Debug)]

@@ -32,8 +32,10 @@ mod cuda;
 mod device;
 mod error;
 mod graph;
+mod heap;
 mod home;
 mod memory;
+mod mode;
 pub mod occupancy;
 mod owned_batch;
 mod pinned;
@@ -64,9 +66,10 @@ pub use view::vector::{VecMut, VecRef};
 #[doc(hidden)]
 pub mod backend {
     pub use crate::cpu::scratch::Scratch;
-    pub use crate::cpu::{Cpu, simd};
+    pub use crate::cpu::{Cpu, even_share, simd};
     pub use crate::cuda::kernel::{Args, Kernel, Launch, Module, Pair, Param, ParamType};
     pub use crate::cuda::{Function, Gpu, Queue};
+    pub use crate::heap::vec_with_room;
     pub use crate::home::Access;
     pub use crate::memory::{slice_mut_of, slice_of};
     pub use crate::scalar::Family;

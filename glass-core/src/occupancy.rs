@@ -201,7 +201,12 @@ impl Occupancy {
         } else {
             65_536
         };
-        if whole_warps * per_warp > per_block {
+        // So that a kernel runs on every 6.x GPU or on none, 6.0 launches only what four partitions hold.
+        let launched_warps = match capability {
+            (6, 0) => self.warps().next_multiple_of(4),
+            _ => whole_warps,
+        };
+        if launched_warps * per_warp > per_block {
             return Some(0);
         }
         Some(file / partitions / per_warp * partitions / self.warps())

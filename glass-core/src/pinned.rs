@@ -6,8 +6,9 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
-use crate::cpu::block::{Block, exceeds_the_machine, out_of_memory};
+use crate::cpu::block::Block;
 use crate::cuda::pinned::PinnedBlock;
+use crate::heap::{exceeds_the_machine, out_of_memory};
 use crate::stream::{Backend, layout_of};
 use crate::{Result, Stream};
 

@@ -13,7 +13,7 @@ use crate::cuda::Gpu;
 use crate::cuda::allocation::Allocation;
 use crate::home::{Access, Home};
 use crate::memory::{slice_mut_of, slice_of};
-use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, error};
+use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, Scalar, error};
 
 /// Runs operations in the order of the calls.
 ///
@@ -177,12 +177,40 @@ impl Stream {
         match (self.backend(), access.home.0) {
             (Backend::Cpu(_), None) => Ok(()),
             (Backend::Cuda(gpu), Some(memory)) if gpu.owns(memory) => Ok(()),
-            _ => Err(self.wrong_device(operation, operand, access.home)),
+            _ => Err(self.wrong_device(operation, &operand, access.home)),
         }
     }
 
+    /// As [`check`](Self::check) for each of a call's operands, which `names` names.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn check_all<const N: usize>(
+        &self,
+        operation: &str,
+        names: &[&str; N],
+        operands: [Access<'_>; N],
+    ) -> Result<()> {
+        // A small call on the CPU takes nanoseconds, and here its operands stay in registers.
+        if matches!(self.engine, Engine::Cpu(_)) && operands.iter().all(|operand| operand.is_host())
+        {
+            return Ok(());
+        }
+        self.check_each(operation, names, &{ operands })
+    }
+
+    #[inline(never)]
+    fn check_each(&self, operation: &str, names: &[&str], operands: &[Access<'_>]) -> Result<()> {
+        let mut named = names.iter().zip(operands);
+        named.try_for_each(|(name, &operand)| self.check(operation, name, operand))
+    }
+
     #[cold]
-    fn wrong_device(&self, operation: &str, operand: &str, home: Home<'_>) -> Error {
+    pub(crate) fn wrong_device(
+        &self,
+        operation: &str,
+        operand: &dyn fmt::Display,
+        home: Home<'_>,
+    ) -> Error {
         let device = &self.device;
         let advice = match (home.0, self.backend()) {
             (None, _) => "upload it first",
@@ -208,6 +236,16 @@ impl Stream {
         };
         // SAFETY: the storage was allocated for `len` elements just above. The host never
         // dereferences a device address, and the driver aligns it for any kernel.
+        Ok(unsafe { Buffer::new(storage, len) })
+    }
+}
+
+impl Gpu {
+    /// Memory for one operation's own use, holding whatever was left there. Unlike the stream's
+    /// scratch it lasts from one `enqueue` to the next, and is given back afterwards.
+    pub fn temporary<T: Scalar>(&self, len: usize) -> Result<Buffer<T>> {
+        let storage = Storage::Cuda(self.allocate_anyhow(layout_of::<T>(len)?.size())?);
+        // SAFETY: the storage was allocated for `len` elements, and the driver aligns it.
         Ok(unsafe { Buffer::new(storage, len) })
     }
 }

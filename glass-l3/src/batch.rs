@@ -1,12 +1,12 @@
 //! Checked batches of products, as the back ends receive them.
 //!
-//! Each has at least one product, and `m` and `n` are not 0. `k` and `alpha` may be.
+//! Each has at least one product, and `m` and `n` are not 0. `k` and `alpha` may be. Strides are
+//! signed, as in a view.
 
-use glass_core::backend::{Access, Backend, RawBatch};
-use glass_core::{Result, Scalar, Stream, error};
+use glass_core::backend::RawBatch;
+use glass_core::{Result, error};
 
-use crate::product::{Product, check_shapes};
-use crate::{cpu, cuda};
+use crate::product::Product;
 
 /// Product `(o, i)` is `first` with each operand moved by `o * strides[0] + i * strides[1]`.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +41,8 @@ pub(crate) struct Indexed<T> {
     pub first: Product<T>,
     /// Between the members of the pools of A, B and C.
     pub strides: [usize; 3],
+    /// How many members of each pool there are, up to the last that is named.
+    pub lengths: [usize; 3],
     pub group_count: usize,
     pub term_count: usize,
     /// `[c, start]` for each group, and one more entry whose `start` ends the last group.
@@ -63,81 +65,6 @@ pub(crate) struct Chain<T> {
 unsafe impl<T: Sync> Sync for Listed<T> {}
 // SAFETY: as for `Listed`.
 unsafe impl<T: Sync> Sync for Indexed<T> {}
-
-impl<T: Scalar> Strided<T> {
-    /// Checks the operands' shapes and counts, and computes the products.
-    ///
-    /// A small batch takes only tens of nanoseconds, so it matters that the operands stay in
-    /// registers on their way: they pass through no `Result`, and only a GPU gets their address.
-    ///
-    /// # Safety
-    /// The batches are those of views on this device with these accesses, and `c`'s is unique.
-    #[inline(always)]
-    pub unsafe fn compute(
-        stream: &Stream,
-        operation: &str,
-        [alpha, beta]: [T; 2],
-        [a, b, c]: [RawBatch<T>; 3],
-        operands: [Access<'_>; 3],
-    ) -> Result<()> {
-        crate::product::check_rising(operation, &[a, b, c])?;
-        check_shapes(operation, &a.first, &b.first, &c.first)?;
-        let (mut counts, mut strides) = (c.counts, [a.strides, b.strides, c.strides]);
-        let is_like_c = |[outer, inner]: [usize; 2]| outer == c.counts[0] && inner == c.counts[1];
-        if !(is_like_c(a.counts) && is_like_c(b.counts)) {
-            let operands = [("c", c.counts), ("b", b.counts), ("a", a.counts)];
-            counts = common_counts(operation, operands)?;
-            let nested = |batch| nested_as(batch, counts).strides;
-            strides = [nested(a), nested(b), nested(c)];
-        }
-        if c.count() == 0 || c.first.rows == 0 || c.first.cols == 0 {
-            return Ok(());
-        }
-        let [a, b, c] = [a.first, b.first, c.first];
-        let [a_strides, b_strides, c_strides] = strides;
-        let first = Product {
-            alpha,
-            beta,
-            a,
-            b,
-            c,
-        };
-        let batch = || Self {
-            first,
-            counts,
-            a_strides,
-            b_strides,
-            c_strides,
-        };
-        // SAFETY: the caller's promise, and the shapes and counts agree.
-        unsafe {
-            match stream.backend() {
-                Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch()),
-                Backend::Cuda(gpu) => cuda::strided(gpu, &{ operands }, &batch()),
-            }
-        }
-    }
-}
-
-/// Refuses an `a`, `b` or `c` that is not on the stream's device.
-#[inline(always)]
-pub(crate) fn check_devices(
-    stream: &Stream,
-    operation: &str,
-    [a, b, c]: [Access<'_>; 3],
-) -> Result<()> {
-    if matches!(stream.backend(), Backend::Cpu(_)) && a.is_host() && b.is_host() && c.is_host() {
-        return Ok(());
-    }
-    check_each_device(stream, operation, [a, b, c])
-}
-
-#[inline(never)]
-fn check_each_device(stream: &Stream, operation: &str, [a, b, c]: [Access<'_>; 3]) -> Result<()> {
-    stream.check(operation, "a", a)?;
-    stream.check(operation, "b", b)?;
-    stream.check(operation, "c", c)
-}
 
 #[inline(always)]
 pub(crate) fn same_count(
@@ -201,7 +128,6 @@ pub(crate) fn nested_as<T>(batch: RawBatch<T>, counts: [usize; 2]) -> RawBatch<T
     let stride = batch.strides[1];
     RawBatch {
         counts,
-        // Only an empty batch, whose strides are never used, can wrap.
         strides: [stride.wrapping_mul(counts[1]), stride],
         ..batch
     }

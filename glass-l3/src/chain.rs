@@ -28,8 +28,7 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the links are not square, or `out` differs from them in shape
 /// or count; [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
-/// [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn chain_prefixes<T: Scalar>(
     stream: &Stream,
@@ -76,10 +75,8 @@ fn chain<T: Scalar>(
     from_end: bool,
 ) -> Result<()> {
     let operands = [links.access(), out.access()];
-    stream.check(name, "links", links.access())?;
-    stream.check(name, "out", out.access())?;
+    stream.check_all(name, &["links", "out"], operands)?;
     let (links, out) = (links.raw(), out.raw());
-    crate::product::check_rising(name, &[links, out])?;
     let (size, link_cols) = (links.first.rows, links.first.cols);
     let (rows, cols) = (out.first.rows, out.first.cols);
     if [link_cols, rows, cols] != [size; 3] {
@@ -101,7 +98,8 @@ fn chain<T: Scalar>(
     unsafe {
         match stream.backend() {
             Backend::Cpu(cpu) => cpu::batch::chain(cpu, &chains),
-            Backend::Cuda(gpu) => cuda::chain(gpu, &operands, &chains),
+            Backend::Cuda(gpu) => cuda::chain(gpu, &operands, &chains)?,
         }
     }
+    Ok(())
 }

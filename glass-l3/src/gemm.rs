@@ -8,7 +8,7 @@ use crate::{cpu, cuda};
 
 /// `c = alpha * a * b + beta * c`, where `a` is `m` x `k`, `b` is `k` x `n` and `c` is `m` x `n`.
 ///
-/// Each matrix may be column-major or row-major, with any leading dimension; for a transpose, pass
+/// Each matrix may have any [`Layout`](crate::Layout); for a transpose, pass
 /// [`MatRef::t`]. If `beta` is 0, `c` is not read; if `alpha` or `k` is 0, `a` and `b` are not.
 ///
 /// The result has the same bits on every device. For each element, `k` is cut into panels of 1024,
@@ -53,15 +53,12 @@ pub fn gemm<T: Scalar>(
         c: c.raw(),
     };
     check_shapes("gemm", &product.a, &product.b, &product.c)?;
-    stream.check("gemm", "a", a.access())?;
-    stream.check("gemm", "b", b.access())?;
-    stream.check("gemm", "c", c.access())?;
+    let operands = [a.access(), b.access(), c.access()];
+    stream.check_all("gemm", &["a", "b", "c"], operands)?;
     match stream.backend() {
         // SAFETY: the views are host memory, the shapes agree, and `c` is borrowed uniquely.
         Backend::Cpu(cpu) => unsafe { cpu::gemm::gemm(cpu, &product) },
         // SAFETY: as above, in the memory of this GPU.
-        Backend::Cuda(gpu) => unsafe {
-            cuda::gemm(gpu, &[a.access(), b.access(), c.access()], &product)
-        },
+        Backend::Cuda(gpu) => unsafe { cuda::gemm(gpu, &{ operands }, &product) },
     }
 }

@@ -1,8 +1,11 @@
 //! A batch of products at strides.
 
+use glass_core::backend::Backend;
 use glass_core::{BatchMut, BatchRef, Result, Scalar, Stream};
 
-use crate::batch::{Strided, check_devices};
+use crate::batch::{Strided, common_counts, nested_as};
+use crate::product::{Product, check_shapes};
+use crate::{cpu, cuda};
 
 /// `c[i] = alpha * a[i] * b[i] + beta * c[i]` for each matrix of the batches.
 ///
@@ -34,8 +37,7 @@ use crate::batch::{Strided, check_devices};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
-/// [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_batched<T: Scalar>(
     stream: &Stream,
@@ -45,17 +47,55 @@ pub fn gemm_batched<T: Scalar>(
     beta: T,
     c: BatchMut<'_, T>,
 ) -> Result<()> {
-    const NAME: &str = "gemm_batched";
+    strided("gemm_batched", stream, [alpha, beta], [a, b], c)
+}
+
+/// A small batch takes only tens of nanoseconds, so it matters that the operands stay in registers
+/// on their way: they pass through no `Result`, and only a GPU gets their address.
+#[inline(always)]
+pub(crate) fn strided<T: Scalar>(
+    name: &str,
+    stream: &Stream,
+    [alpha, beta]: [T; 2],
+    [a, b]: [BatchRef<'_, T>; 2],
+    c: BatchMut<'_, T>,
+) -> Result<()> {
     let operands = [a.access(), b.access(), c.access()];
-    check_devices(stream, NAME, operands)?;
-    // SAFETY: the views are on this device, and `c` is unique.
-    unsafe {
-        Strided::compute(
-            stream,
-            NAME,
-            [alpha, beta],
-            [a.raw(), b.raw(), c.raw()],
-            operands,
-        )
+    stream.check_all(name, &["a", "b", "c"], operands)?;
+    let (a, b, c) = (a.raw(), b.raw(), c.raw());
+    check_shapes(name, &a.first, &b.first, &c.first)?;
+    let (mut counts, mut strides) = (c.counts, [a.strides, b.strides, c.strides]);
+    let is_like_c = |[outer, inner]: [usize; 2]| outer == c.counts[0] && inner == c.counts[1];
+    if !(is_like_c(a.counts) && is_like_c(b.counts)) {
+        counts = common_counts(name, [("c", c.counts), ("b", b.counts), ("a", a.counts)])?;
+        let nested = |batch| nested_as(batch, counts).strides;
+        strides = [nested(a), nested(b), nested(c)];
     }
+    if c.count() == 0 || c.first.rows == 0 || c.first.cols == 0 {
+        return Ok(());
+    }
+    let [a, b, c] = [a.first, b.first, c.first];
+    let [a_strides, b_strides, c_strides] = strides;
+    let first = Product {
+        alpha,
+        beta,
+        a,
+        b,
+        c,
+    };
+    let batch = || Strided {
+        first,
+        counts,
+        a_strides,
+        b_strides,
+        c_strides,
+    };
+    // SAFETY: the views are on this device, their shapes and counts agree, and `c` is unique.
+    unsafe {
+        match stream.backend() {
+            Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch()),
+            Backend::Cuda(gpu) => cuda::strided(gpu, &{ operands }, &batch())?,
+        }
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use glass_core::backend::Backend;
 use glass_core::{ListMut, ListRef, Result, Scalar, Stream};
 
-use crate::batch::{Listed, check_devices, same_count};
+use crate::batch::{Listed, same_count};
 use crate::product::{Product, check_shapes};
 use crate::{cpu, cuda};
 
@@ -31,8 +31,7 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a list is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
-/// [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_batched_1d<T: Scalar>(
     stream: &Stream,
@@ -44,7 +43,7 @@ pub fn gemm_batched_1d<T: Scalar>(
 ) -> Result<()> {
     const NAME: &str = "gemm_batched_1d";
     let operands = [a.access(), b.access(), c.access()];
-    check_devices(stream, NAME, operands)?;
+    stream.check_all(NAME, &["a", "b", "c"], operands)?;
     let (a, b, c) = (a.raw(), b.raw(), c.raw());
     same_count(NAME, ("a", a.count), ("c", c.count))?;
     same_count(NAME, ("b", b.count), ("c", c.count))?;
@@ -71,7 +70,8 @@ pub fn gemm_batched_1d<T: Scalar>(
     unsafe {
         match stream.backend() {
             Backend::Cpu(cpu) => cpu::batch::listed(cpu, &batch()),
-            Backend::Cuda(gpu) => cuda::listed(gpu, &operands, &batch()),
+            Backend::Cuda(gpu) => cuda::listed(gpu, &operands, &batch())?,
         }
     }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use glass_core::backend::{Backend, RawBatch};
 use glass_core::{BatchMut, BatchRef, Result, Scalar, Stream, error};
 
-use crate::batch::{Indexed, check_devices};
+use crate::batch::Indexed;
 use crate::product::Product;
 use crate::{IndexList, cpu, cuda};
 
@@ -34,8 +34,7 @@ const NAME: &str = "gemm_batched_indexed";
 /// [`Shape`](crate::Error::Shape) if the shapes disagree, or a nested pool's matrices are not evenly
 /// spaced; [`OutOfBounds`](crate::Error::OutOfBounds) if an index passes its pool's end;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a pool or the list is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
-/// [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_batched_indexed<T: Scalar>(
     stream: &Stream,
@@ -47,14 +46,13 @@ pub fn gemm_batched_indexed<T: Scalar>(
     list: &IndexList,
 ) -> Result<()> {
     let operands = [a.access(), b.access(), c.access(), list.access()];
-    check_devices(stream, NAME, [operands[0], operands[1], operands[2]])?;
-    stream.check(NAME, "the index list", list.access())?;
+    stream.check_all(NAME, &["a", "b", "c", "the index list"], operands)?;
     let (a, b, c) = (a.raw(), b.raw(), c.raw());
-    crate::product::check_rising(NAME, &[a, b, c])?;
     let [groups, terms] = list.tables();
     let batch = Indexed {
         first: Product::new(NAME, alpha, a.first, b.first, beta, c.first)?,
         strides: [spacing("a", a)?, spacing("b", b)?, spacing("c", c)?],
+        lengths: list.lengths(),
         group_count: list.group_count(),
         term_count: list.count(),
         groups,
@@ -69,24 +67,20 @@ pub fn gemm_batched_indexed<T: Scalar>(
     unsafe {
         match stream.backend() {
             Backend::Cpu(cpu) => cpu::batch::indexed(cpu, &batch),
-            Backend::Cuda(gpu) => cuda::indexed(gpu, &operands, &batch),
+            Backend::Cuda(gpu) => cuda::indexed(gpu, &operands, &batch)?,
         }
     }
+    Ok(())
 }
 
 /// The one stride from each member of a pool to the next.
 #[inline]
-fn spacing<T>(name: &str, pool: RawBatch<T>) -> Result<usize> {
-    let RawBatch {
-        counts, strides, ..
-    } = pool;
-    match counts {
-        [_, 1] => Ok(strides[0]),
-        [0 | 1, _] => Ok(strides[1]),
-        [_, inner] if strides[1].checked_mul(inner) == Some(strides[0]) => Ok(strides[1]),
-        _ => Err(error!(
+fn spacing<T: Copy>(name: &str, pool: RawBatch<T>) -> Result<usize> {
+    pool.spacing().ok_or_else(|| {
+        let (counts, strides) = (pool.counts, pool.strides.map(|stride| stride as isize));
+        error!(
             Shape,
             "{NAME}: a pool is evenly spaced, but {name} is {counts:?} at strides {strides:?}"
-        )),
-    }
+        )
+    })
 }

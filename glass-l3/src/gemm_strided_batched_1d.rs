@@ -1,9 +1,8 @@
 //! A batch of products that share their left factor.
 
-use glass_core::backend::RawBatch;
 use glass_core::{BatchMut, BatchRef, MatRef, Result, Scalar, Stream};
 
-use crate::batch::{Strided, check_devices, same_count};
+use crate::gemm_batched::strided;
 
 /// `c[i] = alpha * a * b[i] + beta * c[i]` for each matrix of the batches.
 ///
@@ -37,8 +36,7 @@ use crate::batch::{Strided, check_devices, same_count};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) if large matrices find no working memory on the CPU;
-/// [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
 #[inline]
 pub fn gemm_strided_batched_1d<T: Scalar>(
     stream: &Stream,
@@ -48,23 +46,6 @@ pub fn gemm_strided_batched_1d<T: Scalar>(
     beta: T,
     c: BatchMut<'_, T>,
 ) -> Result<()> {
-    const NAME: &str = "gemm_strided_batched_1d";
-    let operands = [a.access(), b.access(), c.access()];
-    check_devices(stream, NAME, operands)?;
-    same_count(NAME, ("b", b.count()), ("c", c.count()))?;
-    let repeated = RawBatch {
-        first: a.raw(),
-        counts: c.raw().counts,
-        strides: [0, 0],
-    };
-    // SAFETY: the views are on this device, and `c` is unique.
-    unsafe {
-        Strided::compute(
-            stream,
-            NAME,
-            [alpha, beta],
-            [repeated, b.raw(), c.raw()],
-            operands,
-        )
-    }
+    let a = BatchRef::repeat(a, c.count());
+    strided("gemm_strided_batched_1d", stream, [alpha, beta], [a, b], c)
 }

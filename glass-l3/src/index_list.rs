@@ -1,6 +1,6 @@
 //! Which members of three pools each product takes.
 
-use glass_core::backend::{Access, slice_of};
+use glass_core::backend::{Access, slice_of, vec_with_room};
 use glass_core::{Buffer, Result, Stream, error};
 
 const POOLS: [&str; 3] = ["a", "b", "c"];
@@ -24,8 +24,8 @@ impl IndexList {
     ///
     /// # Errors
     /// [`Shape`](crate::Error::Shape) if the lengths differ; [`Overflow`](crate::Error::Overflow) if
-    /// an index or the length is above `u32::MAX`; [`OutOfMemory`](crate::Error::OutOfMemory) or
-    /// [`Driver`](crate::Error::Driver) from the upload.
+    /// an index or the length is above `u32::MAX`; [`OutOfMemory`](crate::Error::OutOfMemory) if
+    /// there is no room for its table; [`Driver`](crate::Error::Driver) from the upload.
     pub fn new(stream: &Stream, a: &[usize], b: &[usize], c: &[usize]) -> Result<Self> {
         let count = c.len();
         if a.len() != count || b.len() != count {
@@ -55,18 +55,25 @@ impl IndexList {
             }
         }
 
-        // The sort is stable, so each output's products keep the list's order.
-        let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by_key(|&product| c[product]);
-        let mut table = Vec::new();
+        // Sorted by output and then by place in the list. A stable sort would allocate, and could abort.
+        let mut order = vec_with_room(count)?;
+        order.extend(
+            (0..)
+                .zip(c)
+                .map(|(product, &output): (u64, _)| (output as u64) << 32 | product),
+        );
+        order.sort_unstable();
+        let groups = || order.chunk_by(|left, right| left >> 32 == right >> 32);
+        let group_count = groups().count();
+        let mut table = vec_with_room(group_count + 1 + count)?;
         let mut start = 0;
-        for group in order.chunk_by(|&left, &right| c[left] == c[right]) {
-            table.push([c[group[0]] as u32, start]);
+        for group in groups() {
+            table.push([(group[0] >> 32) as u32, start]);
             start += group.len() as u32;
         }
-        let group_count = table.len();
         table.push([0, start]);
-        table.extend(order.iter().map(|&i| [a[i] as u32, b[i] as u32]));
+        let products = order.into_iter().map(|key| key as u32 as usize);
+        table.extend(products.map(|i| [a[i] as u32, b[i] as u32]));
         Ok(Self {
             table: stream.upload(&table)?,
             group_count,
@@ -91,6 +98,12 @@ impl IndexList {
             }
         }
         Ok(())
+    }
+
+    /// The shortest pools that a list with any product can take.
+    #[inline]
+    pub(crate) fn lengths(&self) -> [usize; 3] {
+        self.highest.map(|(index, _)| index.saturating_add(1))
     }
 
     #[inline]

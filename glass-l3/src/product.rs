@@ -43,6 +43,12 @@ impl<T: Copy> Product<T> {
         [self.c.rows, self.c.cols, self.a.cols]
     }
 
+    /// Whether every operand [is in lines](RawMat::is_in_lines), as the CPU's kernels need.
+    #[inline(always)]
+    pub fn is_in_lines(&self) -> bool {
+        self.a.is_in_lines() & self.b.is_in_lines() & self.c.is_in_lines()
+    }
+
     /// The same product read as `cᵀ = bᵀ * aᵀ`. Multiplication commutes, so the bits are the same.
     #[inline]
     pub fn t(self) -> Self {
@@ -63,9 +69,6 @@ pub(crate) fn check_shapes<T>(
     b: &RawMat<T>,
     c: &RawMat<T>,
 ) -> Result<()> {
-    if !(a.is_in_lines() && b.is_in_lines() && c.is_in_lines()) {
-        return Err(unusual(operation));
-    }
     if a.cols == b.rows && a.rows == c.rows && b.cols == c.cols {
         return Ok(());
     }
@@ -86,25 +89,5 @@ fn mismatch(
             Shape,
             "{operation}: a * b is {m}x{n} but c is {rows}x{cols}"
         ),
-    }
-}
-
-#[cold]
-pub(crate) fn unusual(operation: &str) -> glass_core::Error {
-    error!(
-        Shape,
-        "{operation}: an operand is reversed or has no contiguous lines: copy it first"
-    )
-}
-
-pub(crate) fn check_rising<T>(
-    operation: &str,
-    batches: &[glass_core::backend::RawBatch<T>],
-) -> Result<()> {
-    match batches.iter().all(|batch| {
-        batch.first.is_in_lines() && (batch.strides[0] | batch.strides[1]) as isize >= 0
-    }) {
-        true => Ok(()),
-        false => Err(unusual(operation)),
     }
 }

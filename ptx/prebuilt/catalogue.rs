@@ -175,15 +175,18 @@ pub mod direct {
 }
 pub mod elements {
     use glass_core::backend::{self as core, ParamType::*};
+    pub const COPIED_COLS: u32 = 8;
+    pub const FROM_LIST: u32 = 1;
     pub const PANEL: u32 = 1024;
+    pub const TO_LIST: u32 = 2;
     static COMBINE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/combine_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/combine_f32.sm_60.ptx") };
     static COMBINE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/combine_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/combine_f64.sm_60.ptx") };
     static COPY_MATRICES_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_matrices_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_matrices_f32.sm_60.ptx") };
     static COPY_MATRICES_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_matrices_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_matrices_f64.sm_60.ptx") };
     pub static COMBINE_F32: core::Kernel = core::Kernel { symbol: "combine_f32", modules: &[&COMBINE_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U64, U32, F32, F32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
-    pub static COPY_MATRICES_F32: core::Kernel = core::Kernel { symbol: "copy_matrices_f32", modules: &[&COPY_MATRICES_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static COPY_MATRICES_F32: core::Kernel = core::Kernel { symbol: "copy_matrices_f32", modules: &[&COPY_MATRICES_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub static COMBINE_F64: core::Kernel = core::Kernel { symbol: "combine_f64", modules: &[&COMBINE_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U64, U32, F64, F64], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
-    pub static COPY_MATRICES_F64: core::Kernel = core::Kernel { symbol: "copy_matrices_f64", modules: &[&COPY_MATRICES_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static COPY_MATRICES_F64: core::Kernel = core::Kernel { symbol: "copy_matrices_f64", modules: &[&COPY_MATRICES_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub const COMBINE: core::Pair = core::Pair(&COMBINE_F32, &COMBINE_F64);
     pub const COPY_MATRICES: core::Pair = core::Pair(&COPY_MATRICES_F32, &COPY_MATRICES_F64);
     pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COMBINE_F64, &COPY_MATRICES_F64];
@@ -255,14 +258,14 @@ pub mod small {
     static SMALL_WIDE_F32_SM_80_PTX: core::Module = core::Module { name: "l3/small/small_wide_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/small/small_wide_f32.sm_80.ptx") };
     static SMALL_WIDE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/small/small_wide_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/small/small_wide_f64.sm_60.ptx") };
     static SMALL_WIDE_F64_SM_80_PTX: core::Module = core::Module { name: "l3/small/small_wide_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/small/small_wide_f64.sm_80.ptx") };
-    pub static SMALL_F32: core::Kernel = core::Kernel { symbol: "small_f32", modules: &[&SMALL_F32_SM_80_PTX, &SMALL_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, F32, F32], threads: 256, resident: 4, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_WIDE_F32: core::Kernel = core::Kernel { symbol: "small_wide_f32", modules: &[&SMALL_WIDE_F32_SM_80_PTX, &SMALL_WIDE_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_INDEXED_F32: core::Kernel = core::Kernel { symbol: "small_indexed_f32", modules: &[&SMALL_INDEXED_F32_SM_80_PTX, &SMALL_INDEXED_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, Bytes { size: 12, align: 4 }, F32, F32], threads: 256, resident: 3, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_CHAINS_F32: core::Kernel = core::Kernel { symbol: "small_chains_f32", modules: &[&SMALL_CHAINS_F32_SM_80_PTX, &SMALL_CHAINS_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, Bytes { size: 12, align: 4 }], threads: 256, resident: 3, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_F64: core::Kernel = core::Kernel { symbol: "small_f64", modules: &[&SMALL_F64_SM_80_PTX, &SMALL_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, F64, F64], threads: 256, resident: 3, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_WIDE_F64: core::Kernel = core::Kernel { symbol: "small_wide_f64", modules: &[&SMALL_WIDE_F64_SM_80_PTX, &SMALL_WIDE_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, F64, F64], threads: 256, resident: 1, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_INDEXED_F64: core::Kernel = core::Kernel { symbol: "small_indexed_f64", modules: &[&SMALL_INDEXED_F64_SM_80_PTX, &SMALL_INDEXED_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, Bytes { size: 12, align: 4 }, F64, F64], threads: 256, resident: 2, shared_bytes: 98304, tile: [0, 0] };
-    pub static SMALL_CHAINS_F64: core::Kernel = core::Kernel { symbol: "small_chains_f64", modules: &[&SMALL_CHAINS_F64_SM_80_PTX, &SMALL_CHAINS_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 256, align: 8 }, Bytes { size: 12, align: 4 }], threads: 256, resident: 2, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_F32: core::Kernel = core::Kernel { symbol: "small_f32", modules: &[&SMALL_F32_SM_80_PTX, &SMALL_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, F32, F32], threads: 256, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_WIDE_F32: core::Kernel = core::Kernel { symbol: "small_wide_f32", modules: &[&SMALL_WIDE_F32_SM_80_PTX, &SMALL_WIDE_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_INDEXED_F32: core::Kernel = core::Kernel { symbol: "small_indexed_f32", modules: &[&SMALL_INDEXED_F32_SM_80_PTX, &SMALL_INDEXED_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, Bytes { size: 12, align: 4 }, F32, F32], threads: 256, resident: 3, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_CHAINS_F32: core::Kernel = core::Kernel { symbol: "small_chains_f32", modules: &[&SMALL_CHAINS_F32_SM_80_PTX, &SMALL_CHAINS_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, Bytes { size: 12, align: 4 }], threads: 256, resident: 3, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_F64: core::Kernel = core::Kernel { symbol: "small_f64", modules: &[&SMALL_F64_SM_80_PTX, &SMALL_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, F64, F64], threads: 256, resident: 3, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_WIDE_F64: core::Kernel = core::Kernel { symbol: "small_wide_f64", modules: &[&SMALL_WIDE_F64_SM_80_PTX, &SMALL_WIDE_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, F64, F64], threads: 256, resident: 1, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_INDEXED_F64: core::Kernel = core::Kernel { symbol: "small_indexed_f64", modules: &[&SMALL_INDEXED_F64_SM_80_PTX, &SMALL_INDEXED_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, Bytes { size: 12, align: 4 }, F64, F64], threads: 256, resident: 2, shared_bytes: 98304, tile: [0, 0] };
+    pub static SMALL_CHAINS_F64: core::Kernel = core::Kernel { symbol: "small_chains_f64", modules: &[&SMALL_CHAINS_F64_SM_80_PTX, &SMALL_CHAINS_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 280, align: 8 }, Bytes { size: 12, align: 4 }], threads: 256, resident: 2, shared_bytes: 98304, tile: [0, 0] };
     pub const SMALL: core::Pair = core::Pair(&SMALL_F32, &SMALL_F64);
     pub const SMALL_WIDE: core::Pair = core::Pair(&SMALL_WIDE_F32, &SMALL_WIDE_F64);
     pub const SMALL_INDEXED: core::Pair = core::Pair(&SMALL_INDEXED_F32, &SMALL_INDEXED_F64);

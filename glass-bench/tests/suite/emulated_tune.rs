@@ -54,7 +54,14 @@ fn the_written_table_loads_and_has_a_choice_for_each_case() {
     };
     for case in filters.into_iter().flat_map(cases) {
         let problem = problem_of(case).unwrap();
-        let choice = gpu.tuned(&problem, |choice| Some(choice.clone())).unwrap();
+        let choice = gpu.with_tuning(|table| {
+            table
+                .entries()
+                .iter()
+                .find(|entry| entry.0 == problem)
+                .cloned()
+        });
+        let (_, choice) = choice.unwrap();
         assert!(
             glass_l3::tuning_candidates(&bench.stream, &problem).contains(&choice),
             "{case}"

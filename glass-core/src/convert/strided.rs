@@ -1,9 +1,9 @@
-//! From a pointer, a shape and signed strides to one of our views, or to the reason why not.
+//! From a pointer, a shape and signed strides to one of our views.
 
 use bytemuck::Pod;
 
 use crate::home::Home;
-use crate::{BatchMut, BatchRef, Layout, MatMut, MatRef, Result, Slice, VecMut, VecRef, error};
+use crate::{BatchMut, BatchRef, Layout, MatMut, MatRef, Result, Slice, VecMut, VecRef};
 
 /// Element `index` is at `ptr + Σ index[axis] * strides[axis]`.
 pub struct Parts<T, const N: usize> {
@@ -30,8 +30,10 @@ impl<T: Pod, const N: usize> Parts<T, N> {
     unsafe fn memory<'a>(&self) -> Slice<'a, T> {
         let (mut lowest, mut len) = (self.ptr, usize::from(!self.shape.contains(&0)));
         for (count, stride) in self.shape.into_iter().zip(self.strides) {
-            let reach = count.saturating_sub(1) * stride.unsigned_abs();
-            len += reach;
+            let reach = count
+                .saturating_sub(1)
+                .saturating_mul(stride.unsigned_abs());
+            len = len.saturating_add(reach);
             lowest = lowest.wrapping_sub(if stride < 0 { reach } else { 0 });
         }
         // SAFETY: the caller's promise.
@@ -39,34 +41,15 @@ impl<T: Pod, const N: usize> Parts<T, N> {
     }
 
     /// The layout of the last two axes.
-    fn layout(&self) -> Result<Layout> {
+    fn layout(&self) -> Layout {
         let (rows, cols) = (self.shape[N - 2], self.shape[N - 1]);
         let (down, across) = (self.strides[N - 2], self.strides[N - 1]);
-        let lined_up = |length: usize, step: isize, ld: isize| {
-            let ld = usize::try_from(ld)
-                .ok()
-                .filter(|&ld| ld == 0 || ld >= length);
-            ld.filter(|_| step == 1 || length == 1)
-        };
-        let reason = if self.shape.contains(&0) {
-            return Ok(Layout::col_major(rows, cols));
-        } else if self.strides.iter().any(|&stride| stride < 0) {
-            "a matrix or batch stride cannot be negative"
-        } else if let Some(ld) = lined_up(rows, down, across) {
-            return Ok(Layout::col_major(rows, cols).with_ld(ld));
-        } else if let Some(ld) = lined_up(cols, across, down) {
-            return Ok(Layout::row_major(rows, cols).with_ld(ld));
-        } else if down == 1 || across == 1 {
-            "its rows or columns partly overlap"
-        } else {
-            "neither its rows nor its columns are contiguous"
-        };
-        let Self { shape, strides, .. } = self;
-        Err(error!(
-            Shape,
-            "an array of shape {shape:?} with strides {strides:?} has no view, since {reason}: \
-             copy it first"
-        ))
+        match (rows, cols) {
+            _ if self.shape.contains(&0) => Layout::col_major(rows, cols),
+            (1, _) => Layout::strided(rows, cols, 1, across),
+            (_, 1) if down != 1 => Layout::strided(rows, cols, down, 1),
+            _ => Layout::strided(rows, cols, down, across),
+        }
     }
 }
 
@@ -79,23 +62,29 @@ pub trait View<T, const N: usize>: Sized {
 
 /// Implements [`View`] for a `Ref` and `Mut` pair, through the constructor that they share.
 macro_rules! views {
-    ($shared:ident, $unique:ident, $axes:literal: |$parts:ident| $new:ident($($argument:expr),+)) => {
+    ($shared:ident, $unique:ident, $axes:literal: |$parts:ident, $memory:ident| $view:expr) => {
         impl<T: Pod> View<T, $axes> for $shared<'_, T> {
             unsafe fn from_parts($parts: Parts<T, $axes>) -> Result<Self> {
                 // SAFETY: the caller's promise; the view has exactly the parts' elements.
-                Self::$new(unsafe { $parts.memory() }, $($argument),+)
+                let $memory = unsafe { $parts.memory() };
+                $view
             }
         }
 
         impl<T: Pod> View<T, $axes> for $unique<'_, T> {
             unsafe fn from_parts($parts: Parts<T, $axes>) -> Result<Self> {
                 // SAFETY: as above, and the constructor refuses elements that overlap.
-                Self::$new(unsafe { $parts.memory().assume_unique() }, $($argument),+)
+                let $memory = unsafe { $parts.memory().assume_unique() };
+                $view
             }
         }
     };
 }
 
-views!(VecRef, VecMut, 1: |parts| strided(parts.shape[0], parts.strides[0]));
-views!(MatRef, MatMut, 2: |parts| new(parts.layout()?));
-views!(BatchRef, BatchMut, 3: |parts| strided(parts.layout()?, parts.shape[0], parts.strides[0] as usize));
+views!(VecRef, VecMut, 1: |parts, memory| Self::strided(memory, parts.shape[0], parts.strides[0]));
+views!(MatRef, MatMut, 2: |parts, memory| Self::new(memory, parts.layout()));
+views!(BatchRef, BatchMut, 3: |parts, memory| {
+    let (count, stride) = (parts.shape[0], parts.strides[0]);
+    let rising = Self::strided(memory, parts.layout(), count, stride.unsigned_abs())?;
+    Ok(if stride < 0 { rising.reversed() } else { rising })
+});

@@ -5,7 +5,8 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
-use crate::{Error, Result, error};
+use crate::Result;
+use crate::heap::{exceeds_the_machine, out_of_memory};
 
 const CACHE_LINE: usize = 64;
 
@@ -74,26 +75,4 @@ fn allocate(layout: Layout) -> Option<NonNull<u8>> {
     }
     // SAFETY: both callers pass a size above zero.
     NonNull::new(unsafe { alloc::alloc_zeroed(layout) })
-}
-
-/// Linux may be set to grant any request, and then to kill the process that uses it.
-pub fn exceeds_the_machine(bytes: usize) -> bool {
-    const WORTH_ASKING: usize = 1 << 30;
-    if bytes <= WORTH_ASKING {
-        return false;
-    }
-    let info = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let kibibytes = |key: &str| -> Option<usize> {
-        let value = info.lines().find_map(|line| line.strip_prefix(key))?;
-        value.split_whitespace().next()?.parse().ok()
-    };
-    kibibytes("MemTotal:")
-        .is_some_and(|ram| bytes / 1024 > ram + kibibytes("SwapTotal:").unwrap_or(0))
-}
-
-pub fn out_of_memory(bytes: usize) -> Error {
-    error!(
-        OutOfMemory,
-        "out of memory: cannot allocate {bytes} bytes on the CPU"
-    )
 }

@@ -1,6 +1,8 @@
 //! What the CPU back ends share: a SIMD level, threads and memory.
 
 pub mod block;
+mod float_mode;
+mod pool;
 pub mod scratch;
 pub mod simd;
 mod team;
@@ -8,6 +10,7 @@ mod team;
 use crate::Result;
 use scratch::Scratch;
 use simd::Level;
+pub use team::even_share;
 
 /// How a call on a CPU stream may run.
 #[derive(Clone, Copy, Debug)]
@@ -35,11 +38,12 @@ impl Cpu {
     }
 
     /// How many threads may work on a call. Asking starts rayon's pool, so a small job must not.
+    /// It is 1 if the pool cannot start.
     #[inline]
     pub fn threads(self) -> usize {
         match self.serial {
             true => 1,
-            false => rayon::current_num_threads(),
+            false => pool::threads(),
         }
     }
 
@@ -48,7 +52,8 @@ impl Cpu {
     /// `worker` is below both [`threads`](Self::threads) and `tasks`, and no two threads have the
     /// same one at once. The caller is worker 0. Each worker starts on its own contiguous share of
     /// the tasks, which keeps data in one cache from call to call, and then helps with the others.
-    /// Any task may run on the caller alone, so none may wait for one that has not begun.
+    /// Any task may run on the caller alone, so none may wait for one that has not begun. If there are
+    /// several workers, each computes in the default floating-point mode.
     #[inline]
     pub fn for_each(self, tasks: usize, work: impl Fn(usize, usize) + Sync) {
         let workers = if tasks > 1 {

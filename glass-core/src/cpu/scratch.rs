@@ -6,6 +6,8 @@ use super::block::Block;
 use crate::Result;
 
 const PAGE: usize = 4096;
+/// A larger block goes back to the allocator. The work that fills it takes far longer than that.
+const MOST_KEPT: usize = 256 << 20;
 
 thread_local! {
     /// A stack, so that nested uses each get the block that they had last time. A block is taken
@@ -39,7 +41,12 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        with_spares(|spares| spares.extend(self.0.take()));
+        let block = self.0.take().filter(|block| block.capacity() <= MOST_KEPT);
+        with_spares(|spares| {
+            if spares.try_reserve(1).is_ok() {
+                spares.extend(block);
+            }
+        });
     }
 }
 

@@ -6,11 +6,15 @@
 //! calls from inside rayon cannot deadlock.
 
 use std::cell::{Cell, UnsafeCell};
-use std::sync::Arc;
+use std::ops::Range;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 use std::{hint, thread};
+
+use super::{float_mode, pool};
+use crate::Result;
+use crate::heap::{Shared, has_room, try_collect};
 
 type Work<'w> = dyn Fn(usize, usize) + Sync + 'w;
 
@@ -19,13 +23,16 @@ const LINGER: Duration = Duration::from_micros(100);
 /// After this long a helper goes back to the pool between jobs, so that other work gets its turn.
 const TENURE: Duration = Duration::from_millis(2);
 
+/// More than rayon allocates to queue a job. It aborts if it cannot.
+const INVITATION_BYTES: usize = 4096;
+
 /// The state word: a job's number, whether helpers may enter it, and how many are inside.
 const NEXT_JOB: u64 = 1 << 32;
 const OPEN: u64 = 1 << 31;
 const INSIDE: u64 = OPEN - 1;
 
 thread_local! {
-    static TEAM: Cell<Option<Arc<Team>>> = const { Cell::new(None) };
+    static TEAM: Cell<Option<Shared<Team>>> = const { Cell::new(None) };
 }
 
 /// One calling thread's helpers.
@@ -33,7 +40,7 @@ struct Team {
     state: AtomicU64,
     /// Written by the caller while no job is open, and read by those inside one.
     job: UnsafeCell<Job>,
-    seats: Box<[Seat]>,
+    seats: Vec<Seat>,
     caller: Option<usize>,
 }
 
@@ -57,9 +64,17 @@ unsafe impl Send for Team {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Team {}
 
+/// Part `index` of `0..total`, cut into `parts` whose lengths differ by at most one.
+#[inline]
+pub fn even_share(total: usize, parts: usize, index: usize) -> Range<usize> {
+    let start = |part: usize| total / parts * part + part.min(total % parts);
+    start(index)..start(index + 1)
+}
+
 pub fn run(workers: usize, tasks: usize, work: &Work<'_>) {
+    let alone = || (0..tasks).for_each(|task| work(0, task));
     if workers == 1 {
-        return (0..tasks).for_each(|task| work(0, task));
+        return alone();
     }
     // SAFETY: only the lifetime changes. `lead` does not return or unwind while a helper is inside.
     let work = unsafe { std::mem::transmute::<*const Work<'_>, *const Work<'static>>(work) };
@@ -70,45 +85,47 @@ pub fn run(workers: usize, tasks: usize, work: &Work<'_>) {
     };
     let kept = TEAM.try_with(Cell::take).ok().flatten();
     let team = kept.filter(|team| team.seats.len() >= workers);
-    let team = team.unwrap_or_else(|| Team::new(job));
-    team.lead(job);
+    let Some(team) = team.or_else(|| Team::new(job).ok()) else {
+        return float_mode::in_default(&alone);
+    };
+    float_mode::in_default(&|| Team::lead(&team, job));
     // During the thread's teardown the team is simply dropped.
     let _ = TEAM.try_with(|cell| cell.set(Some(team)));
 }
 
 impl Team {
-    fn new(job: Job) -> Arc<Self> {
-        let seats = rayon::current_num_threads().max(job.workers);
-        Arc::new(Self {
+    fn new(job: Job) -> Result<Shared<Self>> {
+        let seats = pool::threads().max(job.workers);
+        Shared::new(Self {
             state: AtomicU64::new(0),
             job: UnsafeCell::new(job),
-            seats: (0..seats).map(|_| Seat::default()).collect(),
+            seats: try_collect((0..seats).map(|_| Ok(Seat::default())))?,
             caller: rayon::current_thread_index(),
         })
     }
 
-    fn lead(self: &Arc<Self>, job: Job) {
+    fn lead(team: &Shared<Self>, job: Job) {
         // SAFETY: only this thread leads the team, and its last job was closed and emptied.
-        unsafe { *self.job.get() = job };
-        let seats = &self.seats[..job.workers];
+        unsafe { *team.job.get() = job };
+        let seats = &team.seats[..job.workers];
         seats.iter().for_each(|seat| seat.taken.store(0, Relaxed));
-        self.state.fetch_add(NEXT_JOB | OPEN, Release);
-        let _close = Close(self);
+        team.state.fetch_add(NEXT_JOB | OPEN, Release);
+        let _close = Close(team);
         for (worker, seat) in seats.iter().enumerate().skip(1) {
-            if !seat.has_helper.load(Acquire) {
+            if !seat.has_helper.load(Acquire) && has_room(INVITATION_BYTES) {
                 seat.has_helper.store(true, Relaxed);
-                let team = Arc::clone(self);
+                let team = team.clone();
                 rayon::spawn(move || team.help(worker));
             }
         }
         // SAFETY: the job is open until `_close` is dropped.
-        unsafe { self.work(0) };
+        unsafe { team.work(0) };
     }
 
     fn help(&self, worker: usize) {
         // A caller inside the pool may later pick up its own unanswered invitation.
         if rayon::current_thread_index() != self.caller {
-            self.serve(worker);
+            float_mode::in_default(&|| self.serve(worker));
         }
         self.seats[worker].has_helper.store(false, Release);
     }
@@ -152,14 +169,12 @@ impl Team {
         if worker >= workers {
             return;
         }
-        let start = |seat: usize| tasks / workers * seat + seat.min(tasks % workers);
         for seat in (worker..workers).chain(0..worker) {
-            let (first, taken) = (start(seat), &self.seats[seat].taken);
-            let share = start(seat + 1) - first;
-            while taken.load(Relaxed) < share {
+            let (share, taken) = (even_share(tasks, workers, seat), &self.seats[seat].taken);
+            while taken.load(Relaxed) < share.len() {
                 let next = taken.fetch_add(1, Relaxed);
-                if next < share {
-                    work(worker, first + next);
+                if next < share.len() {
+                    work(worker, share.start + next);
                 }
             }
         }

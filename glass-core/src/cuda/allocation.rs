@@ -8,7 +8,7 @@ use super::lane::Lane;
 use super::lock;
 use super::order::{Residence, Turn, Users};
 use crate::Result;
-use crate::home::Mode;
+use crate::mode::Mode;
 
 /// A graph that the program has captured may share the memory, and so outlive this.
 pub struct Allocation(Arc<Memory>);

@@ -12,8 +12,9 @@ use super::entrance::{checked, driver_of};
 use super::order::{Residence, Turn};
 use super::stream::{Capture, Event, Stream, StreamRef};
 use super::{lock, probe};
-use crate::home::{Home, Mode};
+use crate::home::Home;
 use crate::memory::sealed::Key;
+use crate::mode::Mode;
 use crate::{Memory, MemoryMut, Result, Slice, SliceMut};
 
 /// A `CudaSlice` that a view has borrowed uniquely. cudarc wants `&mut` to record a write, but a

@@ -17,7 +17,8 @@ use super::queue::{Queue, Tools};
 use super::staging::{RESULT_BYTES, Staging};
 use super::stream::{Capture, Stream, captured};
 use super::tape::Tape;
-use crate::home::{Access, Home, Mode};
+use crate::home::{Access, Home};
+use crate::mode::Mode;
 use crate::tuning::Tuning;
 use crate::{Result, error};
 
@@ -219,6 +220,14 @@ impl Gpu {
             self.refuse_capture(UPLOADING)?;
         }
         Allocation::new(&self.context, &self.lane, bytes)
+    }
+
+    /// Memory for kernels to fill, even while the program captures the stream.
+    pub(crate) fn allocate_anyhow(&self, bytes: usize) -> Result<Allocation> {
+        match self.lane.capture()? {
+            Capture::None => self.allocate(bytes),
+            _ => Allocation::zeroed_aside(&self.context, bytes),
+        }
     }
 
     pub(crate) fn zeros(&self, bytes: usize) -> Result<Allocation> {

@@ -8,7 +8,7 @@ use cudarc::driver::{CudaContext, CudaStream, DeviceRepr};
 
 use super::entrance::Entrance;
 use super::order::Residence;
-use super::{Context, Gpu, stream};
+use super::{Context, Gpu, Opened, stream};
 use crate::device::Kind;
 use crate::home::Access;
 use crate::memory::{slice_mut_of, slice_of};
@@ -28,6 +28,14 @@ impl Device {
     /// [`Unavailable`](crate::Error::Unavailable) if the driver or the GPU is too old.
     pub fn from_cudarc(context: &Arc<CudaContext>) -> Result<Self> {
         Self::on_gpu(Context::adopt(Entrance::of_cudarc(context)?)?)
+    }
+
+    /// The device is a GPU.
+    fn opened(&self) -> &Opened {
+        match &self.kind {
+            Kind::Cuda(opened) => opened,
+            Kind::Cpu(_) => unreachable!("only a GPU has a cudarc context"),
+        }
     }
 }
 
@@ -59,9 +67,7 @@ impl Stream {
             ));
         }
         let device = Device::from_cudarc(stream.context())?;
-        let Kind::Cuda(opened) = &device.kind else {
-            unreachable!("a cudarc context is a GPU's");
-        };
+        let opened = device.opened();
         let stream = stream::Stream::of_cudarc(&opened.context.driver, Arc::clone(stream));
         let gpu = Gpu::around(opened, stream, &device.tuning)?;
         gpu.lane.share();
@@ -80,10 +86,10 @@ impl Stream {
     /// those calls cannot be sent.
     pub fn as_cudarc(&self) -> Result<&Arc<CudaStream>> {
         let lane = &self.gpu("as_cudarc")?.lane;
-        let (Kind::Cuda(opened), Some(stream)) = (&self.device().kind, &lane.owned.cudarc) else {
+        let Some(stream) = &lane.owned.cudarc else {
             unreachable!("a GPU's streams are cudarc's");
         };
-        opened.entrance.share();
+        self.device().opened().entrance.share();
         lane.share();
         lane.send().map(|()| stream)
     }

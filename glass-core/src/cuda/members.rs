@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use super::driver::Owner;
 use super::order::{Residence, Turn};
 use super::{Gpu, lock};
-use crate::home::Mode;
+use crate::mode::Mode;
 use crate::{Buffer, Result};
 
 pub struct Members<'a> {
@@ -24,12 +24,7 @@ struct Pass {
 }
 
 impl<'a> Members<'a> {
-    pub(crate) fn new(
-        gpu: &Gpu,
-        table: Buffer<u64>,
-        members: impl Iterator<Item = &'a dyn Residence>,
-    ) -> Self {
-        let members: Vec<_> = members.collect();
+    pub(crate) fn new(gpu: &Gpu, table: Buffer<u64>, members: Vec<&'a dyn Residence>) -> Self {
         Self {
             table,
             has_foreign: members.iter().any(|member| member.is_foreign()),

@@ -13,7 +13,7 @@ use super::driver::Owner;
 use super::lane::Lane;
 use super::stream::{Capture, StreamRef, captured};
 use crate::Result;
-use crate::home::Mode;
+use crate::mode::Mode;
 
 /// Memory on a GPU that knows how to take its turn.
 pub(crate) trait Residence: Send + Sync {

@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use super::{Choice, Problem, Table, file};
+use super::{Table, file};
 use crate::cuda::Gpu;
 use crate::cuda::Opened;
 use crate::device::Kind;
@@ -12,9 +12,15 @@ use crate::{Device, Result};
 
 const VARIABLE: &str = "GLASS_TUNING";
 
-/// Shared by a device, its clones and their streams. It starts empty.
-#[derive(Clone, Default)]
-pub(crate) struct Tuning(Arc<RwLock<Table>>);
+/// Shared by a GPU, its clones and their streams. It starts empty. The CPU has none.
+#[derive(Clone)]
+pub(crate) struct Tuning(Option<Arc<RwLock<Table>>>);
+
+impl Tuning {
+    pub(crate) fn new(kind: &Kind) -> Self {
+        Self(matches!(kind, Kind::Cuda(_)).then(Arc::default))
+    }
+}
 
 impl Device {
     /// Chooses this GPU's kernels by a table that `glass-bench tune` wrote, in place of any earlier
@@ -50,7 +56,7 @@ impl Device {
     /// # Errors
     /// [`Config`](crate::Error::Config) if the file cannot be read or, naming the line, if it is
     /// damaged, has a newer format version, or is for another device. No table is for the CPU. The
-    /// device then keeps the table that it had.
+    /// device then keeps the table that it had, as it does after [`OutOfMemory`](crate::Error::OutOfMemory).
     pub fn load_tuning(&self, path: impl AsRef<Path>) -> Result<()> {
         self.load_tuning_as("load_tuning", path.as_ref())
     }
@@ -68,18 +74,16 @@ impl Device {
     #[doc(hidden)]
     #[must_use]
     pub fn with_own_tuning(mut self) -> Self {
-        self.tuning = Tuning::default();
+        self.tuning = Tuning::new(&self.kind);
         self
     }
 
     /// As [`load_tuning`](Self::load_tuning), with no file.
     #[doc(hidden)]
     pub fn set_tuning(&self, table: Table) {
-        *self
-            .tuning
-            .0
-            .write()
-            .unwrap_or_else(PoisonError::into_inner) = table;
+        if let Some(own) = &self.tuning.0 {
+            *own.write().unwrap_or_else(PoisonError::into_inner) = table;
+        }
     }
 
     pub(crate) fn load_tuning_from_environment(&self) -> Result<()> {
@@ -106,10 +110,9 @@ impl Device {
 }
 
 impl Gpu {
-    /// What `accept` makes of the table's choice for the nearest problem. It must refuse whatever
-    /// it cannot launch, since a table may come from any release, or from an editor.
-    pub fn tuned<R>(&self, problem: &Problem, accept: impl Fn(&Choice) -> Option<R>) -> Option<R> {
-        let table = self.tuning.0.read().unwrap_or_else(PoisonError::into_inner);
-        table.nearest(problem, accept)
+    /// What `find` finds in the device's table.
+    pub fn with_tuning<R>(&self, find: impl FnOnce(&Table) -> Option<R>) -> Option<R> {
+        let table = self.tuning.0.as_ref()?.read();
+        find(&table.unwrap_or_else(PoisonError::into_inner))
     }
 }

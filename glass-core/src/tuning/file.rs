@@ -1,15 +1,18 @@
 //! Reading a table's file, whichever editor saved it last.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use super::Table;
 use super::text::{self, Fault};
+use crate::heap::{has_room, out_of_memory};
 use crate::{Result, error};
 
 /// Room for over ten thousand lines. It stops a wrong path from filling memory.
 const MOST_BYTES: u64 = 1 << 20;
+/// The most memory that parsing takes for each byte of the file: a line of one-letter names.
+const BYTES_PER_BYTE: usize = 64;
 
 /// Reads a table that must be for `device`. `source` starts each error message.
 pub(super) fn read(source: &str, path: &Path, device: &str) -> Result<Table> {
@@ -17,12 +20,19 @@ pub(super) fn read(source: &str, path: &Path, device: &str) -> Result<Table> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| error!(Config, "{source}: cannot read {name}: {cause}"))?;
+        .map_err(|cause| match cause.kind() {
+            ErrorKind::OutOfMemory => error!(OutOfMemory, "{source}: no memory to read {name}"),
+            _ => error!(Config, "{source}: cannot read {name}: {cause}"),
+        })?;
     if bytes.len() as u64 > MOST_BYTES {
         return Err(error!(
             Config,
             "{source}: {name} is over {MOST_BYTES} bytes, so it is not a tuning table"
         ));
+    }
+    let most_needed = bytes.len() * BYTES_PER_BYTE;
+    if !has_room(most_needed) {
+        return Err(out_of_memory(most_needed));
     }
     text::parse(&decode(&bytes), device)
         .map_err(|Fault { line, reason }| error!(Config, "{source}: {name}, line {line}: {reason}"))

@@ -1,16 +1,18 @@
 //! Tuning tables: which kernel a GPU runs for which product. No choice changes a result's bits.
 //!
 //! A table is text, described at [`Device::load_tuning`](crate::Device::load_tuning). This module
-//! knows no kernel: whoever launches one asks for a [`Choice`], and ignores any that it cannot run.
+//! knows only that format. Whoever launches a kernel decides which lines apply to a call.
 
 mod device;
 mod file;
 mod text;
 
+use std::sync::Arc;
+
 pub(crate) use device::Tuning;
 
-/// The kinds of call that are tuned apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The words that may start a line of a version 1 table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// One product of any size.
     Gemm,
@@ -38,7 +40,7 @@ impl Operation {
 }
 
 /// A call, as far as tuning tells calls apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     /// The kind of call.
     pub operation: Operation,
@@ -50,32 +52,13 @@ pub struct Problem {
     pub count: usize,
 }
 
-impl Problem {
-    /// How unlike the two are, or `None` if a choice made for one says nothing of the other.
-    fn distance(&self, other: &Self) -> Option<f64> {
-        if (self.operation, self.element_bytes) != (other.operation, other.element_bytes) {
-            return None;
-        }
-        // A batched launch's geometry fits its shape exactly; a gemm tile suits a neighbourhood.
-        let reach = if self.operation == Operation::Gemm {
-            2.0
-        } else {
-            1.0
-        };
-        let ratio = |a: usize, b: usize| a.max(b) as f64 / a.min(b) as f64;
-        let mut distance = ratio(self.count, other.count);
-        for (a, b) in self.shape.into_iter().zip(other.shape) {
-            distance *= Some(ratio(a, b)).filter(|ratio| *ratio <= reach)?;
-        }
-        Some(distance)
-    }
-}
-
 /// A kernel, and how to launch it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     kernel: String,
-    settings: Vec<(String, u32)>,
+    /// Of the settings. The choices of one kernel in a file share them.
+    names: Arc<[String]>,
+    values: Vec<u32>,
 }
 
 impl Choice {
@@ -83,10 +66,8 @@ impl Choice {
     pub fn new(kernel: &str, settings: &[(&str, u32)]) -> Self {
         Self {
             kernel: kernel.to_owned(),
-            settings: settings
-                .iter()
-                .map(|&(name, value)| (name.to_owned(), value))
-                .collect(),
+            names: settings.iter().map(|&(name, _)| name.to_owned()).collect(),
+            values: settings.iter().map(|&(_, value)| value).collect(),
         }
     }
 
@@ -97,8 +78,8 @@ impl Choice {
 
     /// The value of the setting of that name.
     pub fn setting(&self, name: &str) -> Option<u32> {
-        let (_, value) = self.settings.iter().find(|(known, _)| known == name)?;
-        Some(*value)
+        let place = self.names.iter().position(|known| known == name)?;
+        Some(self.values[place])
     }
 }
 
@@ -116,85 +97,8 @@ impl Table {
         self.entries.push((problem, choice));
     }
 
-    /// What `accept` makes of the choice for the nearest problem, among those that it accepts.
-    fn nearest<R>(&self, problem: &Problem, accept: impl Fn(&Choice) -> Option<R>) -> Option<R> {
-        let usable = self
-            .entries
-            .iter()
-            .filter_map(|(tuned, choice)| Some((tuned.distance(problem)?, accept(choice)?)));
-        usable
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, accepted)| accepted)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn problem(operation: Operation, shape: [usize; 3], count: usize) -> Problem {
-        Problem {
-            operation,
-            element_bytes: 4,
-            shape,
-            count,
-        }
-    }
-
-    fn table() -> Table {
-        let mut table = Table::default();
-        for (operation, size, count, kernel) in [
-            (Operation::Gemm, 256, 1, "small"),
-            (Operation::Gemm, 512, 1, "large"),
-            (Operation::Shared, 4, 100, "few"),
-            (Operation::Shared, 4, 10_000, "many"),
-        ] {
-            table.insert(
-                problem(operation, [size; 3], count),
-                Choice::new(kernel, &[]),
-            );
-        }
-        table
-    }
-
-    fn kernel_for(problem: Problem) -> Option<String> {
-        table().nearest(&problem, |choice| Some(choice.kernel().to_owned()))
-    }
-
-    #[test]
-    fn gemm_takes_the_nearest_shape_within_a_factor_of_two() {
-        let gemm = |shape| kernel_for(problem(Operation::Gemm, shape, 1));
-        assert_eq!(gemm([300, 300, 400]).unwrap(), "small");
-        assert_eq!(gemm([1024, 400, 400]).unwrap(), "large");
-        assert_eq!(gemm([1025, 400, 400]), None);
-        assert_eq!(gemm([256, 256, 0]), None);
-    }
-
-    #[test]
-    fn a_batch_takes_its_own_shape_at_the_nearest_count() {
-        let batch = |shape, count| kernel_for(problem(Operation::Shared, shape, count));
-        assert_eq!(batch([4; 3], 900).unwrap(), "few");
-        assert_eq!(batch([4; 3], 1100).unwrap(), "many");
-        assert_eq!(batch([4, 4, 5], 100), None);
-    }
-
-    #[test]
-    fn operations_and_types_do_not_share_choices() {
-        assert_eq!(kernel_for(problem(Operation::Strided, [4; 3], 100)), None);
-        let single = problem(Operation::Shared, [4; 3], 100);
-        assert_eq!(
-            kernel_for(Problem {
-                element_bytes: 8,
-                ..single
-            }),
-            None
-        );
-    }
-
-    #[test]
-    fn a_refused_choice_gives_way_to_the_next_nearest() {
-        let only_large = |choice: &Choice| (choice.kernel() == "large").then_some(());
-        let small = problem(Operation::Gemm, [256; 3], 1);
-        assert!(table().nearest(&small, only_large).is_some());
+    /// Each problem, with its choice.
+    pub fn entries(&self) -> &[(Problem, Choice)] {
+        &self.entries
     }
 }

@@ -3,8 +3,10 @@
 //! A table declares the kernels that it names. That is how a reader tells a damaged name, which is
 //! an error, from a kernel of another release, which is not.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::{Choice, Operation, Problem, Table};
 
@@ -23,9 +25,9 @@ impl fmt::Display for Problem {
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.kernel)?;
-        self.settings
+        self.values
             .iter()
-            .try_for_each(|(_, value)| write!(f, " {value}"))
+            .try_for_each(|value| write!(f, " {value}"))
     }
 }
 
@@ -33,13 +35,11 @@ impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{MAGIC} {VERSION}\ndevice {}", self.device)?;
         let mut declared = Vec::new();
-        for (_, Choice { kernel, settings }) in &self.entries {
+        for (_, Choice { kernel, names, .. }) in &self.entries {
             if !declared.contains(&kernel) {
                 declared.push(kernel);
                 write!(f, "kernel {kernel}")?;
-                settings
-                    .iter()
-                    .try_for_each(|(name, _)| write!(f, " {name}"))?;
+                names.iter().try_for_each(|name| write!(f, " {name}"))?;
                 writeln!(f)?;
             }
         }
@@ -102,7 +102,8 @@ enum Part {
 struct Reader<'a> {
     expected: Part,
     /// Each declared kernel, with the names of its settings.
-    kernels: Vec<(&'a str, Vec<&'a str>)>,
+    kernels: HashMap<&'a str, Arc<[String]>>,
+    problems: HashSet<Problem>,
     entries: Vec<(Problem, Choice)>,
 }
 
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
             (Part::Version, _) => return Err(format!("expected `{MAGIC} {VERSION}`")),
             (Part::Device, ["device", name @ ..]) => {
                 if !name.iter().copied().eq(device.split_whitespace()) {
-                    let name = name.join(" ");
+                    let name = excerpt(&name.join(" "));
                     return Err(format!(
                         "the table is for `{name}` but the device is `{device}`"
                     ));
@@ -132,28 +133,27 @@ impl<'a> Reader<'a> {
             (Part::Body, ["kernel", name, settings @ ..]) => self.declare(name, settings)?,
             (Part::Body, _) => self.read_entry(words)?,
             (Part::Nothing, _) => {
-                return Err(format!("there is text after `end`: {:?}", words.join(" ")));
+                return Err(format!(
+                    "there is text after `end`: {:?}",
+                    excerpt(&words.join(" "))
+                ));
             }
         }
         Ok(())
     }
 
-    fn settings_of(&self, kernel: &str) -> Option<&[&'a str]> {
-        let (_, settings) = self.kernels.iter().find(|(name, _)| *name == kernel)?;
-        Some(settings)
-    }
-
     fn declare(&mut self, kernel: &'a str, settings: &[&'a str]) -> Result<(), String> {
         let is_name = |word: &str| word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
         if let Some(word) = settings.iter().chain([&kernel]).find(|word| !is_name(word)) {
+            let word = excerpt(word);
             return Err(format!(
                 "{word:?} is not a name of letters, digits and underscores"
             ));
         }
-        if self.settings_of(kernel).is_some() {
-            return Err(format!("kernel `{kernel}` is declared twice"));
+        let names = settings.iter().map(|&name| name.to_owned()).collect();
+        if self.kernels.insert(kernel, names).is_some() {
+            return Err(format!("kernel `{}` is declared twice", excerpt(kernel)));
         }
-        self.kernels.push((kernel, settings.to_vec()));
         Ok(())
     }
 
@@ -166,27 +166,34 @@ impl<'a> Reader<'a> {
             element_bytes: match *scalar {
                 "f32" => 4,
                 "f64" => 8,
-                _ => return Err(format!("the type is {scalar:?}, not f32 or f64")),
+                _ => return Err(format!("the type is {:?}, not f32 or f64", excerpt(scalar))),
             },
             shape: [positive("m", m)?, positive("n", n)?, positive("k", k)?],
             count: positive("count", count)?,
         };
         let names = self
-            .settings_of(kernel)
-            .ok_or_else(|| format!("no `kernel` line above declares {kernel:?}"))?;
+            .kernels
+            .get(kernel)
+            .ok_or_else(|| format!("no `kernel` line above declares {:?}", excerpt(kernel)))?;
         if names.len() != values.len() {
-            let (wanted, given) = (names.len(), values.len());
+            let (kernel, wanted, given) = (excerpt(kernel), names.len(), values.len());
             return Err(format!(
                 "kernel `{kernel}` takes {wanted} settings, not {given}"
             ));
         }
-        let settings = (names.iter().zip(values))
-            .map(|(name, value)| Ok((*name, positive(name, value)?)))
-            .collect::<Result<Vec<_>, String>>()?;
-        if self.entries.iter().any(|(known, _)| *known == problem) {
+        let values = names
+            .iter()
+            .zip(values)
+            .map(|(name, value)| positive(name, value));
+        let choice = Choice {
+            kernel: (*kernel).to_owned(),
+            names: Arc::clone(names),
+            values: values.collect::<Result<_, _>>()?,
+        };
+        if !self.problems.insert(problem) {
             return Err(format!("`{problem}` has a line already"));
         }
-        self.entries.push((problem, Choice::new(kernel, &settings)));
+        self.entries.push((problem, choice));
         Ok(())
     }
 }
@@ -197,11 +204,23 @@ fn operation_named(word: &str) -> Result<Operation, String> {
         .find(|operation| operation.name() == word);
     found.ok_or_else(|| {
         let known = Operation::ALL.map(Operation::name).join(", ");
-        format!("the operation is {word:?}, not one of {known}")
+        format!("the operation is {:?}, not one of {known}", excerpt(word))
     })
 }
 
 fn positive<N: FromStr + Default + PartialEq>(name: &str, word: &str) -> Result<N, String> {
     let number = word.parse().ok().filter(|number| *number != N::default());
-    number.ok_or_else(|| format!("{name} is {word:?}, not a positive whole number in range"))
+    number.ok_or_else(|| {
+        let [name, word] = [name, word].map(excerpt);
+        format!("{name} is {word:?}, not a positive whole number in range")
+    })
+}
+
+/// As much of the file's text as an error quotes.
+fn excerpt(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 80;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
 }

@@ -7,8 +7,9 @@ use bytemuck::Pod;
 
 use super::extent::{Axis, validate};
 use super::raw::RawBatch;
-use crate::home::{Home, Mode};
+use crate::home::Home;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::mode::Mode;
 use crate::{Layout, Memory, MemoryMut, Result, Slice};
 
 /// A batch of matrices to read.
@@ -136,7 +137,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn check(
     layout: Layout,
     counts: [usize; 2],

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::overlap;
-use crate::home::Mode;
+use crate::mode::Mode;
 use crate::{Error, Result, error};
 
 #[derive(Clone, Copy, Debug)]

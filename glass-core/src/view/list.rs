@@ -1,19 +1,20 @@
 //! Matrices of one shape, each in memory of its own.
 //!
-//! No type here implements `Drop`, so a list's borrows end at its last use. Nothing rests on its
-//! destructor either: a launch marks each member's own allocation as in use.
+//! No type here that has a lifetime implements `Drop`, so a list's borrows end at its last use. Nothing
+//! rests on its destructor either: a launch marks each member's own allocation as in use.
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use bytemuck::Pod;
 
 use super::extent::validate;
-use super::raw::{RawList, RawMat};
+use super::raw::{RawList, RawVec};
 use crate::cuda::members::Members;
-use crate::home::{Access, Home, Mode};
+use crate::heap::{Shared, try_collect};
+use crate::home::{Access, Home};
 use crate::memory::{slice_mut_of, slice_of};
+use crate::mode::Mode;
 use crate::stream::Backend;
 use crate::{Buffer, Layout, Memory, MemoryMut, Result, Slice, SliceMut, Stream, error};
 
@@ -31,7 +32,7 @@ use crate::{Buffer, Layout, Memory, MemoryMut, Result, Slice, SliceMut, Stream, 
 /// # Ok::<(), glass_core::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct ListRef<'a, T>(Arc<Table<'a, T>>);
+pub struct ListRef<'a, T>(Shared<Table>, PhantomData<Slice<'a, T>>);
 
 /// A list of matrices to write. It borrows its members, or [owns](Self::owned) them.
 pub struct ListMut<'a, T> {
@@ -41,25 +42,27 @@ pub struct ListMut<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
-struct Table<'a, T> {
-    raw: RawList<T>,
+/// Its lifetimes are really the list's, and its pointers are to the list's type. Dropping it follows
+/// none of them.
+struct Table {
+    raw: RawList<()>,
     layout: Layout,
-    slices: Vec<Slice<'a, T>>,
-    pointers: Pointers<'a, T>,
+    memories: Vec<(RawVec<()>, Home<'static>)>,
+    pointers: Pointers,
 }
 
-enum Pointers<'a, T> {
-    Host { _table: Vec<Pointer<T>> },
-    Cuda(Members<'a>),
+enum Pointers {
+    Host { _table: Vec<Pointer> },
+    Cuda(Members<'static>),
 }
 
 #[repr(transparent)]
-struct Pointer<T>(*mut T);
+struct Pointer(*mut ());
 
-// SAFETY: it repeats the address of a `Slice` in the same table, which sets the real bounds.
-unsafe impl<T> Send for Pointer<T> {}
+// SAFETY: it repeats an address in a member's memory, and the list's own type sets the real bounds.
+unsafe impl Send for Pointer {}
 // SAFETY: as for `Send`.
-unsafe impl<T> Sync for Pointer<T> {}
+unsafe impl Sync for Pointer {}
 
 impl<'a, T: Pod> ListRef<'a, T> {
     /// A matrix of `layout` at the start of each of `members`, which may repeat.
@@ -67,7 +70,8 @@ impl<'a, T: Pod> ListRef<'a, T> {
     /// # Errors
     /// As [`MatRef::new`](crate::MatRef::new), naming the member;
     /// [`WrongDevice`](crate::Error::WrongDevice) if a member is not on the stream's device;
-    /// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) from the upload.
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for the table;
+    /// [`Driver`](crate::Error::Driver) from its upload.
     pub fn new<M: Memory<'a, Element = T>>(
         stream: &Stream,
         layout: Layout,
@@ -83,7 +87,7 @@ impl<'a, T: Pod> ListRef<'a, T> {
 
     /// The number of matrices.
     pub fn count(&self) -> usize {
-        self.0.slices.len()
+        self.0.memories.len()
     }
 
     /// The layout of each matrix.
@@ -98,13 +102,26 @@ impl<'a, T: Pod> ListRef<'a, T> {
     pub fn get(&self, index: usize) -> Result<Slice<'a, T>> {
         let count = self.count();
         let missing = || error!(OutOfBounds, "a list of {count} has no member {index}");
-        self.0.slices.get(index).copied().ok_or_else(missing)
+        let &(memory, home) = self.0.memories.get(index).ok_or_else(missing)?;
+        // SAFETY: these are the parts of a `Slice<'a, T>`.
+        Ok(unsafe { Slice::new(memory.ptr.cast(), memory.len, home) })
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn raw(&self) -> RawList<T> {
-        self.0.raw
+        let RawList {
+            table,
+            shape,
+            count,
+            alignment,
+        } = self.0.raw;
+        RawList {
+            table: table.cast(),
+            shape: shape.at_null(),
+            count,
+            alignment,
+        }
     }
 
     #[doc(hidden)]
@@ -129,49 +146,52 @@ impl<'a, T: Pod> ListRef<'a, T> {
     ) -> Result<Self> {
         let axes = layout.axes()?;
         validate(axes, usize::MAX, mode, |f| write!(f, "{layout}"))?;
-        let mut slices = Vec::new();
-        for (index, slice) in members.enumerate() {
-            if stream.check("", "", slice.access()).is_err() {
-                stream.check("list", &format!("member {index}"), slice.access())?;
+        let memories = try_collect(members.enumerate().map(|(index, Slice { raw, home, .. })| {
+            if stream.check("", "", home.access(mode)).is_err() {
+                return Err(stream.wrong_device("list", &format_args!("member {index}"), home));
             }
-            validate(axes, slice.len(), mode, |f| {
+            validate(axes, raw.len, mode, |f| {
                 write!(f, "list member {index}, {layout},")
             })?;
-            slices.push(slice);
-        }
+            let (ptr, len) = (raw.ptr.cast::<()>(), raw.len);
+            // SAFETY: only the lifetime changes, and the list lends nothing for longer than `'a`.
+            let home = unsafe { std::mem::transmute::<Home<'a>, Home<'static>>(home) };
+            Ok((RawVec { ptr, len, inc: 1 }, home))
+        }))?;
 
-        let shape = layout.at(std::ptr::null_mut(), !slices.is_empty());
-        let first = shape.first_offset();
-        let addresses = slices.iter().map(|slice| slice.raw.ptr.wrapping_add(first));
+        let shape = layout.at(std::ptr::null_mut::<T>(), !memories.is_empty());
+        let first = shape.first_offset() * size_of::<T>();
+        let addresses = memories
+            .iter()
+            .map(|(memory, _)| memory.ptr.wrapping_byte_add(first));
         let low_bits = addresses.clone().fold(256, |bits, ptr| bits | ptr.addr());
         let (table, pointers) = match stream.backend() {
             Backend::Cpu(_) => {
-                let table: Vec<_> = addresses.map(Pointer).collect();
+                let table = try_collect(addresses.map(Pointer).map(Ok))?;
                 (table.as_ptr().cast(), Pointers::Host { _table: table })
             }
             Backend::Cuda(gpu) => {
-                let addresses: Vec<_> = addresses.map(|ptr| ptr.addr() as u64).collect();
-                let table = stream.upload(&addresses)?;
+                let homes = memories.iter().filter_map(|(_, home)| home.0);
+                let homes = try_collect(homes.map(Ok))?;
+                let table =
+                    stream.upload(&try_collect(addresses.map(|ptr| Ok(ptr.addr() as u64)))?)?;
                 let ptr = table.whole().raw.ptr.cast_const().cast();
-                let homes = slices.iter().filter_map(|slice| slice.home.0);
                 (ptr, Pointers::Cuda(Members::new(gpu, table, homes)))
             }
         };
         let raw = RawList {
             table,
-            shape: RawMat {
-                ptr: std::ptr::null_mut(),
-                ..shape
-            },
-            count: slices.len(),
+            shape: shape.at_null(),
+            count: memories.len(),
             alignment: 1 << low_bits.trailing_zeros(),
         };
-        Ok(Self(Arc::new(Table {
+        let table = Shared::new(Table {
             raw,
             layout,
-            slices,
+            memories,
             pointers,
-        })))
+        })?;
+        Ok(Self(table, PhantomData))
     }
 }
 

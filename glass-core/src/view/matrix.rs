@@ -6,8 +6,9 @@ use bytemuck::Pod;
 
 use super::extent::validate;
 use super::raw::RawMat;
-use crate::home::{Home, Mode};
+use crate::home::Home;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::mode::Mode;
 use crate::{Layout, Memory, MemoryMut, Result, Slice};
 
 /// A matrix to read.

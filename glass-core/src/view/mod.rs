@@ -28,7 +28,7 @@ macro_rules! view_pair {
             #[doc(hidden)]
             #[inline]
             pub fn access(&self) -> $crate::home::Access<'a> {
-                self.home.access($crate::home::Mode::Read)
+                self.home.access($crate::mode::Mode::Read)
             }
 
             /// # Safety
@@ -61,7 +61,7 @@ macro_rules! view_pair {
             #[doc(hidden)]
             #[inline]
             pub fn access(&self) -> $crate::home::Access<'_> {
-                self.0.home.access($crate::home::Mode::Write)
+                self.0.home.access($crate::mode::Mode::Write)
             }
         }
     };

@@ -93,6 +93,18 @@ impl<T> RawMat<T> {
             && (self.row_stride | self.col_stride) as isize >= 0
     }
 
+    /// The same shape with a null pointer, as a list has it.
+    #[inline(always)]
+    pub(super) fn at_null<U>(self) -> RawMat<U> {
+        RawMat {
+            ptr: std::ptr::null_mut(),
+            rows: self.rows,
+            cols: self.cols,
+            row_stride: self.row_stride,
+            col_stride: self.col_stride,
+        }
+    }
+
     /// From the lowest element to element `(0, 0)`.
     #[inline]
     pub(super) fn first_offset(&self) -> usize {

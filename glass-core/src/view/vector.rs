@@ -6,8 +6,9 @@ use bytemuck::Pod;
 
 use super::extent::{Axis, validate};
 use super::raw::RawVec;
-use crate::home::{Home, Mode};
+use crate::home::Home;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::mode::Mode;
 use crate::{Memory, MemoryMut, Result, Slice};
 
 /// A vector to read. Any [`Memory`] converts into one with a stride of 1.

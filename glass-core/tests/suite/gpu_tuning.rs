@@ -7,7 +7,7 @@ use std::{env, fs, process};
 use glass_core::backend::Backend;
 use glass_core::backend::tuning::{Choice, Operation, Problem};
 use glass_core::{Device, Error, Result, Stream};
-use glass_testkit::{check, gpu_stream, in_child_process};
+use glass_testkit::{bytes_allocated_in, check, gpu_stream, in_child_process};
 use proptest::prelude::*;
 
 const GEMM: Problem = Problem {
@@ -74,7 +74,12 @@ fn choices(stream: &Stream) -> [Option<Choice>; 2] {
     let Backend::Cuda(gpu) = stream.backend() else {
         panic!("not a GPU")
     };
-    [GEMM, BATCH].map(|problem| gpu.tuned(&problem, |choice| Some(choice.clone())))
+    [GEMM, BATCH].map(|problem| {
+        gpu.with_tuning(|table| {
+            let (_, choice) = table.entries().iter().find(|entry| entry.0 == problem)?;
+            Some(choice.clone())
+        })
+    })
 }
 
 fn sample_choices() -> [Option<Choice>; 2] {
@@ -249,6 +254,45 @@ fn any_damage_loads_or_names_a_line() {
             }
         },
     );
+}
+
+/// Shapes that once took gigabytes, or seconds.
+#[test]
+fn a_large_table_costs_memory_in_proportion_to_its_size() {
+    let device = device();
+    let with_body = |body: String| sample(&device).replace("end\n", &(body + "end\n"));
+    let entries = (1..20_000).map(|m| format!("gemm f32 {m} 1 1 1 long 1\n"));
+    let long_name = format!(
+        "kernel long {}\n{}",
+        "s".repeat(400_000),
+        String::from_iter(entries)
+    );
+    let many_kernels = (0..70_000).map(|i| format!("kernel k{i}\n")).collect();
+    let many_names = format!("kernel wide{}\n", " a".repeat(500_000));
+    for text in [long_name, many_kernels, many_names].map(with_body) {
+        let file = TableFile::new(&text);
+        let bytes = bytes_allocated_in(|| device.load_tuning(&file.0).unwrap());
+        // The reader's own check for room is 64 times the size, and is all that it may then use.
+        assert!(
+            bytes < 2 * 64 * text.len(),
+            "{bytes} bytes for {}",
+            text.len()
+        );
+    }
+}
+
+#[test]
+fn an_error_quotes_only_the_start_of_a_long_word() {
+    let device = device();
+    let text = sample(&device) + "after\n";
+    let words: Vec<_> = text.split_inclusive([' ', '\n']).collect();
+    for (place, long) in
+        (0..words.len()).flat_map(|place| ["x", "é", "9"].map(|long| (place, long)))
+    {
+        let damaged = words[..place].concat() + &long.repeat(9_000) + &words[place..].concat();
+        let message = load(&device, damaged).unwrap_err().to_string();
+        assert!(message.len() < 500, "{message}");
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The core's behaviour, on the CPU and on the emulated driver.
 
 mod buffers;
+mod float_mode;
 mod gpu_tuning;
 mod occupancy;
 mod parts;

@@ -127,6 +127,19 @@ fn a_block_too_large_to_launch_gives_zero() {
 }
 
 #[test]
+fn capability_6_0_launches_only_the_blocks_that_6_1_can() {
+    let p100 = Limits {
+        compute_capability: (6, 0),
+        ..GTX_1080
+    };
+    assert_eq!(verdict(p100, [288, 169, 0]), (0, Limit::Registers));
+    assert_eq!(verdict(p100, [288, 168, 0]), (1, Limit::Registers));
+    // Its two partitions still hold more small blocks than four would.
+    assert_eq!(verdict(p100, [32, 200, 0]), (10, Limit::Registers));
+    assert_eq!(verdict(GTX_1080, [32, 200, 0]), (8, Limit::Registers));
+}
+
+#[test]
 fn senseless_questions_are_errors() {
     let error = RTX_3090.occupancy(usage([0, 16, 0])).unwrap_err();
     assert_eq!(error.to_string(), "occupancy: a block has 0 threads");

@@ -1,5 +1,6 @@
 //! The CPU back end.
 
 pub(crate) mod batch;
+mod copy;
 pub(crate) mod gemm;
 pub(crate) mod solve;

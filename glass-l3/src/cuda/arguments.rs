@@ -33,6 +33,19 @@ impl Operand {
         }
     }
 
+    /// Whether its columns or its rows are contiguous, as tiles need. The other stride may be any.
+    pub fn is_in_lines(&self) -> bool {
+        self.row_stride == 1 || self.col_stride == 1
+    }
+
+    /// Whether its columns are contiguous or, if no lines are, are the closer knit.
+    pub fn is_by_columns(&self) -> bool {
+        match self.is_in_lines() {
+            true => self.row_stride == 1,
+            false => self.row_stride.abs() <= self.col_stride.abs(),
+        }
+    }
+
     pub fn t(self) -> Self {
         Self {
             row_stride: self.col_stride,

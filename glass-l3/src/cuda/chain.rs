@@ -2,11 +2,10 @@
 
 use glass_core::backend::{Access, Gpu, RawBatch};
 use glass_core::{Result, Scalar};
-use glass_ptx::catalogue::l3::elements::COPY_MATRICES;
 
 use super::arguments::Operand;
 use super::job::Job;
-use super::{elements, plan, small};
+use super::{elements, plan, repacked, small, tiled};
 use crate::batch::Chain;
 
 pub(crate) unsafe fn chain<T: Scalar>(
@@ -14,7 +13,7 @@ pub(crate) unsafe fn chain<T: Scalar>(
     accesses: &[Access<'_>],
     chains: &Chain<T>,
 ) -> Result<()> {
-    let counts @ [count, length] = chains.out.counts;
+    let counts @ [_, length] = chains.out.counts;
     // A chain's suffixes are the transposed prefixes of its transposed links, taken backwards.
     let walk = |batch: RawBatch<T>| match chains.from_end {
         false => Operand::strided(batch.first, batch.strides),
@@ -28,13 +27,28 @@ pub(crate) unsafe fn chain<T: Scalar>(
         walk(chains.out),
         [chains.out.first.rows; 3],
     );
-    let factors = [T::one(), T::zero()];
-    if small::holds_chains::<T>(gpu, sizes[0]) {
-        let job = Job::new(factors, sizes, [out, links, out], counts);
-        // SAFETY: the caller's promise.
-        return unsafe { small::run_chains(gpu, accesses, job) };
+    let job = |[links, out]: [Operand; 2]| {
+        Job::new([T::one(), T::zero()], sizes, [out, links, out], counts)
+    };
+    let whole = job([links, out]);
+    // SAFETY: the caller's promise, and the copies are of the chains' own batches.
+    unsafe {
+        if small::holds_chains::<T>(gpu, sizes[0]) && small::reaches(&whole) {
+            small::run_chains(gpu, accesses, whole)
+        } else if whole.is_in_lines() {
+            link_by_link(gpu, accesses, &whole)
+        } else {
+            let batches = [whole.matrices(1), whole.matrices(2)];
+            repacked::run::<T, 2>(gpu, accesses, batches, |accesses, copies| {
+                link_by_link(gpu, accesses, &job(copies))
+            })
+        }
     }
+}
 
+/// The job's B is the links and its C the prefixes, with the chains on their outer axes.
+unsafe fn link_by_link<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -> Result<()> {
+    let ([_, links, out], [count, length]) = (job.batch.operands, job.matrices(2).counts);
     let at = |operand: Operand, link: usize| Operand {
         address: operand
             .address
@@ -42,12 +56,15 @@ pub(crate) unsafe fn chain<T: Scalar>(
         inner_stride: operand.outer_stride,
         ..operand
     };
-    let step = |operands| Job::new(factors, sizes, operands, [1, count]).by_columns();
-    let first = step([at(links, 0), at(links, 0), at(out, 0)]).batch;
-    let (copy, shape) = (gpu.load(COPY_MATRICES.of::<T>())?, elements::shape(&first)?);
+    let step =
+        |operands| Job::new([job.alpha, job.beta], job.sizes(), operands, [1, count]).by_columns();
+    let first = step([at(links, 0), at(links, 0), at(out, 0)]);
+    tiled::reserve(gpu, &first)?;
+    let mut copy = first.batch;
+    copy.operands[1] = Operand::default();
     // SAFETY: each launch takes one position of every chain, and writes no matrix that it reads.
     unsafe {
-        gpu.enqueue(accesses, |queue| queue.launch(copy, shape, (first,)))?;
+        elements::copy::<T>(gpu, accesses, copy, Default::default())?;
         (1..length).try_for_each(|link| {
             plan::run(
                 gpu,

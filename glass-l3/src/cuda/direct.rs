@@ -109,7 +109,7 @@ impl Worker {
 }
 
 impl Plan {
-    /// There is none for an indexed call, a batch on two axes, or strides of over 32 bits.
+    /// There is none for an indexed call, a batch on two axes, or strides that are negative or over 32 bits.
     pub fn new<T: Scalar>(job: &Job<T>, worker: Worker) -> Option<Self> {
         worker.takes(&job.problem()).then_some(())?;
         let ([m, n, k], count, listed) = (job.sizes(), job.outputs(), job.batch.inner_count == 0);

@@ -2,7 +2,7 @@
 
 use glass_core::backend::{Access, Gpu, Launch};
 use glass_core::{Result, Scalar};
-use glass_ptx::catalogue::l3::elements::COMBINE;
+use glass_ptx::catalogue::l3::elements::{COMBINE, COPIED_COLS, COPY_MATRICES, FROM_LIST, TO_LIST};
 
 use super::arguments::{Batch, grid_length};
 use super::job::Job;
@@ -39,5 +39,32 @@ pub unsafe fn scale<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>)
             shape,
             (job.batch, std::ptr::null::<T>(), 0u32, job.alpha, job.beta),
         )
+    })
+}
+
+/// Which ends of a copy are lists.
+#[derive(Clone, Copy, Default)]
+pub struct Lists {
+    pub from: bool,
+    pub to: bool,
+}
+
+/// Copies each A of `batch` to its C. If B has an address, it gets a table of the Cs.
+///
+/// # Safety
+/// As for this crate's back end.
+pub unsafe fn copy<T: Scalar>(
+    gpu: &Gpu,
+    accesses: &[Access<'_>],
+    batch: Batch,
+    lists: Lists,
+) -> Result<()> {
+    let mut by_thread = batch;
+    by_thread.sizes[1] = batch.sizes[1].div_ceil(COPIED_COLS.into());
+    let (kernel, shape) = (gpu.load(COPY_MATRICES.of::<T>())?, shape(&by_thread)?);
+    let lists = u32::from(lists.from) * FROM_LIST + u32::from(lists.to) * TO_LIST;
+    // SAFETY: the kernel guards every edge, and the caller vouches for the operands.
+    gpu.enqueue(accesses, |queue| unsafe {
+        queue.launch(kernel, shape, (batch, lists))
     })
 }

@@ -4,10 +4,11 @@ use glass_core::Scalar;
 use glass_core::backend::tuning::{Operation, Problem};
 
 use super::arguments::{Batch, Operand};
+use super::repacked::Matrices;
 use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
 
-/// A new job has a column-major C, and no terms if `alpha` is 0.
+/// A new job has a C that [is by columns](Operand::is_by_columns), and no terms if `alpha` is 0.
 #[derive(Clone, Copy)]
 pub struct Job<T> {
     pub alpha: T,
@@ -17,6 +18,8 @@ pub struct Job<T> {
     pub products: usize,
     /// Whether every matrix of A, of B and of C starts on a 16-byte boundary.
     pub aligned: [bool; 3],
+    /// In an indexed call, the members of each pool.
+    pool_lengths: [usize; 3],
     is_gemm: bool,
 }
 
@@ -36,7 +39,7 @@ impl<T: Scalar> Job<T> {
         if inner == 1 {
             strides = strides.map(|[outer, _]| [outer, outer]);
         }
-        let is_even = |&[outer, step]: &[usize; 2]| step.checked_mul(inner) == Some(outer);
+        let is_even = |&[outer, step]: &[usize; 2]| step.wrapping_mul(inner) == outer;
         let counts = if strides.iter().all(is_even) {
             [1, outer * inner]
         } else {
@@ -62,7 +65,7 @@ impl<T: Scalar> Job<T> {
         let mut job = Self::of(&batch.first, pools, [1, batch.group_count]);
         job.batch.groups = batch.groups.addr() as u64;
         job.batch.terms = batch.terms.addr() as u64;
-        job.products = batch.term_count;
+        (job.products, job.pool_lengths) = (batch.term_count, batch.lengths);
         job.by_columns()
     }
 
@@ -96,12 +99,13 @@ impl<T: Scalar> Job<T> {
             },
             products: outer * inner,
             aligned: operands.map(is_aligned),
+            pool_lengths: [0; 3],
             is_gemm: false,
         }
     }
 
     pub fn by_columns(self) -> Self {
-        if self.batch.operands[2].row_stride == 1 {
+        if self.batch.operands[2].is_by_columns() {
             self
         } else {
             self.t()
@@ -115,6 +119,7 @@ impl<T: Scalar> Job<T> {
         self.batch.operands = self.batch.operands.map(Operand::t);
         self.batch.swapped ^= 1;
         self.aligned.swap(0, 1);
+        self.pool_lengths.swap(0, 1);
         self
     }
 
@@ -144,6 +149,40 @@ impl<T: Scalar> Job<T> {
             )
         };
         (self.outputs() > 1).then(|| widened(*self).or_else(|| widened(self.t())))?
+    }
+
+    pub fn is_in_lines(&self) -> bool {
+        self.batch.operands.iter().all(Operand::is_in_lines)
+    }
+
+    /// A, B or C as a whole.
+    pub fn matrices(&self, operand: usize) -> Matrices {
+        let ([m, n, k], inner) = (self.sizes(), self.batch.inner_count as usize);
+        Matrices {
+            operand: self.batch.operands[operand],
+            shape: [[m, k], [k, n], [m, n]][operand],
+            counts: match inner {
+                0 => [1, self.outputs()],
+                _ if self.is_indexed() => [1, self.pool_lengths[operand]],
+                _ => [self.outputs() / inner, inner],
+            },
+            is_list: inner == 0,
+            // The members of a pool that no product names must come back as they were.
+            is_read: operand < 2 || !self.beta.is_zero() || self.is_indexed(),
+            is_written: operand == 2,
+        }
+    }
+
+    /// The same job, with these [packed](Matrices::packed) operands for those that are not in lines.
+    pub fn with_copies(mut self, copies: [Operand; 3]) -> Self {
+        for (i, copy) in copies.into_iter().enumerate() {
+            if !self.batch.operands[i].is_in_lines() {
+                let [rows, cols] = self.matrices(i).shape;
+                self.aligned[i] = (rows * cols).is_multiple_of(16 / size_of::<T>()) || self.is_gemm;
+                self.batch.operands[i] = copy;
+            }
+        }
+        self
     }
 
     /// `[m, n, k]`.

@@ -10,10 +10,12 @@ mod direct;
 mod elements;
 mod job;
 mod plan;
+mod repacked;
 mod small;
 pub(crate) mod solve;
 mod speeds;
 mod tiled;
+mod tuned;
 
 use glass_core::backend::{Access, Gpu};
 use glass_core::{Result, Scalar};

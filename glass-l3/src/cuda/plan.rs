@@ -6,7 +6,7 @@ use glass_core::{Result, Scalar, Stream, error};
 
 use super::direct::Worker;
 use super::job::Job;
-use super::{direct, elements, small, tiled};
+use super::{direct, elements, repacked, small, tiled, tuned};
 use crate::product::PANEL;
 
 // These are stored in users' tables, so none may take a new meaning. `warp`, `direct` and `staged`
@@ -26,29 +26,75 @@ enum Plan {
 }
 
 /// # Safety
-/// As for this crate's back end. The job has an output with elements, and its C is column-major.
+/// As for this crate's back end. The job has an output with elements, and its C is by columns.
 pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -> Result<()> {
-    let problem = job.problem();
-    if problem.shape[2] == 0 {
-        // SAFETY: the caller's promise.
-        return unsafe { elements::scale(gpu, accesses, job) };
+    // SAFETY: the caller's promise.
+    unsafe {
+        if job.sizes()[2] == 0 {
+            return elements::scale(gpu, accesses, job);
+        } else if !job.is_in_lines() {
+            return run_at_any_strides(gpu, accesses, job);
+        }
     }
     // Tiles waste least on the widest product.
     let joined = job.joined();
     let wide = joined.as_ref().unwrap_or(job);
-    let tuned = gpu.tuned(&problem, |choice| Plan::named(gpu, job, wide, choice));
-    let plan = tuned.or_else(|| Plan::built_in(gpu, job, wide));
+    let plan = Plan::choose(gpu, job, wide);
+    let plan =
+        plan.ok_or_else(|| error!(Unavailable, "no kernel fits this GPU's shared memory"))?;
     // SAFETY: the caller's promise, and a plan is only ever one that suits its job.
+    unsafe { plan.run(gpu, accesses, job, wide) }
+}
+
+/// Only tiles need lines. So operands are copied only if tiles would take the copies, or if no other
+/// kernel can reach this far.
+#[cold]
+unsafe fn run_at_any_strides<T: Scalar>(
+    gpu: &Gpu,
+    accesses: &[Access<'_>],
+    job: &Job<T>,
+) -> Result<()> {
+    let operands = [0, 1, 2].map(|i| job.matrices(i));
+    let packed = job.with_copies(operands.map(|matrices| matrices.packed(0)));
+    let in_place = match Plan::choose(gpu, &packed, &packed.joined().unwrap_or(packed)) {
+        Some(Plan::Tiled(_)) => None,
+        _ => Plan::choose(gpu, job, job),
+    };
+    // SAFETY: the caller's promise, and the copies are of the job's own operands.
     unsafe {
-        match plan.ok_or_else(|| error!(Unavailable, "no kernel fits this GPU's shared memory"))? {
-            Plan::Direct(plan) => plan.run(gpu, accesses, job),
-            Plan::Small(plan) => small::run(gpu, accesses, plan, job),
-            Plan::Tiled(plan) => tiled::run(gpu, accesses, plan, wide),
+        match in_place {
+            Some(plan) => plan.run(gpu, accesses, job, job),
+            None => repacked::run::<T, 3>(gpu, accesses, operands, |accesses, copies| {
+                run(gpu, accesses, &job.with_copies(copies))
+            }),
         }
     }
 }
 
 impl Plan {
+    fn choose<T: Scalar>(gpu: &Gpu, job: &Job<T>, wide: &Job<T>) -> Option<Self> {
+        let named = |choice: &Choice| Self::named(gpu, job, wide, choice);
+        let tuned = gpu.with_tuning(|table| tuned::nearest(table, &job.problem(), named));
+        tuned.or_else(|| Self::built_in(gpu, job, wide))
+    }
+
+    unsafe fn run<T: Scalar>(
+        self,
+        gpu: &Gpu,
+        accesses: &[Access<'_>],
+        job: &Job<T>,
+        wide: &Job<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise, and the plan is the job's.
+        unsafe {
+            match self {
+                Self::Direct(plan) => plan.run(gpu, accesses, job),
+                Self::Small(plan) => small::run(gpu, accesses, plan, job),
+                Self::Tiled(plan) => tiled::run(gpu, accesses, plan, wide),
+            }
+        }
+    }
+
     fn built_in<T: Scalar>(gpu: &Gpu, job: &Job<T>, wide: &Job<T>) -> Option<Self> {
         let [by_threads, by_warps] = DIRECT.map(|(_, worker)| {
             direct::Plan::new(job, worker).map(|plan| (worker.time(gpu, job), Self::Direct(plan)))
@@ -78,7 +124,8 @@ impl Plan {
                 kilobytes: kilobytes?,
             };
             let is_known = small::Plan::candidates(&problem).any(|known| known == plan);
-            return (is_known && small::holds(gpu, &problem)).then_some(Self::Small(plan));
+            let suits = small::holds(gpu, &problem) && small::reaches(job);
+            return (is_known && suits).then_some(Self::Small(plan));
         }
         let (name, mode) = name.split_at(name.find('_').unwrap_or(name.len()));
         let wanted = if mode == SPLIT {

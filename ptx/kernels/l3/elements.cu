@@ -49,20 +49,51 @@ GLASS_DEVICE void combine(const Batch& batch, const T* values, int panels, T alp
     });
 }
 
-// Copies each A to its C, in a strided batch of square matrices.
+// The columns that a thread of `copy` has in flight.
+enum : unsigned { COPIED_COLS = 8 };
+
+// Which operand of a copy is a list.
+enum : unsigned { FROM_LIST = 1, TO_LIST = 2 };
+
+// Copies each A to its C, whatever their strides. If B has an address, it gets a table of the Cs.
 template <typename T>
-GLASS_DEVICE void copy(const Batch& batch) {
-    for_each_element(batch, [&](u64 member, Offset row, Offset col) {
-        const auto from = batch.a.at<const T>(batch.a.address_of<T>(0, member));
-        *batch.c.at<T>(batch.c.address_of<T>(0, member)).at(row, col) = *from.at(row, col);
-    });
+GLASS_DEVICE void copy(const Batch& batch, unsigned lists) {
+    const u64 member = u64(blockIdx.x) * blockDim.z + threadIdx.z;
+    if (member >= batch.count) return;
+    const u64 outer = member < batch.inner_count ? 0 : member / batch.inner_count;
+    const u64 inner = member - outer * batch.inner_count;
+    const u64 source = lists & FROM_LIST ? batch.a.listed(member) : batch.a.address_of<T>(outer, inner);
+    const u64 target = lists & TO_LIST ? batch.c.listed(member) : batch.c.address_of<T>(outer, inner);
+    const Offset first_row = blockIdx.y * blockDim.x + threadIdx.x, first_col = blockIdx.z * blockDim.y + threadIdx.y;
+    if (batch.b.address && (first_row | first_col) == 0) global<u64>(batch.b.address)[member] = target;
+    const Offset apart = gridDim.z * blockDim.y;
+#pragma unroll 1
+    for (Offset col = first_col; col < batch.n; col += COPIED_COLS * apart) {
+#pragma unroll 1
+        for (Offset row = first_row; row < batch.m; row += gridDim.y * blockDim.x) {
+            const T* from = batch.a.at<const T>(source).at(row, col);
+            T* to = batch.c.at<T>(target).at(row, col);
+            T held[COPIED_COLS];
+#pragma unroll
+            for (int i = 0; i < COPIED_COLS; ++i, from += apart * batch.a.col_stride) {
+                if (i == 0 || i * apart < batch.n - col) held[i] = *from;
+            }
+#pragma unroll
+            for (int i = 0; i < COPIED_COLS; ++i, to += apart * batch.c.col_stride) {
+                if (i == 0 || i * apart < batch.n - col) *to = held[i];
+            }
+        }
+    }
 }
 
 #define KERNELS(T)                                                                  \
     KERNEL combine_##T(Batch batch, const T* values, int panels, T alpha, T beta) { \
         combine(batch, values, panels, alpha, beta);                                \
     }                                                                               \
-    KERNEL copy_matrices_##T(Batch batch) { copy<T>(batch); }
+    KERNEL copy_matrices_##T(Batch batch, unsigned lists) { copy<T>(batch, lists); }
 
 FOR_EACH_TYPE(KERNELS)
 EXPORT(PANEL)
+EXPORT(COPIED_COLS)
+EXPORT(FROM_LIST)
+EXPORT(TO_LIST)

@@ -4,29 +4,31 @@
 //! among threads and sends large members to `gemm`; [`plan`] picks [`kernels`] for the small ones.
 //!
 //! Each function here needs a checked problem whose memory is the host's and is borrowed for the
-//! call. That is its whole safety contract.
+//! call. That is its whole safety contract. None can fail: with no working memory, a product is only
+//! slower, since its neighbours may have been written by then.
 
 mod chain;
 mod indexed;
 mod kernels;
 mod nested;
+#[cfg(target_arch = "x86_64")]
+mod non_temporal;
 mod plan;
+mod repacked;
 mod run;
 mod schedule;
-#[cfg(target_arch = "x86_64")]
-mod staged;
 mod tiling;
 mod transposed;
 
+use glass_core::Scalar;
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, Family};
-use glass_core::{Result, Scalar};
 
 use crate::batch::{Chain, Indexed, Listed, Strided};
 use run::Run;
 
 #[inline(always)]
-pub(crate) unsafe fn strided<T: Scalar>(cpu: Cpu, batch: &Strided<T>) -> Result<()> {
+pub(crate) unsafe fn strided<T: Scalar>(cpu: Cpu, batch: &Strided<T>) {
     // SAFETY: the caller's promise.
     unsafe {
         match batch.counts[0] {
@@ -37,30 +39,30 @@ pub(crate) unsafe fn strided<T: Scalar>(cpu: Cpu, batch: &Strided<T>) -> Result<
 }
 
 #[inline(always)]
-pub(crate) unsafe fn listed<T: Scalar>(cpu: Cpu, batch: &Listed<T>) -> Result<()> {
+pub(crate) unsafe fn listed<T: Scalar>(cpu: Cpu, batch: &Listed<T>) {
     let mut run = Run::listed(&batch.shape, [batch.a, batch.b, batch.c], batch.count);
     // SAFETY: the caller's promise.
     unsafe { (entries().run)(cpu, &mut run) }
 }
 
 #[inline]
-pub(crate) unsafe fn indexed<T: Scalar>(cpu: Cpu, batch: &Indexed<T>) -> Result<()> {
+pub(crate) unsafe fn indexed<T: Scalar>(cpu: Cpu, batch: &Indexed<T>) {
     // SAFETY: the caller's promise.
     unsafe { (entries().indexed)(cpu, batch) }
 }
 
 #[inline]
-pub(crate) unsafe fn chain<T: Scalar>(cpu: Cpu, chains: &Chain<T>) -> Result<()> {
+pub(crate) unsafe fn chain<T: Scalar>(cpu: Cpu, chains: &Chain<T>) {
     // SAFETY: the caller's promise.
     unsafe { (entries().chain)(cpu, chains) }
 }
 
 /// Statics of this type make the kernels compile once, here, and not in each crate that calls them.
 struct Entries<T> {
-    run: unsafe fn(Cpu, &mut Run<T>) -> Result<()>,
-    nested: unsafe fn(Cpu, Strided<T>) -> Result<()>,
-    indexed: unsafe fn(Cpu, &Indexed<T>) -> Result<()>,
-    chain: unsafe fn(Cpu, &Chain<T>) -> Result<()>,
+    run: unsafe fn(Cpu, &mut Run<T>),
+    nested: unsafe fn(Cpu, Strided<T>),
+    indexed: unsafe fn(Cpu, &Indexed<T>),
+    chain: unsafe fn(Cpu, &Chain<T>),
 }
 
 impl<T: Element> Entries<T> {

@@ -1,8 +1,8 @@
 //! Batches with two axes, as one run along an axis for each place on the other.
 
+use glass_core::Scalar;
 use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
-use glass_core::{Result, Scalar};
 
 use super::run::Run;
 use super::schedule;
@@ -26,11 +26,10 @@ pub fn along<T: Scalar>(batch: &Strided<T>, axis: usize) -> Run<T> {
 
 /// # Safety
 /// The batch's memory is borrowed.
-pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: Strided<T>) -> Result<()> {
+pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: Strided<T>) {
     let (outer, mut inner) = (along(&batch, OUTER), along(&batch, INNER));
     let count = outer.count * inner.count;
-    let is_even =
-        |[outer, inner]: [usize; 2]| inner.checked_mul(batch.counts[INNER]) == Some(outer);
+    let is_even = |[outer, inner]: [usize; 2]| inner.wrapping_mul(batch.counts[INNER]) == outer;
     if is_even(batch.a_strides) && is_even(batch.b_strides) && is_even(batch.c_strides) {
         inner.count = count;
         // SAFETY: the run has the batch's members.
@@ -44,9 +43,8 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: Strided<T>) -> Result<()> {
         return schedule::share(cpu, &outer, outer.count, count, &|cpu, places| {
             for start in places.clone().step_by(OUTER_BLOCK) {
                 let block = outer.part(start, OUTER_BLOCK.min(places.end - start));
-                (0..inner.count).try_for_each(|i| compute(cpu, block.moved(&inner, i)))?;
+                (0..inner.count).for_each(|i| compute(cpu, block.moved(&inner, i)));
             }
-            Ok(())
         });
     }
     schedule::share(cpu, &inner, count, count, &|cpu, members| {
@@ -55,8 +53,7 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: Strided<T>) -> Result<()> {
         while left > 0 {
             let run = inner.moved(&outer, line).part(start, left);
             (line, start, left) = (line + 1, 0, left - run.count);
-            compute(cpu, run)?;
+            compute(cpu, run);
         }
-        Ok(())
     })
 }

@@ -10,7 +10,7 @@ use crate::product::Product;
 pub struct Operand<T> {
     /// The first member or, in a listed run, its entry in a table of pointers.
     pub at: *mut T,
-    /// Bytes from one member or entry to the next.
+    /// Bytes from one member or entry to the next. Like the strides, it is signed, and wraps.
     pub step: usize,
     pub row_stride: usize,
     pub col_stride: usize,
@@ -19,10 +19,10 @@ pub struct Operand<T> {
 impl<T> Operand<T> {
     /// Members laid out like `first`, `stride` elements apart.
     #[inline(always)]
-    fn strided(first: RawMat<T>, stride: usize) -> Self {
+    pub fn strided(first: RawMat<T>, stride: usize) -> Self {
         Self {
             at: first.ptr,
-            step: stride * size_of::<T>(),
+            step: stride.wrapping_mul(size_of::<T>()),
             row_stride: first.row_stride,
             col_stride: first.col_stride,
         }
@@ -30,7 +30,7 @@ impl<T> Operand<T> {
 
     /// Members laid out like `shape`, at the addresses in `table`.
     #[inline(always)]
-    fn listed(shape: RawMat<T>, table: *const *mut T) -> Self {
+    pub fn listed(shape: RawMat<T>, table: *const *mut T) -> Self {
         Self {
             at: table.cast_mut().cast(),
             step: size_of::<*mut T>(),
@@ -38,6 +38,7 @@ impl<T> Operand<T> {
         }
     }
 
+    #[inline(always)]
     fn matrix(&self, ptr: *mut T, rows: usize, cols: usize) -> RawMat<T> {
         RawMat {
             ptr,
@@ -118,6 +119,7 @@ impl<T: Scalar> Run<T> {
     }
 
     /// One member on its own.
+    #[inline(always)]
     pub fn product(&self, member: Member<T>) -> Product<T> {
         Product {
             alpha: self.alpha,
@@ -131,9 +133,18 @@ impl<T: Scalar> Run<T> {
     /// The run moved by `places` steps of `axis`.
     #[inline(always)]
     pub fn moved(mut self, axis: &Self, places: usize) -> Self {
-        self.a.at = self.a.at.wrapping_byte_add(places * axis.a.step);
-        self.b.at = self.b.at.wrapping_byte_add(places * axis.b.step);
-        self.c.at = self.c.at.wrapping_byte_add(places * axis.c.step);
+        self.a.at = self
+            .a
+            .at
+            .wrapping_byte_add(places.wrapping_mul(axis.a.step));
+        self.b.at = self
+            .b
+            .at
+            .wrapping_byte_add(places.wrapping_mul(axis.b.step));
+        self.c.at = self
+            .c
+            .at
+            .wrapping_byte_add(places.wrapping_mul(axis.c.step));
         self
     }
 
@@ -166,7 +177,7 @@ impl<T: Scalar> Run<T> {
     #[inline(always)]
     pub fn join_members(&mut self) {
         let size = size_of::<T>();
-        let joins = self.a.step == 0 && self.count > 1;
+        let joins = self.a.step == 0 && self.count > 1 && (self.b.step | self.c.step) as isize >= 0;
         if self.n == 1 {
             (self.b.col_stride, self.c.col_stride) = match joins {
                 true => (self.b.step / size, self.c.step / size),
@@ -177,6 +188,13 @@ impl<T: Scalar> Run<T> {
         if joins && spans(self.b.col_stride, self.b.step) && spans(self.c.col_stride, self.c.step) {
             (self.n, self.count) = (self.n * self.count, 1);
         }
+    }
+
+    /// As [`Product::is_in_lines`].
+    #[inline(always)]
+    pub fn is_in_lines(&self) -> bool {
+        let [a, b, c] = [std::ptr::null_mut(); 3];
+        self.product(Member { a, b, c }).is_in_lines()
     }
 
     /// Whether A and B are read at all.
@@ -199,7 +217,7 @@ impl<T: Scalar> Run<T> {
             _ => elements,
         };
         own(&self.a, self.m * self.k)
-            .saturating_add(own(&self.b, self.k * self.n))
+            .saturating_add(own(&self.b, self.k.saturating_mul(self.n)))
             .saturating_add(self.m * self.n)
             .saturating_mul(size_of::<T>())
     }

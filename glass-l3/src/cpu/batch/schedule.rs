@@ -1,14 +1,12 @@
 //! Deciding who computes a run: how many threads, and the small kernels or `gemm`.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use glass_core::Result;
-use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Kind};
+use glass_core::backend::{Cpu, even_share};
 
 use super::run::Run;
-use super::{plan, transposed};
+use super::{plan, repacked, transposed};
 use crate::cpu::gemm;
 use crate::product::PANEL;
 
@@ -31,7 +29,7 @@ const LARGE_COLUMNS: usize = 4096;
 
 /// # Safety
 /// The run is valid.
-pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
+pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.orient();
     // A quick test for the jobs whose time a longer one would show in. None of them is large.
     let is_brief = (run.m | run.n | run.k) < 64
@@ -39,29 +37,38 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
         && run.count * (run.m + 4) * (run.n + 2) * (run.k + 2) * size_of::<T>() < SHARED_FROM / 2;
     // SAFETY: the caller's promise, and the run suits the kernels if the first branch is taken.
     unsafe {
-        if is_brief && run.has_sums() && run.a_is_in_columns() {
-            plan::multiply(cpu.level(), run);
-            return Ok(());
+        if is_brief && run.has_sums() && run.a_is_in_columns() && run.is_in_lines() {
+            return plan::multiply(cpu.level(), run);
         }
         multiply_shared(cpu, run)
     }
 }
 
 #[inline(never)]
-unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
-    if is_large(run) && run.b.row_stride == 1 && run.c.row_stride == 1 {
+unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) {
+    let is_in_lines = run.is_in_lines();
+    // SAFETY: the caller's promise.
+    if !is_in_lines && run.has_sums() && unsafe { repacked::with_shared_inputs(cpu, run, multiply) }
+    {
+        return;
+    }
+    if is_in_lines && is_large(run) && run.b.row_stride == 1 && run.c.row_stride == 1 {
         run.join_members();
     }
     run.lookahead = lookahead(run, run.count);
     let run = &*run;
     #[cfg(target_arch = "x86_64")]
-    if super::staged::suits(run) && run.has_sums() && run.a_is_in_columns() && !is_large(run) {
+    if is_in_lines
+        && super::non_temporal::suits(run)
+        && run.has_sums()
+        && run.a_is_in_columns()
+        && !is_large(run)
+    {
         return share(cpu, run, run.count, run.count, &|cpu, members| {
             // SAFETY: the conditions above are the kernels', and each part has its own members of C.
             unsafe {
-                super::staged::multiply(cpu.level(), &run.part(members.start, members.len()))
+                super::non_temporal::multiply(cpu.level(), &run.part(members.start, members.len()))
             };
-            Ok(())
         });
     }
     share(cpu, run, run.count, run.count, &|cpu, members| {
@@ -74,27 +81,31 @@ unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> 
 ///
 /// # Safety
 /// The run is valid.
-pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) -> Result<()> {
+pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.orient();
-    // SAFETY: the caller's promise; the first branch takes every run that the kernels do not suit.
+    let suits_kernels = run.has_sums() && !is_large(run);
+    // SAFETY: the caller's promise, and only runs that suit the kernels reach them.
     unsafe {
-        if !run.has_sums() || is_large(run) {
+        if suits_kernels && run.is_in_lines() {
+            return match run.a_is_in_columns() {
+                true => plan::multiply(cpu.level(), run),
+                false => transposed::multiply(cpu.level(), run),
+            };
+        }
+        let is_done = (run.has_sums() && repacked::with_shared_inputs(cpu, run, multiply_here))
+            || (suits_kernels && repacked::multiply(cpu, run, multiply_here).is_ok());
+        if !is_done {
             for member in run.members() {
-                gemm::gemm(cpu, &run.product(member))?;
+                gemm::gemm_regardless(cpu, &run.product(member));
             }
-        } else if run.a_is_in_columns() {
-            plan::multiply(cpu.level(), run);
-        } else {
-            transposed::multiply(cpu.level(), run);
         }
     }
-    Ok(())
 }
 
 fn is_large<T: Element>(run: &Run<T>) -> bool {
-    let most = match run.a_is_in_columns() {
+    let most = match run.a_is_in_columns() || run.a.col_stride != 1 {
         true => LARGE_A_BYTES / size_of::<T>(),
-        false => transposed::MOST_ELEMENTS,
+        false => transposed::MOST_BYTES / size_of::<T>(),
     };
     run.k > PANEL || run.n > LARGE_COLUMNS || run.m * run.k > most
 }
@@ -133,8 +144,8 @@ pub fn share<T: Element>(
     run: &Run<T>,
     units: usize,
     products: usize,
-    work: &(dyn Fn(Cpu, Range<usize>) -> Result<()> + Sync),
-) -> Result<()> {
+    work: &(dyn Fn(Cpu, Range<usize>) + Sync),
+) {
     let total = cost(cpu, run).saturating_mul(products);
     let threads = if total < SHARED_FROM {
         1
@@ -147,12 +158,7 @@ pub fn share<T: Element>(
     }
     let per_thread = (total / threads / (4 * MICROSECOND)).clamp(1, TASKS_PER_THREAD);
     let tasks = units.min(threads * per_thread);
-    let start = |task: usize| units / tasks * task + task.min(units % tasks);
-    let failure = OnceLock::new();
     cpu.for_each(tasks, |_, task| {
-        if let Err(error) = work(cpu.serial(), start(task)..start(task + 1)) {
-            failure.get_or_init(|| error);
-        }
+        work(cpu.serial(), even_share(units, tasks, task))
     });
-    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -5,7 +5,6 @@ use glass_core::backend::simd::Element;
 use super::kernels::Kernels;
 use super::method::Method;
 use super::parts::{nth_step, output_block};
-use super::schedule::work;
 use crate::product::Product;
 
 /// A thread gets a further task, to even out delays, for each this much [`work`]. Smaller tasks
@@ -19,6 +18,18 @@ const READING: usize = 2;
 const PACKING: usize = 10;
 /// Of a cache line of C that two threads write, in whole vectors.
 const SHARING_A_LINE: usize = 100;
+
+/// A product's time, in vector multiply-adds.
+#[inline(always)]
+pub(super) fn work<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
+    /// What it costs to bring in a vector of A, which is all the work of a thin product.
+    const READ: usize = 4;
+    let [m, n, k] = product.sizes();
+    kernels
+        .vectors(m)
+        .saturating_mul(n + READ)
+        .saturating_mul(k)
+}
 
 /// The size of each task's block of C.
 #[derive(Clone, Copy, Debug)]

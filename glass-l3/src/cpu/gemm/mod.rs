@@ -1,6 +1,7 @@
 //! One matrix product on the CPU.
 //!
-//! From the top: [`small`] takes what needs no plan. For the rest, [`method`] picks tiles or
+//! From the top: [`repacked`] copies operands that the kernels cannot read, and [`small`] takes what
+//! needs no plan. For the rest, [`method`] picks tiles or
 //! matrix-vector kernels, [`schedule`] shares the work among threads, [`blocked`] cuts a thread's
 //! share to fit its cache, and [`cover`] lays tiles over each block. [`kernels`] is the table of
 //! all that depends on the instruction set. No choice among them changes a bit of the result.
@@ -14,9 +15,11 @@ mod matvec;
 mod method;
 mod pack;
 mod parts;
+mod repacked;
 mod schedule;
 mod small;
 mod tile;
+mod unbuffered;
 mod vector;
 mod workspace;
 
@@ -24,6 +27,7 @@ use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, Family, RawMat};
 use glass_core::{Result, Scalar};
 
+use super::copy::lies_in_rows;
 use crate::product::Product;
 use kernels::Kernels;
 
@@ -42,6 +46,19 @@ pub(crate) unsafe fn gemm<T: Scalar>(cpu: Cpu, product: &Product<T>) -> Result<(
     }
     // SAFETY: both entries ask for what the caller promised.
     unsafe { T::pick::<Entry>(gemm_f32, gemm_f64)(cpu, product) }
+}
+
+/// [`gemm`] for a call that may have written already. With no memory to pack into, it is only slower.
+///
+/// # Safety
+/// As for [`gemm`].
+pub(crate) unsafe fn gemm_regardless<T: Element>(cpu: Cpu, product: &Product<T>) {
+    // SAFETY: the caller's promise. A product that failed has terms and elements, and wrote none.
+    unsafe {
+        if gemm(cpu, product).is_err() {
+            unbuffered::run(cpu.level(), product);
+        }
+    }
 }
 
 #[inline(never)]
@@ -70,6 +87,9 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
     let kernels = Kernels::of(cpu.level());
     // SAFETY: the caller vouches for the product, and no size is 0.
     unsafe {
+        if !product.is_in_lines() {
+            return repacked::run(cpu, product, gemm_regardless);
+        }
         if small::is_small([m, n, k]) {
             small::run(kernels, product);
             return Ok(());
@@ -81,14 +101,23 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
 /// `C = beta * C`, without reading C if `beta` is 0.
 #[cold]
 unsafe fn scale<T: Scalar>(beta: T, c: RawMat<T>) {
-    let c = if c.row_stride == 1 { c } else { c.t() };
-    for col in 0..c.cols {
-        // SAFETY: one stride is 1, so a column is adjacent elements that only this call uses.
-        let column = unsafe { std::slice::from_raw_parts_mut(c.at(0, col), c.rows) };
-        if beta.is_zero() {
-            column.fill(T::zero());
+    let c = if lies_in_rows(&c) { c.t() } else { c };
+    let scale = |value: &mut T| {
+        *value = if beta.is_zero() {
+            T::zero()
         } else {
-            column.iter_mut().for_each(|value| *value = beta * *value);
+            beta * *value
+        }
+    };
+    for col in 0..c.cols {
+        // SAFETY: only this call uses the column's elements, which are adjacent if their stride is 1.
+        unsafe {
+            match c.row_stride {
+                1 => std::slice::from_raw_parts_mut(c.at(0, col), c.rows)
+                    .iter_mut()
+                    .for_each(scale),
+                _ => (0..c.rows).for_each(|row| scale(&mut *c.at(row, col))),
+            }
         }
     }
 }

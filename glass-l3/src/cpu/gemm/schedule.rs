@@ -6,7 +6,7 @@ use glass_core::backend::{Cpu, RawMat};
 
 use super::blocked::{Blocking, pack_b, packed_b_ld};
 use super::cache::l2_bytes;
-use super::grid::Grid;
+use super::grid::{Grid, work};
 use super::kernels::Kernels;
 use super::method::Method;
 use super::parts::{block, col_major, nth_step, output_block, panel, steps};
@@ -49,18 +49,6 @@ pub(super) unsafe fn run<T: Element>(
         }
     }
     Ok(())
-}
-
-/// A product's time, in vector multiply-adds.
-#[inline(always)]
-pub(super) fn work<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
-    /// What it costs to bring in a vector of A, which is all the work of a thin product.
-    const READ: usize = 4;
-    let [m, n, k] = product.sizes();
-    kernels
-        .vectors(m)
-        .saturating_mul(n + READ)
-        .saturating_mul(k)
 }
 
 #[inline(never)]

@@ -13,10 +13,13 @@ use crate::product::Product;
 /// The longest side (`gemm` on cubes of 16 to 64).
 const MOST_SIDE: usize = 64;
 
-/// One strip of a row-major A, as tall as the tallest tile of any instruction set.
+/// A quarter of the stack that a call may use.
+const STRIP_BYTES: usize = 8 << 10;
+
+/// One strip of a row-major A.
 #[repr(align(64))]
 struct Strip {
-    _columns: [[u8; MOST_STRIP_BYTES]; MOST_SIDE],
+    _columns: [u8; STRIP_BYTES],
 }
 
 #[inline(always)]
@@ -53,8 +56,15 @@ unsafe fn run_strips<T: Element>(kernels: &Kernels<T>, product: &Product<T>) {
 
 #[inline(always)]
 unsafe fn run_into_columns<T: Element>(kernels: &Kernels<T>, product: &Product<T>) {
-    let [m, n, _] = product.sizes();
-    for rows in steps(m, kernels.tile_rows()) {
+    let [m, n, k] = product.sizes();
+    // Only the deepest copies of the tallest tiles do not fit, and half as tall is as fast there.
+    let height = match is_col_major(&product.a) || k * MOST_STRIP_BYTES <= STRIP_BYTES {
+        true => kernels.tile_rows(),
+        false => kernels
+            .tile_rows()
+            .min(STRIP_BYTES / MOST_SIDE / size_of::<T>()),
+    };
+    for rows in steps(m, height) {
         let part = output_block(product, rows, 0..n);
         // SAFETY: the part is one strip, and its A is read in place only if it is column-major.
         unsafe {
@@ -74,7 +84,7 @@ unsafe fn run_into_columns<T: Element>(kernels: &Kernels<T>, product: &Product<T
 unsafe fn run_transposing<T: Element>(kernels: &Kernels<T>, part: &Product<T>) {
     let mut strip = MaybeUninit::<Strip>::uninit();
     let (copy, height) = (strip.as_mut_ptr().cast::<T>(), kernels.padded(part.c.rows));
-    // SAFETY: the strip holds a tile's rows for the largest `k`, and is written before it is read.
+    // SAFETY: the part's rows were cut to fit the strip at this `k`, which is written before it is read.
     unsafe {
         // A copy of the view, so that `part` can stay in registers.
         (kernels.transpose)(&{ part.a }, copy, height);

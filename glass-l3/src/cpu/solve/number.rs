@@ -67,8 +67,8 @@ impl<T: Element> Number for T {
     unsafe fn pivot(column: Grid<T>, rows: Range<usize>) -> u32 {
         let (mut chosen, mut best) = (rows.start, 0);
         for i in rows {
-keep_loop_plain();
-// SAFETY: the caller's promise.
+            keep_loop_plain();
+            // SAFETY: the caller's promise.
             let magnitude = to_bits(unsafe { *column.at(i, 0) }) & (to_bits(T::neg_zero()) - 1);
             let rank = magnitude.min(nan_rank::<T>());
             (chosen, best) = (if rank > best { i } else { chosen }, best.max(rank));
@@ -78,8 +78,9 @@ keep_loop_plain();
 
     #[inline(always)]
     unsafe fn swap(grid: Grid<T>, columns: usize, j: usize, other: u32, _: Range<usize>) {
-        for k in 0..if other as usize == j { 0 } else { columns } { keep_loop_plain();
-let (one, other) = (grid.at(j, k), grid.at(other as usize, k));
+        for k in 0..if other as usize == j { 0 } else { columns } {
+            keep_loop_plain();
+            let (one, other) = (grid.at(j, k), grid.at(other as usize, k));
             // SAFETY: the caller's promise.
             unsafe { (*one, *other) = (*other, *one) };
         }

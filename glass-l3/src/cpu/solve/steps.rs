@@ -107,7 +107,7 @@ unsafe fn eliminate<N: Number, const R: usize>(
         }
         for k in 1..columns {
             keep_loop_plain();
-let u = *pivot_row.at(0, k);
+            let u = *pivot_row.at(0, k);
             for (i, &l) in multipliers.iter().enumerate() {
                 *rows.at(i, k) = (*rows.at(i, k)).less(l, u);
             }
@@ -179,7 +179,7 @@ unsafe fn forward_rows<N: Number, F: Factor<N>, const R: usize>(
     let corner = a.from(first, first);
     for column in 0..columns {
         keep_loop_plain();
-let unknowns = b.from(first, column);
+        let unknowns = b.from(first, column);
         // SAFETY: the caller's promise, and every element of `a` is in the triangle.
         unsafe {
             let mut x = remainders::<N, F, R>(unknowns, a.from(first, 0), b.from(0, column), first);

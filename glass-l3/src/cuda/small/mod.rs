@@ -12,7 +12,7 @@ use glass_ptx::catalogue::l3::small::{
     NARROW_SIDE, SMALL, SMALL_CHAINS, SMALL_INDEXED, SMALL_WIDE,
 };
 
-use super::arguments::{Batch, Divisor, grid_length};
+use super::arguments::{Batch, Divisor, Operand, grid_length};
 use super::job::Job;
 use plan::{Outline, product_bytes, room};
 pub use plan::{Plan, holds, holds_chains};
@@ -65,6 +65,16 @@ fn oriented<T: Scalar>(job: &Job<T>) -> Job<T> {
     }
 }
 
+/// Whether the step along each operand's lines fits the kernels' 32 bits.
+pub fn reaches<T: Scalar>(job: &Job<T>) -> bool {
+    let step = |operand: &Operand| operand.row_stride.abs().min(operand.col_stride.abs());
+    let most = i64::from(i32::MAX) / size_of::<T>() as i64;
+    job.batch
+        .operands
+        .iter()
+        .all(|operand| step(operand) <= most)
+}
+
 /// The quickest plan by an estimate, and its time, if the GPU [`holds`] the job.
 pub fn quickest<T: Scalar>(gpu: &Gpu, job: &Job<T>) -> Option<(f32, Plan)> {
     let job = oriented(job);
@@ -73,14 +83,14 @@ pub fn quickest<T: Scalar>(gpu: &Gpu, job: &Job<T>) -> Option<(f32, Plan)> {
             count: job.products,
             ..job.problem()
         },
-        by_rows: [0, 1].map(|i| job.batch.operands[i].row_stride != 1),
+        by_rows: [0, 1].map(|i| !job.batch.operands[i].is_by_columns()),
         sms: gpu.sm_count() as usize,
     };
-    holds(gpu, &case.problem).then(|| estimate::quickest(case))?
+    (holds(gpu, &case.problem) && reaches(&job)).then(|| estimate::quickest(case))?
 }
 
 /// # Safety
-/// As for this crate's back end, and the GPU [`holds`] the job.
+/// As for this crate's back end, and the GPU [`holds`] and [`reaches`] the job.
 pub unsafe fn run<T: Scalar>(
     gpu: &Gpu,
     accesses: &[Access<'_>],

@@ -27,6 +27,9 @@ pub struct Shelf {
     member_units: Divisor<15>,
     line_units: Divisor<15>,
     global_gap: i64,
+    global_step: i32,
+    /// A graph compares arguments byte for byte, so every byte has a value.
+    unused: i32,
 }
 
 /// An operand's matrices in global memory.
@@ -85,16 +88,24 @@ impl Shelf {
             element_bytes: size,
             ..
         } = source;
-        let by_columns = operand.row_stride == 1;
-        let (line, lines, stride) = match by_columns {
-            true => (rows * size, cols, operand.col_stride * size as i64),
-            false => (cols * size, rows, operand.row_stride * size as i64),
+        let by_columns = operand.is_by_columns();
+        let (length, lines, lined_up) = match by_columns {
+            true => (rows, cols, operand),
+            false => (cols, rows, operand.t()),
         };
-        let (bytes, is_dense) = (line * lines, lines == 1 || stride == line as i64);
+        let [step, stride] =
+            [lined_up.row_stride, lined_up.col_stride].map(|stride| stride * size as i64);
+        let (line, is_in_lines) = (length * size, operand.is_in_lines());
+        let (bytes, is_dense) = (
+            line * lines,
+            is_in_lines && (lines == 1 || stride == line as i64),
+        );
         let is_shared = source.member_stride == Some(0);
         let is_run = is_dense && (is_shared || source.member_stride == Some((rows * cols) as i64));
-        let lines_are_packs =
-            source.aligned && line % PACK == 0 && (is_dense || stride % PACK as i64 == 0);
+        let lines_are_packs = is_in_lines
+            && source.aligned
+            && line % PACK == 0
+            && (is_dense || stride % PACK as i64 == 0);
         let by_packs = lines_are_packs || (source.aligned && is_dense && bytes % PACK == 0);
         let by_lines = lines_are_packs || !is_dense;
         let unit = if by_packs { PACK } else { size };
@@ -155,7 +166,12 @@ impl Shelf {
             route,
             member_units: Divisor::new(bytes / unit),
             line_units: Divisor::new(if by_lines { line } else { bytes } / unit),
-            global_gap: if is_dense { 0 } else { stride - line as i64 },
+            global_gap: if is_dense {
+                0
+            } else {
+                stride - step * length as i64
+            },
+            global_step: step as i32,
             ..laid_out(best.0, best.1)
         }
     }

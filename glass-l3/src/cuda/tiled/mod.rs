@@ -30,6 +30,22 @@ struct Tiles {
 
 impl Param for Tiles {}
 
+/// Makes sure of the scratch that any plan for the job can need, for a call that must not fail once
+/// it has begun to write.
+pub fn reserve<T: Scalar>(gpu: &Gpu, job: &Job<T>) -> Result<()> {
+    match most_split(gpu, job) {
+        1 => Ok(()),
+        split => gpu.enqueue(&[], |queue| {
+            queue.scratch::<T>(scratch_bytes(job, split)).map(drop)
+        }),
+    }
+}
+
+fn scratch_bytes<T: Scalar>(job: &Job<T>, split: usize) -> usize {
+    let [m, n, _] = job.sizes();
+    split * job.outputs() * m * n * size_of::<T>()
+}
+
 /// # Safety
 /// As for this crate's back end. C is column-major and `k` is not 0; an indexed job is not split.
 pub unsafe fn run<T: Scalar>(
@@ -70,7 +86,7 @@ pub unsafe fn run<T: Scalar>(
         super::elements::shape(&batch)?,
     );
     gpu.enqueue(accesses, |queue| {
-        let values = queue.scratch::<T>(plan.split * job.outputs() * m * n * size_of::<T>())?;
+        let values = queue.scratch::<T>(scratch_bytes(&job, plan.split))?;
         tiles.values = values.addr() as u64;
         for first in (0..k).step_by(plan.split * PANEL) {
             let panels = (k - first).div_ceil(PANEL).min(plan.split) as u32;

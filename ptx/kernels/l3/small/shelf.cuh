@@ -4,7 +4,7 @@
 #include "../shared_memory.cuh"
 
 // How the matrices travel. A pack is 16 bytes, and a line is a run of elements that is contiguous in
-// both memories.
+// shared memory. In global memory it is too, except on the route ELEMENTS.
 enum : unsigned {
     // They lie end to end in global memory, and go by packs: as they are, with ragged ends,
     FLAT,
@@ -41,8 +41,10 @@ struct Shelf {
     unsigned line_gap, member_gap;
     // In packs or in elements, as the route has it. FLAT counts elements.
     Divisor<15> member_units, line_units;
-    // The bytes between two lines in global memory.
+    // In global memory, the bytes from a step past one line's last element to the next line,
     Offset global_gap;
+    // and from one element of a line to the next.
+    int global_step, unused;
 
     GLASS_DEVICE u64& address(unsigned member) const { return in_shared<u64>(table)[member]; }
 
@@ -83,9 +85,9 @@ struct Shelf {
                 return Spot{base + start + offset_of<16>(i), first + i * 16};
             });
         } else if (route == PACKS) {
-            Way::template each<16>(units, [=](unsigned i) { return listed<16>(base, i); });
+            Way::template each<16>(units, [=](unsigned i) { return listed<16>(base, i, 16); });
         } else if (route == ELEMENTS) {
-            Way::template each<sizeof(T)>(units, [=](unsigned i) { return listed<sizeof(T)>(base, i); });
+            Way::template each<sizeof(T)>(units, [=](unsigned i) { return listed<sizeof(T)>(base, i, global_step); });
         } else if (route == DENSE) {
             Way::template each<sizeof(T)>(units, [=](unsigned i) {
                 const auto [member, element] = member_units.split(i);
@@ -107,10 +109,10 @@ struct Shelf {
 
 private:
     template <unsigned BYTES>
-    GLASS_DEVICE Spot listed(unsigned base, unsigned i) const {
+    GLASS_DEVICE Spot listed(unsigned base, unsigned i, int step) const {
         const auto [member, within] = member_units.split(i);
         return {base + offset_of<BYTES>(i),
-                address(member) + within * BYTES + line_units.split(within).quotient * global_gap};
+                address(member) + Offset(int(within)) * step + line_units.split(within).quotient * global_gap};
     }
 };
 

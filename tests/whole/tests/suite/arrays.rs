@@ -48,13 +48,18 @@ fn ndarray_vectors_keep_their_positions() -> Result<()> {
 }
 
 #[test]
-fn ndarray_matrices_may_be_sliced_transposed_or_broadcast() -> Result<()> {
+fn ndarray_matrices_may_be_reversed_stepped_transposed_or_broadcast() -> Result<()> {
     let big = Array2::from_shape_fn((8, 9), |(i, j)| number(i, j));
     let (row, column) = (
         big.slice(s![2, ..4]),
         big.slice(s![0, ..3]).insert_axis(Axis(1)),
     );
-    let inputs: [ArrayView2<f64>; 7] = [
+    let corner = big.slice(s![1..2, 1..2]);
+    let inputs: [ArrayView2<f64>; 11] = [
+        big.slice(s![..3;-1, ..4]),
+        big.slice(s![..6;2, ..8;-2]),
+        corner.broadcast((3, 4)).unwrap(),
+        big.slice(s![..8;-2, ..9;3]).reversed_axes(),
         big.slice(s![1..4, 2..6]),
         big.slice(s![..6;2, ..4]),
         big.slice(s![..4, 5..8]).reversed_axes(),
@@ -66,7 +71,7 @@ fn ndarray_matrices_may_be_sliced_transposed_or_broadcast() -> Result<()> {
     let b = big.slice(s![4.., 7..]);
     for a in inputs {
         let mut c = Array2::from_elem((5, 5), 99.0);
-        let (corner, mut expected) = (s![1..=a.nrows(), 2..4], c.clone());
+        let (corner, mut expected) = (s![1..=a.nrows();-1, 1..4;2], c.clone());
         expected.slice_mut(corner).assign(&a.dot(&b));
         multiply(
             a.try_into()?,
@@ -104,8 +109,9 @@ fn writing_a_shared_ndarray_leaves_its_other_owner_alone() -> Result<()> {
 fn an_ndarray_of_three_axes_is_a_batch() -> Result<()> {
     let a = Array2::from_shape_fn((2, 3), |(i, j)| number(i, j));
     let b = Array3::from_shape_fn((10, 4, 3), |(n, i, j)| number(n + i, j));
-    let b = b.slice(s![..;2, .., ..]).permuted_axes([0, 2, 1]);
-    let mut c = Array3::zeros((5, 2, 4));
+    let b = b.slice(s![..;-2, ..;-1, ..]).permuted_axes([0, 2, 1]);
+    let mut c = Array3::zeros((4, 2, 5)).permuted_axes([2, 1, 0]);
+    c.invert_axis(Axis(0));
     let shared = BatchRef::try_from(a.broadcast((5, 2, 3)).unwrap())?;
     glass_l3::gemm_batched(
         &cpu(),
@@ -122,27 +128,25 @@ fn an_ndarray_of_three_axes_is_a_batch() -> Result<()> {
 }
 
 #[test]
-fn a_layout_with_no_view_says_why() {
-    let grid = Array2::<f64>::zeros((4, 4));
+fn only_an_input_may_have_lines_that_overlap() -> Result<()> {
+    let (mut numbers, mut c) = ([1.0, 2.0, 3.0, 4.0, 5.0], DMatrix::zeros(3, 3));
+    let windows = nalgebra::DMatrixView::from_slice_with_strides(&numbers, 3, 3, 1, 1);
+    multiply(
+        windows.try_into()?,
+        windows.try_into()?,
+        (&mut c).try_into()?,
+    )?;
+    assert_eq!(c, windows * windows);
     assert_error!(
-        MatRef::try_from(grid.slice(s![..;2, ..;2])),
-        Shape,
-        "neither its rows nor"
+        MatMut::new(&mut numbers, glass_l3::Layout::strided(3, 3, 1, 1)),
+        Overlap,
+        "overlap"
     );
-    assert_error!(
-        MatRef::try_from(grid.slice(s![..;-1, ..])),
-        Shape,
-        "cannot be negative"
-    );
-    let cube = Array3::<f64>::zeros((2, 2, 2));
-    assert_error!(
-        BatchRef::try_from(cube.slice(s![..;-1, .., ..])),
-        Shape,
-        "cannot be negative"
-    );
-    let windows = DMatrix::<f64>::zeros(5, 1);
-    let windows = nalgebra::DMatrixView::from_slice_with_strides(windows.as_slice(), 3, 3, 1, 1);
-    assert_error!(MatRef::try_from(windows), Shape, "partly overlap");
+    Ok(())
+}
+
+#[test]
+fn a_matrix_is_not_a_vector() {
     assert_error!(
         VecRef::try_from(&DMatrix::<f64>::zeros(2, 3)),
         Shape,
@@ -208,10 +212,12 @@ fn faer_matrices_and_views_convert() -> Result<()> {
         let product: f64 = (0..5).map(|p| number(p, i + 1) * number(p, j)).sum();
         assert_eq!(c[(i, j)], if i == 0 { 2.0 * product } else { product });
     }
-    assert_error!(
-        MatRef::try_from(big.reverse_cols()),
-        Shape,
-        "cannot be negative"
-    );
+    let mut mirrored = faer::Mat::from_fn(3, 7, |_, _| 0.0);
+    multiply(
+        big.get(.., 1..4).transpose().reverse_cols().try_into()?,
+        big.reverse_rows_and_cols().try_into()?,
+        mirrored.reverse_cols_mut().try_into()?,
+    )?;
+    assert_eq!(mirrored.get(1.., ..), c.get(1.., ..));
     Ok(())
 }

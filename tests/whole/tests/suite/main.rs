@@ -12,6 +12,8 @@ mod gpu_cudarc;
 mod gpu_stalls;
 mod gpu_streams;
 mod graph_property;
+mod no_threads;
+mod sweeps;
 
 #[global_allocator]
-static ALLOCATOR: glass_testkit::CountingAllocator = glass_testkit::CountingAllocator;
+static ALLOCATOR: sweeps::FailingAllocator = sweeps::FailingAllocator;

@@ -96,15 +96,9 @@ impl Case<'_> {
         })
     }
 
-    /// Runs a strided or an indexed batch under a table that makes this choice.
-    fn products<T: TestScalar>(
-        &mut self,
-        choice: Choice,
-        sizes @ [m, n, k]: [usize; 3],
-        counts: [usize; 2],
-        by_index: bool,
-    ) -> Outcome {
-        let (count, mut table) = (counts[0] * counts[1], self.rig.device.empty_tuning()?);
+    /// Sets a table that makes this choice for every form of call.
+    fn choose<T>(&self, choice: Choice, sizes: [usize; 3], count: usize) -> glass_core::Result<()> {
+        let mut table = self.rig.device.empty_tuning()?;
         for operation in Operation::ALL {
             let problem = Problem {
                 operation,
@@ -115,6 +109,19 @@ impl Case<'_> {
             table.insert(problem, choice.clone());
         }
         self.rig.device.set_tuning(table);
+        Ok(())
+    }
+
+    /// Runs a strided or an indexed batch under a table that makes this choice.
+    fn products<T: TestScalar>(
+        &mut self,
+        choice: Choice,
+        sizes @ [m, n, k]: [usize; 3],
+        counts: [usize; 2],
+        by_index: bool,
+    ) -> Outcome {
+        let count = counts[0] * counts[1];
+        self.choose::<T>(choice, sizes, count)?;
 
         let counts = if by_index { [1, count] } else { counts };
         let forms = [0, 1].map(|operand| Form::for_kernel(self.kernel.symbol, operand));
@@ -143,6 +150,20 @@ impl Case<'_> {
         let mut out = self.stored([size; 2], counts, Form::OUTPUT)?;
         glass_l3::chain_prefixes(&self.rig.stream, links.view()?, out.view_mut()?)?;
         self.bits(&out.buffer)
+    }
+
+    /// Tiles cannot write these, so they are copied there and back.
+    fn reversed_outputs<T: TestScalar>(&mut self, [m, n]: [usize; 2]) -> Outcome {
+        let counts = [2, 2];
+        self.choose::<T>(Choice::new("32x32", &[]), [m, n, 1], counts[0] * counts[1])?;
+        let [a, b] = [[m, 1], [1, n]].map(|shape| self.stored::<T>(shape, counts, Form::default()));
+        let mut c = self.stored::<T>([m, n], counts, Form::OUTPUT)?;
+        c.layout = Layout::strided(m, n, -1, c.layout.col_stride());
+        // So that the two axes cannot be taken as one.
+        c.strides.reverse();
+        let (one, stream) = (T::of(1.0), &self.rig.stream);
+        glass_l3::gemm_batched(stream, one, a?.view()?, b?.view()?, one, c.view_mut()?)?;
+        self.bits(&c.buffer)
     }
 
     /// The counts of a few products, on one axis or two.
@@ -224,7 +245,11 @@ pub fn elements<T: TestScalar>(case: &mut Case) -> Outcome {
     let ([m, n], counts) = ([(); 2].map(|()| case.between(1, 5)), case.few());
     if case.kernel.symbol.starts_with("copy") {
         let chains = case.between(1, 3);
-        return case.chains::<T>(33 + m, [chains, 1]);
+        return match case.rng.below(3) {
+            0 => case.chains::<T>(33 + m, [chains, 1]),
+            1 => case.chains::<T>(130, [1, 1]),
+            _ => case.reversed_outputs::<T>([m + 1, 2 + 4 * n]),
+        };
     }
     let k = case.pick(&[0, 1, 1, 2, 7, 33]) * PANEL;
     let counts = if k > PANEL { [1, 1] } else { counts };

@@ -10,13 +10,13 @@ use super::plan;
 use super::run::Run;
 
 /// A smaller C may still be in L3 when the caller reads it.
-const STAGED_FROM_BYTES: usize = 32 << 20;
+const NON_TEMPORAL_FROM_BYTES: usize = 32 << 20;
 /// Small enough that computing one block overlaps with writing the last.
 const BLOCK_BYTES: usize = 2 << 10;
 const LINE: usize = 64;
 
 #[repr(align(64))]
-struct Stage([MaybeUninit<u8>; BLOCK_BYTES + LINE]);
+struct Buffer([MaybeUninit<u8>; BLOCK_BYTES + LINE]);
 
 /// Whether C is one large stretch of memory that is not read, with members that fit a block.
 pub fn suits<T: Element>(run: &Run<T>) -> bool {
@@ -25,28 +25,28 @@ pub fn suits<T: Element>(run: &Run<T>) -> bool {
     is_one_stretch
         && run.beta == T::zero()
         && bytes <= BLOCK_BYTES
-        && bytes * run.count >= STAGED_FROM_BYTES
+        && bytes * run.count >= NON_TEMPORAL_FROM_BYTES
 }
 
 /// # Safety
 /// The run suits the [kernels](super::kernels), and is part of one that [`suits`].
 pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
-    let mut stage = Stage([MaybeUninit::uninit(); BLOCK_BYTES + LINE]);
-    let stage = stage.0.as_mut_ptr().cast::<u8>();
+    let mut buffer = Buffer([MaybeUninit::uninit(); BLOCK_BYTES + LINE]);
+    let buffer = buffer.0.as_mut_ptr().cast::<u8>();
     let (members, mut to, mut waiting) = (BLOCK_BYTES / run.c.step, run.c.at.cast::<u8>(), 0);
-    // SAFETY: under a line of whole elements waits between blocks, so each block fits the stage and
+    // SAFETY: under a line of whole elements waits between blocks, so each block fits the buffer and
     // is aligned. The `waiting` bytes have been computed, and belong at `to`, inside C.
     unsafe {
         for start in (0..run.count).step_by(members) {
             let mut part = run.part(start, members);
-            part.c.at = stage.add(waiting).cast();
+            part.c.at = buffer.add(waiting).cast();
             waiting += part.count * run.c.step;
             plan::multiply(level, &mut part);
-            let written = write_lines(stage, to, waiting);
+            let written = write_lines(buffer, to, waiting);
             (to, waiting) = (to.add(written), waiting - written);
-            stage.add(written).copy_to(stage, waiting);
+            buffer.add(written).copy_to(buffer, waiting);
         }
-        stage.copy_to_nonoverlapping(to, waiting);
+        buffer.copy_to_nonoverlapping(to, waiting);
         // Non-temporal stores are not ordered with the release that ends this thread's work.
         _mm_sfence();
     }

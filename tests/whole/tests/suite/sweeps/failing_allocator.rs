@@ -1,0 +1,68 @@
+//! A heap that can be made to run out, for every thread of a process.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::SeqCst;
+
+use glass_testkit::CountingAllocator;
+
+const UNLIMITED: isize = isize::MAX;
+/// rayon's threads make smaller allocations of their own, whenever they like.
+const LEAST_REFUSED_TO_HELPERS: usize = 4096;
+
+/// How many more allocations succeed. It is negative once one has not.
+static LEFT: AtomicIsize = AtomicIsize::new(UNLIMITED);
+
+thread_local! {
+    static IS_CALLER: Cell<bool> = const { Cell::new(false) };
+    /// What the thread has just freed. As on a real heap, it can have that again.
+    static FREED: Cell<usize> = const { Cell::new(0) };
+}
+
+pub struct FailingAllocator;
+
+fn grants(bytes: usize) -> bool {
+    if LEFT.load(SeqCst) == UNLIMITED || (!IS_CALLER.get() && bytes < LEAST_REFUSED_TO_HELPERS) {
+        return true;
+    }
+    let reused = FREED.get().checked_sub(bytes);
+    reused.map(|rest| FREED.set(rest)).is_some() || LEFT.fetch_sub(1, SeqCst) > 0
+}
+
+// SAFETY: a call goes on unchanged, or reports failure with a null pointer.
+unsafe impl GlobalAlloc for FailingAllocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        match grants(layout.size()) {
+            // SAFETY: the caller's promise.
+            true => unsafe { CountingAllocator.alloc(layout) },
+            false => std::ptr::null_mut(),
+        }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        match grants(layout.size()) {
+            // SAFETY: the caller's promise.
+            true => unsafe { CountingAllocator.alloc_zeroed(layout) },
+            false => std::ptr::null_mut(),
+        }
+    }
+
+    unsafe fn dealloc(&self, ptr: *mut u8, layout: Layout) {
+        FREED.set(layout.size());
+        // SAFETY: the caller's promise.
+        unsafe { CountingAllocator.dealloc(ptr, layout) }
+    }
+}
+
+/// Runs `work` with a heap that is full after `allocations`, and says whether it needed more. The
+/// test must have the process to itself.
+pub fn with_heap_for<R>(allocations: usize, work: impl FnOnce() -> R) -> (R, bool) {
+    IS_CALLER.set(true);
+    FREED.set(0);
+    LEFT.store(allocations as isize, SeqCst);
+    let result = work();
+    let left = LEFT.swap(UNLIMITED, SeqCst);
+    IS_CALLER.set(false);
+    (result, left < 0)
+}

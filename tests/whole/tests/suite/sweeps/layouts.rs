@@ -1,0 +1,154 @@
+//! At any strides, a call has the bits that packed copies give, and leaves the gaps alone.
+
+use glass_l3::{Device, Stream};
+use glass_testkit::{Rng, TestScalar, check, cpu_streams, factors, streams};
+use proptest::prelude::*;
+
+use super::calls::{self, Call, Kind};
+use super::operands::{Arrangement, Operands, memory_for};
+
+fn assert_like_packed<T: TestScalar>(
+    streams: &[Stream],
+    call: &Call<T>,
+    factors: [f64; 2],
+    arrangements: [Arrangement; 3],
+) {
+    let mut rng = Rng(3);
+    let memories = arrangements.map(|each| memory_for::<T>(&mut rng, each));
+    let places = arrangements.map(Arrangement::places);
+    let copies = [0, 1, 2].map(|i| places[i].iter().map(|&place| memories[i][place]).collect());
+    let reference = Device::cpu().serial_stream().unwrap();
+    let packed = arrangements.map(|each| Arrangement::packed(each.counts));
+    let mut operands = Operands::new(&reference, factors, packed, &copies);
+    (call.run)(&reference, &mut operands).unwrap();
+
+    let mut expected = operands.contents(&reference);
+    let results = std::mem::replace(&mut expected.memories, memories.clone());
+    for i in 0..3 {
+        for (&place, &value) in places[i].iter().zip(&results[i]) {
+            expected.memories[i][place] = value;
+        }
+    }
+    for stream in streams {
+        let what = format!(
+            "{} in {} on {stream:?}, {arrangements:?}",
+            call.name,
+            T::NAME
+        );
+        let mut operands = Operands::new(stream, factors, arrangements, &memories);
+        (call.run)(stream, &mut operands).expect(&what);
+        operands.contents(stream).assert_same(&expected, &what);
+    }
+}
+
+fn assert_at_random<T: TestScalar>(
+    streams: &[Stream],
+    (call, sizes, factors, seed): (usize, [usize; 5], [f64; 2], u64),
+) {
+    let (call, mut rng) = (&calls::all::<T>()[call], Rng(seed));
+    let counts = call.kind.counts(sizes);
+    let arrangements = [0, 1, 2].map(|i| match rng.below(4) {
+        0 => Arrangement::packed(counts[i]),
+        _ => Arrangement::random(
+            &mut rng,
+            counts[i],
+            call.writes(i),
+            call.kind == Kind::Lists,
+        ),
+    });
+    assert_like_packed(streams, call, factors, arrangements);
+}
+
+/// Draws `cases` times for each call that `wanted` accepts.
+fn sweep(
+    cases: u32,
+    wanted: fn(&Call<f32>) -> bool,
+    sizes: impl Strategy<Value = [usize; 5]>,
+    streams: fn() -> Vec<Stream>,
+) {
+    let all = calls::all();
+    let chosen: Vec<_> = (0..all.len()).filter(|&i| wanted(&all[i])).collect();
+    let (cases, call) = (
+        cases * chosen.len() as u32,
+        proptest::sample::select(chosen),
+    );
+    let draws = (
+        call.no_shrink(),
+        sizes,
+        [factors(), factors()],
+        any::<u64>().no_shrink(),
+    );
+    check(cases, draws, |draw| match draw.3 % 2 {
+        0 => assert_at_random::<f32>(&streams(), draw),
+        _ => assert_at_random::<f64>(&streams(), draw),
+    });
+}
+
+fn multiplies(call: &Call<f32>) -> bool {
+    call.kind.is_product() || call.name.starts_with("chain")
+}
+
+#[test]
+fn every_call_takes_small_operands_at_any_strides() {
+    let sizes = [0..10usize, 0..10, 0..10, 1..15, 1..4];
+    sweep(12, |_| true, sizes.clone(), streams);
+    sweep(60, multiplies, sizes, streams);
+}
+
+#[test]
+fn products_take_operands_for_tiles_at_any_strides() {
+    let sizes = prop_oneof![
+        3 => [30..80usize, 1..80, 20..80, 1..3, 1..3],
+        1 => [1..40usize, 1..5, 1020..1030, 1..3, 1..2],
+    ];
+    sweep(12, multiplies, sizes, streams);
+}
+
+#[test]
+fn long_batches_are_copied_in_parts_and_by_several_threads() {
+    let sizes = [2..7usize, 1..7, 2..7, 300..900, 1..3];
+    sweep(4, multiplies, sizes, cpu_streams);
+}
+
+#[test]
+fn a_large_product_is_copied_in_several_blocks() {
+    let gemm = &calls::all::<f32>()[0];
+    for [m, n, k] in [[300, 3, 2100], [3, 300, 2100], [300, 1030, 2]] {
+        let counts = gemm.kind.counts([m, n, k, 1, 1]);
+        let reversed =
+            counts.map(|counts| Arrangement::nested(counts, [0, 1, 2, 3], [-1, 1, 1, 1]));
+        assert_like_packed(&cpu_streams()[..1], gemm, [0.7, -1.3], reversed);
+    }
+}
+
+/// The emulated GPU has too few SMs for its estimates to choose tiles often.
+#[test]
+fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
+    use glass_l3::backend::tuning::{Choice, Operation, Problem};
+    let device = glass_testkit::gpu_stream()
+        .device()
+        .clone()
+        .with_own_tuning();
+    let stream = [device.stream().unwrap()];
+    let (calls, mut table) = (calls::all::<f32>(), device.empty_tuning().unwrap());
+    for (operation, shape) in Operation::ALL
+        .into_iter()
+        .flat_map(|each| [(each, [8; 3]), (each, [33; 3])])
+    {
+        let problem = Problem {
+            operation,
+            element_bytes: 4,
+            shape,
+            count: 1,
+        };
+        table.insert(problem, Choice::new("32x32", &[]));
+    }
+    device.set_tuning(table);
+    for call in (0..calls.len()).filter(|&i| multiplies(&calls[i])) {
+        let side = if calls[call].kind.is_product() { 8 } else { 33 };
+        for seed in 0..12 {
+            let beta = (seed % 2) as f64;
+            assert_at_random::<f32>(&stream, (call, [side, side, side, 3, 2], [0.7, beta], seed));
+        }
+    }
+}
