@@ -43,7 +43,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     ///
     /// # Errors
     /// As [`MatRef::new`](crate::MatRef::new), for the whole batch.
-    #[inline]
+    #[inline(always)]
     pub fn packed(
         memory: impl Memory<'a, Element = T>,
         layout: Layout,
@@ -57,7 +57,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     ///
     /// # Errors
     /// As [`MatRef::new`](crate::MatRef::new), for the whole batch.
-    #[inline]
+    #[inline(always)]
     pub fn strided(
         memory: impl Memory<'a, Element = T>,
         layout: Layout,
@@ -72,7 +72,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     ///
     /// # Errors
     /// As [`MatRef::new`](crate::MatRef::new), for the whole batch.
-    #[inline]
+    #[inline(always)]
     pub fn nested(
         memory: impl Memory<'a, Element = T>,
         layout: Layout,
@@ -101,7 +101,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn checked(
         memory: Slice<'a, T>,
         layout: Layout,
@@ -116,7 +116,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
 
     /// # Safety
     /// The validator accepts this shape, in memory of this length.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn unchecked(
         memory: Slice<'a, T>,
         layout: Layout,
@@ -150,7 +150,7 @@ fn check(
         count: counts[axis],
         stride: strides[axis],
     });
-    let describe = |f: &mut fmt::Formatter<'_>| match counts {
+    let describe = move |f: &mut fmt::Formatter<'_>| match counts {
         [1, count] => write!(
             f,
             "a batch of {count} at stride {}, each {layout},",
@@ -176,7 +176,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     ///
     /// # Errors
     /// As there, and [`Overlap`](crate::Error::Overlap) if an element is repeated.
-    #[inline]
+    #[inline(always)]
     pub fn packed(
         memory: impl MemoryMut<'a, Element = T>,
         layout: Layout,
@@ -189,7 +189,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     ///
     /// # Errors
     /// As there, and [`Overlap`](crate::Error::Overlap) if an element is repeated.
-    #[inline]
+    #[inline(always)]
     pub fn strided(
         memory: impl MemoryMut<'a, Element = T>,
         layout: Layout,
@@ -203,7 +203,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     ///
     /// # Errors
     /// As there, and [`Overlap`](crate::Error::Overlap) if an element is repeated.
-    #[inline]
+    #[inline(always)]
     pub fn nested(
         memory: impl MemoryMut<'a, Element = T>,
         layout: Layout,

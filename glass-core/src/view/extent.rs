@@ -29,7 +29,7 @@ impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Described<F
 }
 
 /// Checks a view of `available` elements. `describe` names the view in an error.
-#[inline]
+#[inline(always)]
 pub fn validate<const N: usize>(
     axes: [Axis; N],
     available: usize,

@@ -183,10 +183,15 @@ impl Layout {
     /// The distance between packed matrices. It saturates, which the validator then refuses.
     #[inline]
     pub(crate) fn packed_stride(&self) -> usize {
-        self.ld.saturating_mul(self.lines().1).max(self.span())
+        let (length, lines) = self.lines();
+        let least = match self.walk {
+            None => length * lines.min(1),
+            Some(_) => self.span(),
+        };
+        self.ld.saturating_mul(lines).max(least)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn axes(&self) -> Result<[Axis; 2]> {
         let (length, lines) = self.lines();
         if self.ld != 0 && self.ld < length && lines > 1 && self.walk.is_none() {
@@ -200,7 +205,7 @@ impl Layout {
 
     /// The matrix whose lowest element is at `lowest`. With `is_read` false, as in an empty batch,
     /// the strides were never bounded.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at<T>(&self, lowest: *mut T, is_read: bool) -> RawMat<T> {
         let ((length, lines), Walk { step, falls }) = (self.lines(), self.walk());
         let mut lined_up = RawMat {

@@ -4,3 +4,4 @@ pub(crate) mod batch;
 mod copy;
 pub(crate) mod gemm;
 pub(crate) mod solve;
+mod walk;

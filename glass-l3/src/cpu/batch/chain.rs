@@ -20,9 +20,16 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, chains: &Chain<T>) {
     let [count, length] = chains.links.counts;
     let any_step = step(chains, 0, 0);
     let chain_bytes = any_step.member_bytes().saturating_mul(length);
-    let block = (BLOCK_BYTES / chain_bytes).max(FEWEST_CHAINS);
+    // Copies are made once for a block, and may need a cache line's worth of chains.
+    let is_in_lines = any_step.is_in_lines();
+    let fewest = if is_in_lines {
+        FEWEST_CHAINS
+    } else {
+        2 * FEWEST_CHAINS
+    };
+    let block = (BLOCK_BYTES / chain_bytes).max(fewest);
     let prefetches = schedule::lookahead(&any_step, count * length) != 0;
-    let (lookahead, is_in_lines) = (if prefetches { block } else { 0 }, any_step.is_in_lines());
+    let lookahead = if prefetches { block } else { 0 };
     schedule::share(cpu, &any_step, count, count * length, &|cpu, range| {
         for start in range.clone().step_by(block) {
             let counts = [block.min(range.end - start), length];

@@ -8,13 +8,16 @@ use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawBatch, RawMat};
 
 use super::run::{Member, Operand, Run};
-use crate::cpu::copy::{
-    Walk, Way, alone, lies_in_rows, pack, packed_len, packed_like, room_for, spaced,
-};
-use crate::product::Product;
+use crate::cpu::copy::{alone, lies_in_rows, pack, packed_len, packed_like, room_for, spaced};
+use crate::cpu::walk::{Walk, Way};
+use crate::product::{PANEL, Product};
 
 /// The copies of one part of a run: with their sources, they fit in L1.
 const PART_BYTES: usize = 12 << 10;
+/// Members that interleave share cache lines, so a part takes at least a line's worth, twice over.
+const FEWEST_INTERLEAVED: usize = 32;
+/// Larger members are left to `gemm`, which copies them in blocks.
+const MOST_MEMBER_BYTES: usize = 1 << 20;
 const MOST_LISTED: usize = 32;
 /// A shared input of more elements is left to `gemm`, which copies it in blocks.
 const MOST_SHARED: usize = 1 << 24;
@@ -67,13 +70,21 @@ pub unsafe fn with_shared_inputs<T: Element>(
     true
 }
 
+/// Whether [`multiply`] takes the run.
+pub fn suits<T: Element>(run: &Run<T>) -> bool {
+    let elements = (run.m + run.n)
+        .saturating_mul(run.k)
+        .saturating_add(run.m * run.n);
+    !run.is_in_lines() && run.k <= PANEL && elements <= MOST_MEMBER_BYTES / size_of::<T>()
+}
+
 /// Gives `compute` the run in parts, whose operands are all in lines.
 ///
 /// # Errors
 /// If there is no memory for the copies. Nothing is then written.
 ///
 /// # Safety
-/// The run is valid, and its `k` is from 1 to one panel.
+/// The run is valid, has sums, and [`suits`].
 #[inline(never)]
 pub unsafe fn multiply<T: Element>(
     cpu: Cpu,
@@ -85,9 +96,16 @@ pub unsafe fn multiply<T: Element>(
     let sizes =
         matrices.map(|matrix| usize::from(!matrix.is_in_lines()) * matrix.rows * matrix.cols);
     let bytes = sizes.iter().sum::<usize>().saturating_mul(size_of::<T>());
+    let steps = [run.a.step, run.b.step, run.c.step].map(|step| (step as isize).unsigned_abs());
+    let interleaves =
+        (0..3).any(|i| !run.listed && (1..sizes[i] * size_of::<T>()).contains(&steps[i]));
     let most = if run.listed { MOST_LISTED } else { run.count };
     let members = match bytes.saturating_mul(most) <= PART_BYTES {
         true => most,
+        false if interleaves => (PART_BYTES / bytes)
+            .next_multiple_of(FEWEST_INTERLEAVED)
+            .max(FEWEST_INTERLEAVED)
+            .min(most),
         false => (PART_BYTES / bytes).max(1),
     };
     let lengths = sizes.map(|size| (size * members).next_multiple_of(64 / size_of::<T>()));

@@ -83,17 +83,17 @@ unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) {
 /// The run is valid.
 pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.orient();
-    let suits_kernels = run.has_sums() && !is_large(run);
-    // SAFETY: the caller's promise, and only runs that suit the kernels reach them.
+    // SAFETY: the caller's promise, and each branch has its conditions checked.
     unsafe {
-        if suits_kernels && run.is_in_lines() {
+        if run.has_sums() && run.is_in_lines() && !is_large(run) {
             return match run.a_is_in_columns() {
                 true => plan::multiply(cpu.level(), run),
                 false => transposed::multiply(cpu.level(), run),
             };
         }
-        let is_done = (run.has_sums() && repacked::with_shared_inputs(cpu, run, multiply_here))
-            || (suits_kernels && repacked::multiply(cpu, run, multiply_here).is_ok());
+        let is_done = run.has_sums()
+            && (repacked::with_shared_inputs(cpu, run, multiply_here)
+                || (repacked::suits(run) && repacked::multiply(cpu, run, multiply_here).is_ok()));
         if !is_done {
             for member in run.members() {
                 gemm::gemm_regardless(cpu, &run.product(member));
@@ -103,7 +103,7 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
 }
 
 fn is_large<T: Element>(run: &Run<T>) -> bool {
-    let most = match run.a_is_in_columns() || run.a.col_stride != 1 {
+    let most = match run.a_is_in_columns() {
         true => LARGE_A_BYTES / size_of::<T>(),
         false => transposed::MOST_BYTES / size_of::<T>(),
     };

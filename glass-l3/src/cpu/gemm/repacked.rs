@@ -13,7 +13,7 @@ use crate::product::{PANEL, Product};
 /// is copied too, so large ones are best,
 const WIDE_SIDE: usize = 4096;
 /// unless there is so little arithmetic that finding the copy in the cache matters more.
-const THIN_SIDE: usize = 256;
+const THIN_SIDE: usize = 1024;
 const THIN_BELOW: usize = 32;
 
 /// `compute` takes each product of blocks. They come in rising `k`, cut between panels.

@@ -93,6 +93,12 @@ fn every_call_takes_small_operands_at_any_strides() {
     let sizes = [0..10usize, 0..10, 0..10, 1..15, 1..4];
     sweep(12, |_| true, sizes.clone(), streams);
     sweep(60, multiplies, sizes, streams);
+    sweep(
+        60,
+        multiplies,
+        [1..20usize, 1..20, 1..20, 1..9, 1..3],
+        cpu_streams,
+    );
 }
 
 #[test]
@@ -111,9 +117,25 @@ fn long_batches_are_copied_in_parts_and_by_several_threads() {
 }
 
 #[test]
+fn interleaved_members_are_transposed_by_squares_with_ragged_edges() {
+    let calls = calls::all::<f32>();
+    for call in calls
+        .iter()
+        .filter(|call| multiplies(call) && call.kind != Kind::Lists)
+    {
+        for (beta, side) in [(0.0, 5), (-1.3, 5), (-1.3, 18)] {
+            let counts = call.kind.counts([side, side, side, 53, 1]);
+            let interleaved =
+                counts.map(|counts| Arrangement::nested(counts, [2, 3, 0, 1], [1; 4]));
+            assert_like_packed(&cpu_streams(), call, [0.7, beta], interleaved);
+        }
+    }
+}
+
+#[test]
 fn a_large_product_is_copied_in_several_blocks() {
     let gemm = &calls::all::<f32>()[0];
-    for [m, n, k] in [[300, 3, 2100], [3, 300, 2100], [300, 1030, 2]] {
+    for [m, n, k] in [[1030, 2, 1030], [2, 1030, 1030], [1030, 1030, 2]] {
         let counts = gemm.kind.counts([m, n, k, 1, 1]);
         let reversed =
             counts.map(|counts| Arrangement::nested(counts, [0, 1, 2, 3], [-1, 1, 1, 1]));
