@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use super::context::Context;
 use super::driver::Owner;
-use super::lane::Lane;
 use super::lock;
 use super::order::{Residence, Turn, Users};
+use super::track::Track;
 use crate::Result;
 use crate::mode::Mode;
 
@@ -22,10 +22,10 @@ struct Memory {
 }
 
 impl Allocation {
-    /// Uninitialised, and counted as written on `lane`, which is not capturing.
-    pub(super) fn new(context: &Arc<Context>, lane: &Arc<Lane>, bytes: usize) -> Result<Self> {
+    /// Uninitialised, and counted as written on `track`, which is not capturing.
+    pub(super) fn new(context: &Arc<Context>, track: &Arc<Track>, bytes: usize) -> Result<Self> {
         let at = |address| {
-            let (users, context) = (Mutex::new(Users::new(lane)), Arc::clone(context));
+            let (users, context) = (Mutex::new(Users::new(track)), Arc::clone(context));
             Self(Arc::new(Memory {
                 address,
                 bytes,
@@ -37,26 +37,26 @@ impl Allocation {
             0 => Ok(at(0)),
             _ => context
                 .driver
-                .visit(|| context.pool.allocate(lane, bytes).map(at)),
+                .visit(|| context.pool.allocate(track, bytes).map(at)),
         }
     }
 
-    /// As [`new`](Self::new), and cleared in the lane's order.
-    pub(super) fn zeroed(context: &Arc<Context>, lane: &Arc<Lane>, bytes: usize) -> Result<Self> {
+    /// As [`new`](Self::new), and cleared in the track's order.
+    pub(super) fn zeroed(context: &Arc<Context>, track: &Arc<Track>, bytes: usize) -> Result<Self> {
         context.driver.visit(|| {
-            let allocation = Self::new(context, lane, bytes)?;
+            let allocation = Self::new(context, track, bytes)?;
             // SAFETY: a new allocation counts as written on this stream, so it outlives the work.
-            unsafe { lane.stream().zero(allocation.0.address, bytes) }?;
+            unsafe { track.stream().zero(allocation.0.address, bytes) }?;
             Ok(allocation)
         })
     }
 
     /// Zeros that are ready now, for a stream that is capturing and so can queue no allocation.
     pub(super) fn zeroed_aside(context: &Arc<Context>, bytes: usize) -> Result<Self> {
-        let lane = Lane::private(&context.driver)?;
-        let allocation = Self::zeroed(context, &lane, bytes)?;
-        lane.finish()?;
-        lane.retire();
+        let track = Track::private(&context.driver)?;
+        let allocation = Self::zeroed(context, &track, bytes)?;
+        track.finish()?;
+        track.retire();
         Ok(allocation)
     }
 
@@ -109,12 +109,12 @@ impl Drop for Memory {
 /// # Safety
 /// The memory is the pool's, and only `users` may have work that needs it.
 unsafe fn try_to_free(context: &Context, address: u64, bytes: usize, users: &Users) -> bool {
-    let users = users.iter().filter(|lane| !lane.is_retired());
+    let users = users.iter().filter(|track| !track.is_retired());
     let mut is_free = false;
     context.driver.tidy(|| {
-        is_free = !users.clone().any(|lane| lane.is_capturing());
+        is_free = !users.clone().any(|track| track.is_capturing());
         if is_free {
-            // SAFETY: the caller's promise, and a retired lane has finished.
+            // SAFETY: the caller's promise, and a retired track has finished.
             unsafe { context.pool.free(address, bytes, users) };
         }
         Ok(())

@@ -98,12 +98,12 @@ fn borrow<'s>(driver: &'s Driver, stream: &'s CudaStream) -> StreamRef<'s> {
 /// Orders the turn after a slice's uses. cudarc records no events while it believes that there is
 /// one stream, so the slice's `own` stream is followed as well as its events.
 fn wait(turn: &Turn<'_>, own: &CudaStream, for_events: impl FnOnce(&CudaStream)) -> Result<()> {
-    let driver = turn.lane.stream().driver;
+    let driver = turn.track.stream().driver;
     driver.visit(|| {
         turn.follow(borrow(driver, own), borrow(driver, own).capture()?)?;
         // Waiting for an event from before a capture would spoil it.
         match turn
-            .lane
+            .track
             .owned
             .cudarc
             .as_ref()
@@ -121,12 +121,12 @@ fn announce(turn: &Turn<'_>, own: &CudaStream, record: impl FnOnce(&CudaStream))
     if turn.needs.is_some() {
         return Ok(());
     }
-    let ours = turn.lane.stream();
+    let ours = turn.track.stream();
     ours.driver.visit(|| {
         // cudarc may use or free the slice at any time, unseen by a graph.
-        turn.lane.send()?;
+        turn.track.send()?;
         if borrow(ours.driver, own).handle != ours.handle {
-            borrow(ours.driver, own).follow(ours, &turn.lane.event)?;
+            borrow(ours.driver, own).follow(ours, &turn.track.event)?;
         }
         with_events(ours.driver, own, record)
     })

@@ -8,7 +8,6 @@ use super::allocation::Allocation;
 use super::capture::Kept;
 use super::context::{Context, Opened};
 use super::kernel::{Kernel, Launch, Module};
-use super::lane::Lane;
 use super::lock;
 use super::modules::Function;
 use super::order::{Needs, Residence, Turn, first_error};
@@ -17,6 +16,7 @@ use super::queue::{Queue, Tools};
 use super::staging::{RESULT_BYTES, Staging};
 use super::stream::{Capture, Stream, captured};
 use super::tape::Tape;
+use super::track::Track;
 use crate::home::{Access, Home};
 use crate::mode::Mode;
 use crate::tuning::Tuning;
@@ -29,7 +29,7 @@ pub struct Gpu {
     /// Held for a whole operation, so that threads sharing the stream do not share its contents.
     /// It is always taken before the device's clock.
     workspace: Mutex<Workspace>,
-    pub(super) lane: Arc<Lane>,
+    pub(super) track: Arc<Track>,
     pub(super) context: Arc<Context>,
     pub(crate) tuning: Tuning,
     target: u32,
@@ -65,11 +65,11 @@ impl Gpu {
         stream: Stream,
         tuning: &Tuning,
     ) -> Result<Self> {
-        let lane = Lane::new(&context.driver, stream)?;
-        context.pool.register(&lane);
+        let track = Track::new(&context.driver, stream)?;
+        context.pool.register(&track);
         Ok(Self {
             workspace: Mutex::default(),
-            lane,
+            track,
             context: Arc::clone(context),
             tuning: tuning.clone(),
             target: *target,
@@ -126,11 +126,11 @@ impl Gpu {
         let (function, shape) = (self.load(kernel)?, Launch::linear(1, kernel.threads));
         let (context, mut verdict) = (&self.context, 0u32);
         context.driver.visit(|| {
-            let (lane, tools) = (&Lane::private(&context.driver)?, &mut Tools::default());
-            let out = Allocation::zeroed(context, lane, size_of::<u32>())?;
+            let (track, tools) = (&Track::private(&context.driver)?, &mut Tools::default());
+            let out = Allocation::zeroed(context, track, size_of::<u32>())?;
             let mut queue = Queue {
                 context,
-                lane,
+                track,
                 tools,
                 is_captured: false,
             };
@@ -138,11 +138,12 @@ impl Gpu {
             unsafe {
                 queue.launch(function, shape, (out.ptr::<u32>(),))?;
                 let host = (&raw mut verdict).cast();
-                lane.stream()
+                track
+                    .stream()
                     .copy_out(out.address(), host, size_of::<u32>())
-                    .and(lane.finish())?;
+                    .and(track.finish())?;
             }
-            lane.retire();
+            track.retire();
             Ok(())
         })?;
         lock(verdicts).push((name, verdict == 1));
@@ -171,7 +172,7 @@ impl Gpu {
         work: impl FnOnce(&mut Queue<'_>) -> Result<()>,
     ) -> Result<()> {
         let workspace = &mut *lock(&self.workspace);
-        let run = || match self.lane.capture()? {
+        let run = || match self.track.capture()? {
             Capture::None => self.queue(operands, &mut workspace.tools, None, work),
             capture => {
                 let kept = self.kept_for(workspace, capture)?;
@@ -179,7 +180,7 @@ impl Gpu {
                 self.queue(operands, tools, Some(needs), work)
             }
         };
-        match self.lane.is_recording() {
+        match self.track.is_recording() {
             true => run(),
             false => self.context.driver.visit(run),
         }
@@ -201,7 +202,7 @@ impl Gpu {
             self.queue(operands, &mut workspace.tools, None, |queue| {
                 work(queue, on_gpu)
             })?;
-            self.lane.finish()?;
+            self.track.finish()?;
             // SAFETY: the slot is this stream's own, its kernels have finished, and any bytes are a
             // valid `Pod`.
             Ok(unsafe { on_host.read_unaligned() })
@@ -219,12 +220,12 @@ impl Gpu {
             self.context.postponed.attend();
             self.refuse_capture(UPLOADING)?;
         }
-        Allocation::new(&self.context, &self.lane, bytes)
+        Allocation::new(&self.context, &self.track, bytes)
     }
 
     /// Memory for kernels to fill, even while the program captures the stream.
     pub(crate) fn allocate_anyhow(&self, bytes: usize) -> Result<Allocation> {
-        match self.lane.capture()? {
+        match self.track.capture()? {
             Capture::None => self.allocate(bytes),
             _ => Allocation::zeroed_aside(&self.context, bytes),
         }
@@ -235,14 +236,14 @@ impl Gpu {
             return self.allocate(0);
         }
         self.context.postponed.attend();
-        if self.lane.capture()? == Capture::None {
-            return Allocation::zeroed(&self.context, &self.lane, bytes);
+        if self.track.capture()? == Capture::None {
+            return Allocation::zeroed(&self.context, &self.track, bytes);
         }
         // They are zeros now, and again at each launch of the program's graph.
         let zeros = Allocation::zeroed_aside(&self.context, bytes)?;
         // SAFETY: the memory is an operand, so the graph keeps it.
         self.enqueue(&[Home(Some(&zeros)).access(Mode::Write)], |_| unsafe {
-            self.lane.stream().zero(zeros.address(), bytes)
+            self.track.stream().zero(zeros.address(), bytes)
         })?;
         Ok(zeros)
     }
@@ -256,7 +257,7 @@ impl Gpu {
         self.context.postponed.attend();
         self.context.driver.visit(|| {
             self.refuse_capture("synchronize cannot wait")?;
-            self.lane.finish()?;
+            self.track.finish()?;
             self.context.pinned.trim();
             Ok(())
         })
@@ -271,7 +272,7 @@ impl Gpu {
             fn stop(&mut self) -> Result<()> {
                 self.1
                     .take()
-                    .map_or(Ok(()), |tape| self.0.lane.stop_recording(tape))
+                    .map_or(Ok(()), |tape| self.0.track.stop_recording(tape))
             }
         }
 
@@ -282,7 +283,7 @@ impl Gpu {
             }
         }
 
-        let mut run = Run(self, self.lane.start_recording(tape).then_some(tape));
+        let mut run = Run(self, self.track.start_recording(tape).then_some(tape));
         let (outcome, sent) = (work(), run.stop());
         outcome.and_then(|value| sent.map(|()| value))
     }
@@ -296,13 +297,13 @@ impl Gpu {
         let workspace = &mut *lock(&self.workspace);
         self.context.driver.visit(|| {
             self.refuse_capture(refusal)?;
-            self.lane.send()?;
+            self.track.send()?;
             copy(workspace)
         })
     }
 
     fn refuse_capture(&self, refusal: &str) -> Result<()> {
-        match self.lane.capture()? {
+        match self.track.capture()? {
             Capture::None => Ok(()),
             _ => Err(captured(refusal)),
         }
@@ -329,11 +330,11 @@ impl Gpu {
         needs: Option<&mut Needs>,
         work: impl FnOnce(&mut Queue<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (context, lane, is_captured) = (&self.context, &self.lane, needs.is_some());
+        let (context, track, is_captured) = (&self.context, &self.track, needs.is_some());
         self.in_turn(operands, needs, || {
             work(&mut Queue {
                 context,
-                lane,
+                track,
                 tools,
                 is_captured,
             })
@@ -347,7 +348,7 @@ impl Gpu {
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let mut clock = lock(&self.context.clock);
-        let mut turn = Turn::begin(&self.lane, &mut clock, needs);
+        let mut turn = Turn::begin(&self.track, &mut clock, needs);
         self.acquire(&mut turn, operands)?;
         // A failure may come after a first launch, so the operands are released either way.
         work().and(Self::release(&mut turn, operands))
@@ -378,13 +379,13 @@ impl Drop for Gpu {
     /// Queued work needs the stream's pinned memory, and modules that go with the last stream.
     fn drop(&mut self) {
         let mut workspace = std::mem::take(&mut *lock(&self.workspace));
-        let (lane, context) = (Arc::clone(&self.lane), Arc::clone(&self.context));
+        let (track, context) = (Arc::clone(&self.track), Arc::clone(&self.context));
         let mut close = move || {
-            let is_free = !lane.is_capturing();
+            let is_free = !track.is_capturing();
             if is_free {
                 drop(std::mem::take(&mut workspace.tools));
-                context.driver.tidy(|| lane.finish());
-                lane.retire();
+                context.driver.tidy(|| track.finish());
+                track.retire();
                 drop(workspace.staging.take());
             }
             is_free

@@ -70,7 +70,7 @@ impl Stream {
         let opened = device.opened();
         let stream = stream::Stream::of_cudarc(&opened.context.driver, Arc::clone(stream));
         let gpu = Gpu::around(opened, stream, &device.tuning)?;
-        gpu.lane.share();
+        gpu.track.share();
         Ok(Self::on_gpu(&device, gpu))
     }
 
@@ -85,13 +85,13 @@ impl Stream {
     /// [`WrongDevice`](crate::Error::WrongDevice) on the CPU; [`Driver`](crate::Error::Driver) if
     /// those calls cannot be sent.
     pub fn as_cudarc(&self) -> Result<&Arc<CudaStream>> {
-        let lane = &self.gpu("as_cudarc")?.lane;
-        let Some(stream) = &lane.owned.cudarc else {
+        let track = &self.gpu("as_cudarc")?.track;
+        let Some(stream) = &track.owned.cudarc else {
             unreachable!("a GPU's streams are cudarc's");
         };
         self.device().opened().entrance.share();
-        lane.share();
-        lane.send().map(|()| stream)
+        track.share();
+        track.send().map(|()| stream)
     }
 
     /// A pointer for a kernel on [`as_cudarc`](Self::as_cudarc) to read. This stream is ordered
@@ -135,7 +135,7 @@ impl Stream {
                 "{operation}: the memory is a CudaSlice: give it to the kernel directly"
             ));
         }
-        gpu.enqueue(&[access], |_| gpu.lane.send())?;
+        gpu.enqueue(&[access], |_| gpu.track.send())?;
         Ok(KernelArg(address as u64, PhantomData))
     }
 

@@ -19,7 +19,7 @@ pub struct Members<'a> {
 /// A visit to every member, which holds until the epoch moves.
 struct Pass {
     epoch: u64,
-    lane: u64,
+    track: u64,
     mode: Mode,
 }
 
@@ -43,7 +43,7 @@ impl Residence for Members<'_> {
     fn acquire(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
         let mut last_pass = lock(&self.last_pass);
         let holds = |pass: &Pass| {
-            pass.epoch == turn.clock.epoch && pass.lane == turn.lane.id && pass.mode >= mode
+            pass.epoch == turn.clock.epoch && pass.track == turn.track.id && pass.mode >= mode
         };
         // A captured graph has to be told of each member.
         if !self.has_foreign && turn.needs.is_none() && last_pass.as_ref().is_some_and(holds) {
@@ -55,8 +55,8 @@ impl Residence for Members<'_> {
         for member in &self.members {
             member.acquire(turn, mode)?;
         }
-        let (epoch, lane) = (turn.clock.epoch, turn.lane.id);
-        *last_pass = Some(Pass { epoch, lane, mode });
+        let (epoch, track) = (turn.clock.epoch, turn.track.id);
+        *last_pass = Some(Pass { epoch, track, mode });
         Ok(())
     }
 

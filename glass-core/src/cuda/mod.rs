@@ -20,7 +20,6 @@ mod gpu;
 #[cfg(feature = "cuda")]
 pub mod interop;
 pub mod kernel;
-mod lane;
 pub mod members;
 mod modules;
 pub mod order;
@@ -34,6 +33,7 @@ mod queue;
 mod staging;
 mod stream;
 mod tape;
+mod track;
 mod transfer;
 mod uncached;
 

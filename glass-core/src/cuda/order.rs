@@ -10,8 +10,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::driver::Owner;
-use super::lane::Lane;
 use super::stream::{Capture, StreamRef, captured};
+use super::track::Track;
 use crate::Result;
 use crate::mode::Mode;
 
@@ -50,20 +50,28 @@ pub struct Needs {
 
 /// One stream's hold on the device's clock, while it queues one operation.
 pub struct Turn<'t> {
-    pub lane: &'t Arc<Lane>,
+    pub track: &'t Arc<Track>,
     pub clock: &'t mut Clock,
     /// `Some` while the stream is being captured.
     pub needs: Option<&'t mut Needs>,
 }
 
 impl<'t> Turn<'t> {
-    pub fn begin(lane: &'t Arc<Lane>, clock: &'t mut Clock, needs: Option<&'t mut Needs>) -> Self {
+    pub fn begin(
+        track: &'t Arc<Track>,
+        clock: &'t mut Clock,
+        needs: Option<&'t mut Needs>,
+    ) -> Self {
         clock.turn += 1;
-        Self { lane, clock, needs }
+        Self {
+            track,
+            clock,
+            needs,
+        }
     }
 
-    fn wait_for(&self, other: &Lane) -> Result<()> {
-        if other.id == self.lane.id
+    fn wait_for(&self, other: &Track) -> Result<()> {
+        if other.id == self.track.id
             || other.is_retired()
             || other.awaited_in.swap(self.clock.turn, Relaxed) == self.clock.turn
         {
@@ -75,14 +83,14 @@ impl<'t> Turn<'t> {
 
     /// Orders this turn's work after all that `other` has been given.
     pub fn follow(&self, other: StreamRef<'_>, its_capture: Capture) -> Result<()> {
-        let own = self.lane.stream();
+        let own = self.track.stream();
         let own_capture = self
             .needs
             .as_ref()
             .map_or(Capture::None, |needs| needs.capture);
         match its_capture {
             _ if other.handle == own.handle => Ok(()),
-            _ if its_capture == own_capture => own.follow(other, &self.lane.event),
+            _ if its_capture == own_capture => own.follow(other, &self.track.event),
             // A graph cannot depend on work outside it, so that work has to be over.
             Capture::None => other.synchronize(),
             _ => Err(captured(
@@ -95,37 +103,37 @@ impl<'t> Turn<'t> {
 /// The streams whose queued work may still use an allocation.
 #[derive(Clone)]
 pub struct Users {
-    writer: Arc<Lane>,
+    writer: Arc<Track>,
     /// Each has already waited for the writer.
-    readers: Vec<Arc<Lane>>,
+    readers: Vec<Arc<Track>>,
 }
 
 impl Users {
-    pub fn new(writer: &Arc<Lane>) -> Self {
+    pub fn new(writer: &Arc<Track>) -> Self {
         Self {
             writer: Arc::clone(writer),
             readers: Vec::new(),
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Lane>> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Track>> + Clone {
         std::iter::once(&self.writer).chain(&self.readers)
     }
 
     /// The waits come before any change, so that a failed one forgets nobody.
     pub fn admit(&mut self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
-        let is_this_lane = |lane: &Arc<Lane>| lane.id == turn.lane.id;
+        let is_this_track = |track: &Arc<Track>| track.id == turn.track.id;
         match mode {
-            Mode::Read if self.iter().any(is_this_lane) => return Ok(()),
-            Mode::Write if self.iter().all(is_this_lane) => return Ok(()),
+            Mode::Read if self.iter().any(is_this_track) => return Ok(()),
+            Mode::Write if self.iter().all(is_this_track) => return Ok(()),
             Mode::Read => {
                 turn.wait_for(&self.writer)?;
-                self.readers.retain(|lane| !lane.is_retired());
-                self.readers.push(Arc::clone(turn.lane));
+                self.readers.retain(|track| !track.is_retired());
+                self.readers.push(Arc::clone(turn.track));
             }
             Mode::Write => {
-                self.iter().try_for_each(|lane| turn.wait_for(lane))?;
-                self.writer = Arc::clone(turn.lane);
+                self.iter().try_for_each(|track| turn.wait_for(track))?;
+                self.writer = Arc::clone(turn.track);
                 self.readers.clear();
             }
         }

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::api::{Handle, NOT_SUPPORTED, PoolProperties};
 use super::driver::{Attribute, Driver};
-use super::lane::Lane;
 use super::lock;
+use super::track::Track;
 use crate::{Error, Result, error};
 
 /// After a wait, the pool keeps at most this much that no buffer uses.
@@ -21,9 +21,9 @@ pub struct Pool {
     /// The bytes in use, and the limit that the driver was last given.
     account: Mutex<(usize, usize)>,
     /// Every stream that may have a free queued.
-    lanes: Mutex<Vec<Weak<Lane>>>,
+    tracks: Mutex<Vec<Weak<Track>>>,
     /// Frees what several streams have used, so that none of those waits for another.
-    collector: Mutex<Option<Arc<Lane>>>,
+    collector: Mutex<Option<Arc<Track>>>,
     driver: Arc<Driver>,
 }
 
@@ -52,20 +52,20 @@ impl Pool {
             handle,
             device_bytes,
             account: Mutex::default(),
-            lanes: Mutex::default(),
+            tracks: Mutex::default(),
             collector: Mutex::default(),
             driver: Arc::clone(driver),
         })
     }
 
-    pub fn register(&self, lane: &Arc<Lane>) {
-        let mut lanes = lock(&self.lanes);
-        lanes.retain(|lane| lane.strong_count() > 0);
-        lanes.push(Arc::downgrade(lane));
+    pub fn register(&self, track: &Arc<Track>) {
+        let mut tracks = lock(&self.tracks);
+        tracks.retain(|track| track.strong_count() > 0);
+        tracks.push(Arc::downgrade(track));
     }
 
-    /// The address of memory that `lane`, which is not capturing, may use from now on.
-    pub fn allocate(&self, lane: &Lane, bytes: usize) -> Result<u64> {
+    /// The address of memory that `track`, which is not capturing, may use from now on.
+    pub fn allocate(&self, track: &Track, bytes: usize) -> Result<u64> {
         let (api, ordinal) = (self.driver.api, self.driver.ordinal);
         let check = |status| {
             api.check(
@@ -82,7 +82,7 @@ impl Pool {
                         &mut address,
                         bytes,
                         pool,
-                        lane.stream().handle,
+                        track.stream().handle,
                     ),
                     None => (api.cuMemAlloc_v2)(&mut address, bytes),
                 }
@@ -115,7 +115,7 @@ impl Pool {
         &self,
         address: u64,
         bytes: usize,
-        users: impl Iterator<Item = &'l Arc<Lane>> + Clone,
+        users: impl Iterator<Item = &'l Arc<Track>> + Clone,
     ) {
         let driver = &self.driver;
         let last = self.after(users.clone()).unwrap_or_else(|error| {
@@ -123,12 +123,12 @@ impl Pool {
             None
         });
         if last.is_none() {
-            users.for_each(|lane| driver.tidy(|| lane.finish()));
+            users.for_each(|track| driver.tidy(|| track.finish()));
         }
         // SAFETY: the stream is ordered after every user, or else they have all finished.
         driver.release("freeing GPU memory", |api| unsafe {
             match last {
-                Some(lane) => (api.cuMemFreeAsync)(address, lane.stream().handle),
+                Some(track) => (api.cuMemFreeAsync)(address, track.stream().handle),
                 None => (api.cuMemFree_v2)(address),
             }
         });
@@ -138,29 +138,32 @@ impl Pool {
     /// A stream that is ordered after all of `users`, if there are any and it can free.
     fn after<'l>(
         &self,
-        mut users: impl Iterator<Item = &'l Arc<Lane>> + Clone,
-    ) -> Result<Option<Arc<Lane>>> {
-        users.clone().try_for_each(|lane| lane.send())?;
+        mut users: impl Iterator<Item = &'l Arc<Track>> + Clone,
+    ) -> Result<Option<Arc<Track>>> {
+        users.clone().try_for_each(|track| track.send())?;
         if self.handle.is_none() || users.clone().nth(1).is_none() {
             return Ok(self.handle.and(users.next().cloned()));
         }
         let collector = &mut *lock(&self.collector);
         let collector = match collector {
             Some(collector) => collector,
-            None => collector.insert(Lane::private(&self.driver)?),
+            None => collector.insert(Track::private(&self.driver)?),
         };
-        users.try_for_each(|lane| collector.stream().follow(lane.stream(), &collector.event))?;
+        users.try_for_each(|track| collector.stream().follow(track.stream(), &collector.event))?;
         Ok(Some(Arc::clone(collector)))
     }
 
     /// Waits for the queued frees, and returns all idle memory to the device.
     fn give_back(&self, pool: Handle) -> Result<()> {
-        let mut lanes: Vec<_> = lock(&self.lanes).iter().filter_map(Weak::upgrade).collect();
-        lanes.extend(lock(&self.collector).clone());
-        let mut busy = lanes
+        let mut tracks: Vec<_> = lock(&self.tracks)
             .iter()
-            .filter(|lane| !lane.is_retired() && !lane.is_capturing());
-        busy.try_for_each(|lane| lane.stream().synchronize())?;
+            .filter_map(Weak::upgrade)
+            .collect();
+        tracks.extend(lock(&self.collector).clone());
+        let mut busy = tracks
+            .iter()
+            .filter(|track| !track.is_retired() && !track.is_capturing());
+        busy.try_for_each(|track| track.stream().synchronize())?;
         // SAFETY: the pool is alive.
         self.driver.call("trimming the memory pool", |api| unsafe {
             (api.cuMemPoolTrimTo)(pool, 0)

@@ -6,8 +6,8 @@ use super::allocation::Allocation;
 use super::commands::Command;
 use super::context::Context;
 use super::kernel::{Args, Kernel, Launch};
-use super::lane::Lane;
 use super::modules::Function;
+use super::track::Track;
 use crate::{Result, error};
 
 /// Enough for a reduction's partial results, so that scratch rarely grows.
@@ -26,7 +26,7 @@ pub struct Tools {
 /// A stream whose operands are ready, for the length of one operation.
 pub struct Queue<'q> {
     pub(super) context: &'q Arc<Context>,
-    pub(super) lane: &'q Arc<Lane>,
+    pub(super) track: &'q Arc<Track>,
     pub(super) tools: &'q mut Tools,
     pub(super) is_captured: bool,
 }
@@ -53,7 +53,7 @@ impl Queue<'_> {
             )
         } else {
             drop(old);
-            Allocation::new(self.context, self.lane, bytes)
+            Allocation::new(self.context, self.track, bytes)
         };
         Ok(self.tools.scratch.insert(scratch?).ptr())
     }
@@ -64,7 +64,7 @@ impl Queue<'_> {
         let ticket = match self.tools.ticket.take() {
             Some(ticket) => ticket,
             None if self.is_captured => Allocation::zeroed_aside(self.context, size_of::<u32>())?,
-            None => Allocation::zeroed(self.context, self.lane, size_of::<u32>())?,
+            None => Allocation::zeroed(self.context, self.track, size_of::<u32>())?,
         };
         Ok(self.tools.ticket.insert(ticket).ptr())
     }
@@ -96,9 +96,9 @@ impl Queue<'_> {
             shape,
         };
         // SAFETY: the signature matches, and a graph holds its stream and so the modules. Whoever
-        // next uses or frees an operand sends this lane's launches first. The caller vouches for the rest.
+        // next uses or frees an operand sends this track's launches first. The caller vouches for the rest.
         unsafe {
-            self.lane
+            self.track
                 .launch(command, args.addresses().as_mut(), !self.is_captured)
         }
     }

@@ -15,7 +15,7 @@ const MOST_STAGED_FROM_PINNED: usize = 32 << 10;
 impl Gpu {
     /// `from` and `to` have the same length, and `to` is on this device.
     pub(crate) fn upload(&self, from: &[u8], to: SliceMut<'_, u8>) -> Result<()> {
-        let (stream, start) = (self.lane.stream(), to.raw().ptr.addr() as u64);
+        let (stream, start) = (self.track.stream(), to.raw().ptr.addr() as u64);
         self.with_host(UPLOADING, |workspace| {
             if from.len() > MOST_STAGED_FROM_PINNED && self.context.pinned.holds(from) {
                 // SAFETY: the turn keeps `to` alive for the copy, which is over before `from` is given back.
@@ -42,7 +42,7 @@ impl Gpu {
 
     /// `from` and `to` have the same length, and `from` is on this device.
     pub(crate) fn download(&self, from: Slice<'_, u8>, to: &mut [u8]) -> Result<()> {
-        let (stream, start) = (self.lane.stream(), from.raw.ptr.addr() as u64);
+        let (stream, start) = (self.track.stream(), from.raw.ptr.addr() as u64);
         self.with_host("a download cannot wait", |workspace| {
             if self.context.pinned.holds(to) {
                 // SAFETY: the turn keeps `from` alive for the copy, which is over before `to` is given back.

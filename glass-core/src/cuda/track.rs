@@ -17,18 +17,18 @@ use crate::Result;
 const LONGEST_LIST: usize = 2048;
 const NOBODY: usize = 0;
 
-pub struct Lane {
+pub struct Track {
     /// Unique in the process.
     pub id: u64,
     /// A running graph's, or else an empty one. Of the library's locks, this is taken last.
     tape: Mutex<Tape>,
     /// The thread that is running a graph. It changes only under the tape's lock.
     recorder: AtomicUsize,
-    /// For this lane's own waits.
+    /// For this track's own waits.
     pub event: Event,
     pub owned: Stream,
     driver: Arc<Driver>,
-    /// The last turn that waited for this lane: once is enough for any number of operands.
+    /// The last turn that waited for this track: once is enough for any number of operands.
     pub awaited_in: AtomicU64,
     /// The program has the stream too, and so may be capturing it.
     shared: AtomicBool,
@@ -41,7 +41,7 @@ fn this_thread() -> usize {
     MARK.with(|mark| ptr::from_ref(mark).addr())
 }
 
-impl Lane {
+impl Track {
     pub fn new(driver: &Arc<Driver>, stream: Stream) -> Result<Arc<Self>> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Ok(Arc::new(Self {
