@@ -143,6 +143,17 @@ impl Device {
         self
     }
 
+    /// The same device, as if a block could have no more shared memory than this, so that tests
+    /// reach the solvers for large matrices with small ones.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_shared_limit(mut self, bytes: u32) -> Self {
+        if let Kind::Cuda(gpu) = &mut self.kind {
+            gpu.shared_limit = gpu.shared_limit.min(bytes);
+        }
+        self
+    }
+
     /// Every way to a GPU ends here.
     pub(crate) fn on_gpu(mut gpu: Opened) -> Result<Self> {
         if let Some(name) = setting("GLASS_PTX") {

@@ -81,11 +81,47 @@ impl PoolProperties {
     }
 }
 
+/// Since CUDA 12, a module can be had from a library, which the driver compiles outside the context's lock.
+#[allow(non_snake_case, reason = "each field is named after its symbol")]
+pub struct Libraries {
+    pub cuLibraryLoadData: unsafe extern "C" fn(
+        *mut Handle,
+        *const c_char,
+        *mut u32,
+        *mut *mut c_void,
+        u32,
+        Handle,
+        Handle,
+        u32,
+    ) -> Status,
+    pub cuLibraryGetModule: unsafe extern "C" fn(*mut Handle, Handle) -> Status,
+    pub cuLibraryUnload: unsafe extern "C" fn(Handle) -> Status,
+}
+
+#[cfg(feature = "cuda")]
+impl Libraries {
+    /// # Safety
+    /// As for [`Api::load`].
+    unsafe fn load(library: &libloading::Library, version: i32) -> Option<Self> {
+        const FIRST_VERSION: i32 = 12_000;
+        let library = (version >= FIRST_VERSION).then_some(library)?;
+        // SAFETY: the caller's promise, and these are the signatures in cuda.h.
+        Some(unsafe {
+            Self {
+                cuLibraryLoadData: *library.get("cuLibraryLoadData").ok()?,
+                cuLibraryGetModule: *library.get("cuLibraryGetModule").ok()?,
+                cuLibraryUnload: *library.get("cuLibraryUnload").ok()?,
+            }
+        })
+    }
+}
+
 macro_rules! api {
     ($($name:ident($($parameter:ty),*);)+) => {
         #[allow(non_snake_case, reason = "each field is named after its symbol")]
         pub struct Api {
             $(pub $name: unsafe extern "C" fn($($parameter),*) -> Status,)+
+            pub libraries: Option<Libraries>,
         }
 
         #[cfg(feature = "cuda")]
@@ -94,10 +130,13 @@ macro_rules! api {
             ///
             /// # Safety
             /// The library is a CUDA driver, and is never unloaded.
-            pub unsafe fn load(library: &libloading::Library) -> Result<Self, &'static str> {
+            pub unsafe fn load(library: &libloading::Library, version: i32) -> Result<Self, &'static str> {
                 // SAFETY: the caller's promise, and these are the signatures in cuda.h.
                 Ok(unsafe {
-                    Self { $($name: *library.get(stringify!($name)).map_err(|_| stringify!($name))?,)+ }
+                    Self {
+                        $($name: *library.get(stringify!($name)).map_err(|_| stringify!($name))?,)+
+                        libraries: Libraries::load(library, version),
+                    }
                 })
             }
         }

@@ -50,19 +50,59 @@ pub fn check(driver: &Driver) -> Result<()> {
     })
 }
 
+/// A loaded module, and the library that owns it, if one does.
+#[derive(Clone, Copy)]
+pub struct Compiled {
+    pub module: Handle,
+    library: Option<Handle>,
+}
+
+/// How a module is compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    /// Under the context's lock, so one at a time.
+    InContext,
+    /// Beside other threads' modules, where the driver can.
+    AsLibrary,
+}
+
 /// A failure quotes what the compiler had to say.
-pub fn load(driver: &Driver, Module { name, ptx, .. }: &Module) -> Result<Handle> {
+pub fn load(driver: &Driver, Module { name, ptx, .. }: &Module, way: Way) -> Result<Compiled> {
     let (text, mut log, mut module) = (c_string(ptx)?, [0u8; 1024], Handle::NULL);
-    let (api, mut options) = (driver.api, ERROR_LOG_OPTIONS);
+    let (api, mut options, mut library) = (driver.api, ERROR_LOG_OPTIONS, None);
     let mut values = [
         log.as_mut_ptr().cast(),
         ptr::without_provenance_mut(log.len() - 1),
     ];
     driver.visit(|| {
-        let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
-        // SAFETY: the image is a NUL-terminated text, and the log has the size that is given.
-        let status =
-            unsafe { (api.cuModuleLoadDataEx)(&mut module, text.as_ptr(), 2, options, values) };
+        let (options, values, none) = (options.as_mut_ptr(), values.as_mut_ptr(), Handle::NULL);
+        // SAFETY: the image is a NUL-terminated text, which the driver copies, and the log has the
+        // size that is given. Only a library that was loaded is used or unloaded.
+        let status = unsafe {
+            match api.libraries.as_ref().filter(|_| way == Way::AsLibrary) {
+                None => (api.cuModuleLoadDataEx)(&mut module, text.as_ptr(), 2, options, values),
+                Some(calls) => {
+                    let library = library.insert(none);
+                    let mut status = (calls.cuLibraryLoadData)(
+                        library,
+                        text.as_ptr(),
+                        options,
+                        values,
+                        2,
+                        none,
+                        none,
+                        0,
+                    );
+                    if status == SUCCESS {
+                        status = (calls.cuLibraryGetModule)(&mut module, *library);
+                        if status != SUCCESS {
+                            (calls.cuLibraryUnload)(*library);
+                        }
+                    }
+                    status
+                }
+            }
+        };
         match CStr::from_bytes_until_nul(&log)
             .unwrap_or_default()
             .to_string_lossy()
@@ -75,7 +115,19 @@ pub fn load(driver: &Driver, Module { name, ptx, .. }: &Module) -> Result<Handle
             ),
         }
     })?;
-    Ok(module)
+    Ok(Compiled { module, library })
+}
+
+/// # Safety
+/// No queued work needs the module, and it is not used again.
+pub unsafe fn unload(driver: &Driver, Compiled { module, library }: Compiled) {
+    // SAFETY: the caller's promise.
+    driver.release("unloading a module", |api| unsafe {
+        match library.zip(api.libraries.as_ref()) {
+            Some((library, calls)) => (calls.cuLibraryUnload)(library),
+            None => (api.cuModuleUnload)(module),
+        }
+    });
 }
 
 /// # Safety

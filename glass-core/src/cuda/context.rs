@@ -41,6 +41,8 @@ pub struct Opened {
     pub(super) entrance: Arc<Entrance>,
     /// No kernel for a later architecture than this is used.
     pub(super) target: u32,
+    /// No block is given more dynamic shared memory than this.
+    pub shared_limit: u32,
 }
 
 impl Opened {
@@ -77,6 +79,7 @@ impl Context {
         context.postponed.attend();
         let (entrance, target) = (Arc::new(entrance), context.architecture);
         Ok(Opened {
+            shared_limit: context.modules.shared_limit,
             context,
             entrance,
             target,

@@ -33,6 +33,7 @@ pub struct Gpu {
     pub(super) context: Arc<Context>,
     pub(crate) tuning: Tuning,
     target: u32,
+    shared_limit: u32,
 }
 
 /// Each part is made on first use.
@@ -60,7 +61,10 @@ impl Gpu {
 
     pub(super) fn around(
         Opened {
-            context, target, ..
+            context,
+            target,
+            shared_limit,
+            ..
         }: &Opened,
         stream: Stream,
         tuning: &Tuning,
@@ -73,6 +77,7 @@ impl Gpu {
             context: Arc::clone(context),
             tuning: tuning.clone(),
             target: *target,
+            shared_limit: *shared_limit,
         })
     }
 
@@ -93,7 +98,7 @@ impl Gpu {
 
     /// The most dynamic shared memory that a block can have.
     pub fn shared_limit(&self) -> u32 {
-        self.context.modules.shared_limit
+        self.shared_limit
     }
 
     /// Whether a kernel has a build that this GPU runs, and that `GLASS_PTX` allows.
@@ -108,9 +113,15 @@ impl Gpu {
     }
 
     /// Loads those of the kernels that this GPU runs.
-    pub fn preload(&self, kernels: impl IntoIterator<Item = &'static Kernel>) -> Result<()> {
-        let mut usable = kernels.into_iter().filter(|kernel| self.runs(kernel));
-        usable.try_for_each(|kernel| self.load(kernel).map(drop))
+    pub fn preload(
+        &self,
+        kernels: impl IntoIterator<Item = &'static Kernel, IntoIter: Send>,
+    ) -> Result<()> {
+        let target = self.target;
+        let usable = kernels
+            .into_iter()
+            .filter_map(|kernel| Some((kernel, kernel.module_for(target)?)));
+        self.context.modules.preload(usable)
     }
 
     /// Whether a kernel that examines the GPU writes 1. It runs once for each device, as one block,

@@ -4,11 +4,11 @@
 //! and only a call that needs that very module waits for it.
 
 use std::collections::HashMap;
-use std::ptr;
 use std::sync::{Arc, Mutex};
+use std::{ptr, thread};
 
 use super::api::Handle;
-use super::compiler;
+use super::compiler::{self, Compiled, Way};
 use super::driver::Driver;
 use super::kernel::{Kernel, Module};
 use super::lock;
@@ -16,6 +16,11 @@ use crate::Result;
 
 /// A kernel gets more dynamic shared memory than this only by asking.
 const USUAL_SHARED_BYTES: u32 = 48 << 10;
+
+/// With no driver cache, 8 threads beside an H200 compile 7 times as fast as one.
+const MOST_COMPILERS: usize = 16;
+/// The driver's compiler gets the stack that a program's main thread usually has.
+const COMPILER_STACK: usize = 8 << 20;
 
 pub struct Modules {
     driver: Arc<Driver>,
@@ -29,7 +34,7 @@ pub struct Modules {
 
 #[derive(Default)]
 struct Loaded {
-    module: Option<Handle>,
+    module: Option<Compiled>,
     functions: Vec<(&'static Kernel, Handle)>,
 }
 
@@ -58,13 +63,70 @@ impl Modules {
         kernel: &'static Kernel,
         module: &'static Module,
     ) -> Result<Function<'_>> {
-        let key = ptr::from_ref(module).addr();
-        let slot = Arc::clone(lock(&self.loaded).entry(key).or_default());
+        self.function_by(kernel, module, Way::InContext)
+    }
+
+    /// Loads kernels that each have a module to themselves, side by side on as many threads as will start.
+    pub fn preload(
+        &self,
+        kernels: impl Iterator<Item = (&'static Kernel, &'static Module)> + Send,
+    ) -> Result<()> {
+        let mut missing = kernels
+            .filter(|(_, module)| lock(&self.slot(module)).functions.is_empty())
+            .peekable();
+        let helpers = match (missing.peek(), &self.driver.api.libraries) {
+            (Some(_), Some(_)) => {
+                thread::available_parallelism()
+                    .map_or(1, usize::from)
+                    .min(MOST_COMPILERS)
+                    - 1
+            }
+            _ => 0,
+        };
+        let (missing, failure) = (Mutex::new(missing), Mutex::new(None));
+        let work = || {
+            for (kernel, module) in std::iter::from_fn(|| lock(&missing).next()) {
+                if let Err(error) = self.function_by(kernel, module, Way::AsLibrary) {
+                    lock(&failure).get_or_insert(error);
+                    return;
+                }
+            }
+        };
+        thread::scope(|scope| {
+            let start = |_: &usize| {
+                thread::Builder::new()
+                    .stack_size(COMPILER_STACK)
+                    .spawn_scoped(scope, work)
+                    .is_ok()
+            };
+            (0..helpers).take_while(start).for_each(drop);
+            work();
+        });
+        lock(&failure).take().map_or(Ok(()), Err)
+    }
+
+    fn slot(&self, module: &'static Module) -> Arc<Mutex<Loaded>> {
+        Arc::clone(
+            lock(&self.loaded)
+                .entry(ptr::from_ref(module).addr())
+                .or_default(),
+        )
+    }
+
+    fn function_by(
+        &self,
+        kernel: &'static Kernel,
+        module: &'static Module,
+        way: Way,
+    ) -> Result<Function<'_>> {
+        let slot = self.slot(module);
         let loaded = &mut *lock(&slot);
         let known = loaded.functions.iter().find(|(k, _)| ptr::eq(*k, kernel));
         let handle = match known {
             Some(&(_, handle)) => handle,
-            None => self.driver.visit(|| self.load(loaded, kernel, module))?,
+            None => self
+                .driver
+                .visit(|| self.load(loaded, kernel, module, way))?,
         };
         Ok(Function {
             kernel,
@@ -73,10 +135,18 @@ impl Modules {
         })
     }
 
-    fn load(&self, loaded: &mut Loaded, kernel: &'static Kernel, from: &Module) -> Result<Handle> {
-        let module = match loaded.module {
+    fn load(
+        &self,
+        loaded: &mut Loaded,
+        kernel: &'static Kernel,
+        from: &Module,
+        way: Way,
+    ) -> Result<Handle> {
+        let Compiled { module, .. } = match loaded.module {
             Some(module) => module,
-            None => *loaded.module.insert(compiler::load(&self.driver, from)?),
+            None => *loaded
+                .module
+                .insert(compiler::load(&self.driver, from, way)?),
         };
         // SAFETY: modules stay loaded until `self` is dropped.
         let function = unsafe { compiler::function(&self.driver, module, kernel.symbol) }?;
@@ -95,9 +165,7 @@ impl Drop for Modules {
         let slots = lock(&self.loaded);
         for module in slots.values().filter_map(|slot| lock(slot).module) {
             // SAFETY: every stream holds its context, and drains itself before letting go.
-            self.driver.release("unloading a module", |api| unsafe {
-                (api.cuModuleUnload)(module)
-            });
+            unsafe { compiler::unload(&self.driver, module) };
         }
     }
 }

@@ -70,6 +70,6 @@ pub fn api() -> Result<&'static Api> {
         unsafe { library.get::<*const ()>(symbol) }.map_err(|_| lacks(symbol))?;
     }
     // SAFETY: it is a driver, and either this reference to it is kept or another thread's is.
-    let api = unsafe { Api::load(&library) }.map_err(lacks)?;
+    let api = unsafe { Api::load(&library, version) }.map_err(lacks)?;
     Ok(&DRIVER.get_or_init(|| (api, library)).0)
 }

@@ -315,6 +315,8 @@ fn after_preload_no_product_loads_a_module_on_the_emulator() {
     Recipe::packed([4; 3]).assert_plain::<f32>(&streams, Form::Strided, 3);
     Recipe::packed([4; 3]).assert_indexed::<f64>(&streams, [1; 3], &[[0; 3]]);
     assert_eq!(emulator().live(ordinal).modules, loaded);
+    drop(streams);
+    assert_eq!(emulator().live(ordinal).modules, 0);
 }
 
 /// The launches of a product in each order of A and B, on a stream that has run it once before.

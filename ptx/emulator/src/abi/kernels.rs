@@ -18,7 +18,7 @@ use crate::program::Kernel;
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 const FATBIN_MAGIC: &[u8] = &0xba55_ed50_u32.to_le_bytes();
 
-fn load(image: &[u8]) -> Result<usize> {
+pub(super) fn load(image: &[u8]) -> Result<usize> {
     if image.starts_with(ELF_MAGIC) || image.starts_with(FATBIN_MAGIC) {
         return Err(
             Status::INVALID_IMAGE.because("the emulator runs PTX, and this is machine code")

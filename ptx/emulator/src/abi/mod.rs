@@ -11,6 +11,7 @@ mod devices;
 mod graphs;
 mod jit;
 mod kernels;
+mod libraries;
 mod linker;
 mod memory;
 mod pools;

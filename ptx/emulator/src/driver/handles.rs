@@ -19,6 +19,7 @@ pub(crate) enum Object {
     Event(Arc<Event>),
     Module(Arc<Module>),
     Function(Arc<Function>),
+    Library { module: usize },
     Linker,
     Pool,
     Graph(SharedGraph),
@@ -90,6 +91,14 @@ pub(crate) fn function(handle: usize) -> Result<(Arc<Context>, Arc<Function>)> {
     }
 }
 
+/// With the handle of its module.
+pub(crate) fn library(handle: usize) -> Result<(Arc<Context>, usize)> {
+    match get(handle) {
+        Some((context, Object::Library { module })) => Ok((context, module)),
+        _ => Err(not_a("library", handle)),
+    }
+}
+
 pub(crate) fn linker(handle: usize) -> Result<Arc<Context>> {
     match get(handle) {
         Some((context, Object::Linker)) => Ok(context),
@@ -140,7 +149,11 @@ pub(crate) fn live_on(ordinal: usize) -> Live {
             Object::Event(_) => live.events += 1,
             Object::Module(_) => live.modules += 1,
             Object::Graph(_) | Object::Executable { .. } => live.graphs += 1,
-            Object::Function(_) | Object::Linker | Object::Pool | Object::User(_) => {}
+            Object::Function(_)
+            | Object::Library { .. }
+            | Object::Linker
+            | Object::Pool
+            | Object::User(_) => {}
         }
     }
     live.contexts = contexts.len();

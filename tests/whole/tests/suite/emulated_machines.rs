@@ -51,6 +51,7 @@ fn an_old_driver_gives_the_cpu_and_the_version_needed() {
 fn the_oldest_supported_driver_runs_the_kernels() {
     on_machine(&[("GLASS_EMULATOR_DRIVER_VERSION", "11080")], || {
         let stream = Device::cuda(0).unwrap().stream().unwrap();
+        glass_l1::preload(&stream).unwrap();
         assert_eq!(
             glass_l1::sum(&stream, &stream.upload(&[1f32, 2.0]).unwrap()),
             Ok(3.0)
