@@ -1,7 +1,7 @@
 //! The CUDA device header of GLASS-rs, and the library's prebuilt PTX.
 //!
-//! The header lets your own kernel multiply batches of small matrices, with the same bits as the
-//! host calls of `glass-l3`, even under `--use_fast_math`. It is C++17, needs no other include, and
+//! The header lets your own kernel multiply, factor and solve small matrices and reduce vectors, with
+//! the same bits as the host calls, even under `--use_fast_math`. It is C++17, needs no other include, and
 //! compiles with NVRTC 11.8 and 12.x for `compute_60` and later.
 //!
 //! # Getting it to the compiler
@@ -20,7 +20,7 @@
 //! let source = [glass_ptx::HEADER, kernel].concat(); // compile with --std=c++17
 //! ```
 //!
-//! The `panda_kernel` example of `glass-l3` runs such a kernel on the library's stream and buffers.
+//! The `panda_kernel` and `lqr` examples of `glass-l3` run such kernels on the library's stream and buffers.
 //!
 //! # Conventions
 //!
@@ -88,6 +88,44 @@
 //! Outputs must be distinct unless `ATOMIC_C` is set. Then `alpha*A*B` is added into C atomically
 //! and `beta` is ignored. The order of those additions varies, and a GPU may flush subnormals in
 //! them: this is the one opt-out from the library's bits.
+//!
+//! # For a fused solver
+//!
+//! The calls of `glass::fused` work on one problem. Their first argument is the group of threads that
+//! makes the call together, with the same arguments.
+//!
+//! | Group | Is | Operands are in |
+//! |---|---|---|
+//! | `one_thread{}` | the caller alone; every loop is unrolled | its own arrays, which stay in registers; shared or global memory |
+//! | `warp_group<LANES>{}` | an aligned run of 1, 2, 4, 8, 16 or 32 lanes; 32 by default | shared or global memory |
+//! | `block_group<THREADS>{}` | a whole block of exactly that many threads | shared or global memory |
+//!
+//! ```cpp
+//! using namespace glass::fused;
+//! gemm<T, M, N, K, LA, LB, LC>(group, alpha, A, B, beta, C);
+//! gemv<T, M, N, LA>(group, alpha, A, x, beta, y);                   // A is M x N
+//!
+//! status = potrf<T, N, LA>(group, A);                               // A is N x N, and B is N x NRHS
+//! potrs<T, N, NRHS, LA, LB>(group, L, B);
+//! status = posv<T, N, NRHS, LA, LB>(group, A, B);
+//! trsm<T, N, NRHS, triangle::lower, LA, LB>(group, A, B);           // upper, unit_lower, unit_upper
+//! status = getrf<T, N, LA>(group, A, pivots);                       // unsigned pivots[N]
+//! getrs<T, N, NRHS, LA, LB>(group, LU, pivots, B);
+//! status = gesv<T, N, NRHS, LA, LB>(group, A, pivots, B);
+//! status = inv<T, N, LA, LOUT>(group, A, pivots, out);              // A becomes its factors
+//!
+//! value = sum(group, n, x, incx);                                   // element i is x[i * incx]
+//! value = dot(group, n, x, y, incx, incy);
+//! value = nrm2(group, n, x, incx);
+//! ```
+//!
+//! - Matrices are packed. Layouts default to `layout::col_major`, and `layout::row_major` reads the same
+//!   memory as the transpose. Strides default to 1.
+//! - Statuses, pivots and failures are those of the host's solvers. Every thread gets the status or the value.
+//! - Each call ends with `group.sync()`, and none begins with it. `group.rank()` counts the group's threads.
+//! - A factorisation shares out rows and a solve shares out right-hand sides, so threads beyond those are idle.
+//! - A reduction takes a whole warp or a block of whole warps, and a length at run time. In a block it
+//!   uses one `T` of static shared memory for each warp.
 
 /// The library's kernels. They may change in any release.
 #[cfg(feature = "catalogue")]
@@ -104,6 +142,13 @@ pub const HEADER: &str = concat!(
     include_str!("../include/glass/gemm_batched.cuh"),
     include_str!("../include/glass/gemm_batched_1d.cuh"),
     include_str!("../include/glass/gemm_batched_indexed.cuh"),
+    include_str!("../include/glass/elimination.cuh"),
+    include_str!("../include/glass/groups.cuh"),
+    include_str!("../include/glass/fused_gemm.cuh"),
+    include_str!("../include/glass/fused_trsm.cuh"),
+    include_str!("../include/glass/fused_cholesky.cuh"),
+    include_str!("../include/glass/fused_lu.cuh"),
+    include_str!("../include/glass/fused_reductions.cuh"),
     include_str!("../include/glass/glass.cuh"),
 );
 

@@ -1,0 +1,112 @@
+// LU with row swaps, its solves and the inverse, by a group.
+#ifndef GLASS_FUSED_LU_CUH
+#define GLASS_FUSED_LU_CUH
+
+#ifndef GLASS_FUSED_TRSM_CUH
+#include "fused_trsm.cuh"
+#endif
+
+namespace glass::detail {
+
+// Swaps `row` with `other`, which is from `lowest` up to N, in the columns that are this thread's.
+template <unsigned N, unsigned COLS, typename Group, typename T>
+GLASS_DEVICE void swap_rows(Group group, Matrix<T, unsigned> a, unsigned row, unsigned other, unsigned lowest) {
+    share<COLS>(group, 0, [=](unsigned col) {
+        const T upper = *a.at(row, col);
+        if constexpr (Group::SIZE == 1) {
+            // Registers are chosen among, since they have no addresses.
+            T lower = upper;
+#pragma unroll
+            for (unsigned i = 0; i < N; ++i) {
+                if (i < lowest || i == row) continue;
+                const T held = *a.at(i, col);
+                lower = i == other ? held : lower;
+                *a.at(i, col) = i == other ? upper : held;
+            }
+            *a.at(row, col) = lower;
+        } else {
+            *a.at(row, col) = *a.at(other, col);
+            *a.at(other, col) = upper;
+        }
+    });
+}
+
+template <unsigned N, unsigned SIDES, layout LA, layout LB, typename Group, typename T>
+GLASS_DEVICE void solve_by_lu(Group group, const T* LU, const unsigned* pivots, T* B, bool has_failed) {
+#pragma unroll(unrolling<Group>(N))
+    for (unsigned row = 0; row < N; ++row) {
+        const unsigned other = pivots[row];
+        has_failed |= other >= N;
+        swap_rows<N, SIDES>(group, packed<LB, N, SIDES>(B), row, other < N ? other : row, 0);
+    }
+    solve_each_side<N, SIDES, LB>(group, B, [=](T(&x)[N]) {
+        // Every unknown takes a term from the first.
+        if (has_failed) x[0] = not_a_number<T>();
+        substitute<fused::triangle::unit_lower, Group>(packed<LA, N, N>(LU), x);
+        substitute<fused::triangle::upper, Group>(packed<LA, N, N>(LU), x);
+    });
+}
+
+}  // namespace glass::detail
+
+namespace glass::fused {
+
+// P A = L U, in place. Row i was swapped with row `pivots[i]`, in rising order. Every thread gets the
+// status: 0, or the position from 1 of the first pivot that is zero or NaN.
+template <typename T, unsigned N, layout LA = layout::col_major, typename Group>
+GLASS_DEVICE unsigned getrf(Group group, T* A, unsigned* pivots) {
+    static_assert(N > 0, "N must be positive");
+    const auto a = detail::packed<LA, N, N>(A);
+    unsigned status = 0;
+#pragma unroll(detail::unrolling<Group>(N))
+    for (unsigned col = 0; col < N; ++col) {
+        detail::Pivot<T> best;
+#pragma unroll(detail::unrolling<Group>(N, 32))
+        for (unsigned row = 0; row < N; ++row) {
+            if (row >= col) best.offer(*a.at(row, col), row);
+        }
+        group.sync();
+        if (group.rank() == 0) pivots[col] = best.row;
+        detail::swap_rows<N, N>(group, a, col, best.row, col);
+        group.sync();
+        const T pivot = *a.at(col, col);
+        if (status == 0 && detail::is_zero_or_nan(pivot)) status = col + 1;
+        detail::share<N>(group, col + 1, [=](unsigned row) {
+            const T l = *a.at(row, col) = ieee::div(*a.at(row, col), detail::divisor_for(pivot));
+#pragma unroll(detail::unrolling<Group>(N, 32))
+            for (unsigned j = 0; j < N; ++j) {
+                if (j > col) *a.at(row, j) = detail::less_product(*a.at(row, j), l, *a.at(col, j));
+            }
+        });
+        group.sync();
+    }
+    return status;
+}
+
+// B = inverse(A) B from A's factors, where B is N x NRHS. A pivot out of range makes B all NaN.
+template <typename T, unsigned N, unsigned NRHS, layout LA = layout::col_major,
+          layout LB = layout::col_major, typename Group>
+GLASS_DEVICE void getrs(Group group, const T* LU, const unsigned* pivots, T* B) {
+    detail::solve_by_lu<N, NRHS, LA, LB>(group, LU, pivots, B, false);
+}
+
+// Both. If the status is not 0, B is all NaN.
+template <typename T, unsigned N, unsigned NRHS, layout LA = layout::col_major,
+          layout LB = layout::col_major, typename Group>
+GLASS_DEVICE unsigned gesv(Group group, T* A, unsigned* pivots, T* B) {
+    const unsigned status = getrf<T, N, LA>(group, A, pivots);
+    detail::solve_by_lu<N, NRHS, LA, LB>(group, static_cast<const T*>(A), pivots, B, status != 0);
+    return status;
+}
+
+// `gesv` on the identity: `out` becomes the inverse, and A its factors.
+template <typename T, unsigned N, layout LA = layout::col_major, layout LOUT = layout::col_major,
+          typename Group>
+GLASS_DEVICE unsigned inv(Group group, T* A, unsigned* pivots, T* out) {
+    detail::share<N * N>(group, 0, [=](unsigned i) { out[i] = i % (N + 1) == 0; });
+    return gesv<T, N, N, LA, LOUT>(group, A, pivots, out);
+}
+
+}  // namespace glass::fused
+
+#endif
