@@ -191,6 +191,35 @@ pub mod elements {
     pub const COPY_MATRICES: core::Pair = core::Pair(&COPY_MATRICES_F32, &COPY_MATRICES_F64);
     pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COMBINE_F64, &COPY_MATRICES_F64];
 }
+pub mod invert {
+    use glass_core::backend::{self as core, ParamType::*};
+    static INVERT_12_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_12_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_12_f32.sm_80.ptx") };
+    static INVERT_12_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_12_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_12_f64.sm_80.ptx") };
+    static INVERT_16_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_16_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_16_f32.sm_80.ptx") };
+    static INVERT_16_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_16_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_16_f64.sm_80.ptx") };
+    static INVERT_4_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_4_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_4_f32.sm_80.ptx") };
+    static INVERT_4_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_4_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_4_f64.sm_80.ptx") };
+    static INVERT_6_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_6_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_6_f32.sm_80.ptx") };
+    static INVERT_6_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_6_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_6_f64.sm_80.ptx") };
+    static INVERT_8_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_8_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_8_f32.sm_80.ptx") };
+    static INVERT_8_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_8_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_8_f64.sm_80.ptx") };
+    pub static INVERT_4_F32: core::Kernel = core::Kernel { symbol: "invert_4_f32", modules: &[&INVERT_4_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [4, 1] };
+    pub static INVERT_6_F32: core::Kernel = core::Kernel { symbol: "invert_6_f32", modules: &[&INVERT_6_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [6, 2] };
+    pub static INVERT_8_F32: core::Kernel = core::Kernel { symbol: "invert_8_f32", modules: &[&INVERT_8_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 6, shared_bytes: 98304, tile: [8, 2] };
+    pub static INVERT_12_F32: core::Kernel = core::Kernel { symbol: "invert_12_f32", modules: &[&INVERT_12_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 5, shared_bytes: 98304, tile: [12, 4] };
+    pub static INVERT_16_F32: core::Kernel = core::Kernel { symbol: "invert_16_f32", modules: &[&INVERT_16_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [16, 4] };
+    pub static INVERT_4_F64: core::Kernel = core::Kernel { symbol: "invert_4_f64", modules: &[&INVERT_4_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 5, shared_bytes: 98304, tile: [4, 1] };
+    pub static INVERT_6_F64: core::Kernel = core::Kernel { symbol: "invert_6_f64", modules: &[&INVERT_6_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [6, 2] };
+    pub static INVERT_8_F64: core::Kernel = core::Kernel { symbol: "invert_8_f64", modules: &[&INVERT_8_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [8, 2] };
+    pub static INVERT_12_F64: core::Kernel = core::Kernel { symbol: "invert_12_f64", modules: &[&INVERT_12_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 3, shared_bytes: 98304, tile: [12, 4] };
+    pub static INVERT_16_F64: core::Kernel = core::Kernel { symbol: "invert_16_f64", modules: &[&INVERT_16_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 2, shared_bytes: 98304, tile: [16, 4] };
+    pub const INVERT_4: core::Pair = core::Pair(&INVERT_4_F32, &INVERT_4_F64);
+    pub const INVERT_6: core::Pair = core::Pair(&INVERT_6_F32, &INVERT_6_F64);
+    pub const INVERT_8: core::Pair = core::Pair(&INVERT_8_F32, &INVERT_8_F64);
+    pub const INVERT_12: core::Pair = core::Pair(&INVERT_12_F32, &INVERT_12_F64);
+    pub const INVERT_16: core::Pair = core::Pair(&INVERT_16_F32, &INVERT_16_F64);
+    pub const ALL: &[&core::Kernel] = &[&INVERT_4_F32, &INVERT_6_F32, &INVERT_8_F32, &INVERT_12_F32, &INVERT_16_F32, &INVERT_4_F64, &INVERT_6_F64, &INVERT_8_F64, &INVERT_12_F64, &INVERT_16_F64];
+}
 pub mod pipelined {
     use glass_core::backend::{self as core, ParamType::*};
     static PIPELINED_128X128_PACKS_TURNED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_packs_turned_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_packs_turned_f32.sm_80.ptx") };
@@ -272,6 +301,47 @@ pub mod small {
     pub const SMALL_CHAINS: core::Pair = core::Pair(&SMALL_CHAINS_F32, &SMALL_CHAINS_F64);
     pub const ALL: &[&core::Kernel] = &[&SMALL_F32, &SMALL_WIDE_F32, &SMALL_INDEXED_F32, &SMALL_CHAINS_F32, &SMALL_F64, &SMALL_WIDE_F64, &SMALL_INDEXED_F64, &SMALL_CHAINS_F64];
 }
+pub mod solve {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const FACTORS: u32 = 2;
+    pub const FORWARD_ONLY: u32 = 8;
+    pub const INVERTS: u32 = 16;
+    pub const PACK_BYTES: u32 = 16;
+    pub const QUAD: u32 = 4;
+    pub const TRIANGLE: u32 = 1;
+    pub const UNIT: u32 = 4;
+    static CHOLESKY_F32_SM_60_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/cholesky_f32.sm_60.ptx") };
+    static CHOLESKY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/cholesky_f32.sm_80.ptx") };
+    static CHOLESKY_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/cholesky_f64.sm_60.ptx") };
+    static CHOLESKY_F64_SM_80_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/cholesky_f64.sm_80.ptx") };
+    static LU_F32_SM_60_PTX: core::Module = core::Module { name: "l3/solve/lu_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/lu_f32.sm_60.ptx") };
+    static LU_F32_SM_80_PTX: core::Module = core::Module { name: "l3/solve/lu_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/lu_f32.sm_80.ptx") };
+    static LU_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve/lu_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/lu_f64.sm_60.ptx") };
+    static LU_F64_SM_80_PTX: core::Module = core::Module { name: "l3/solve/lu_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/lu_f64.sm_80.ptx") };
+    static TRIANGULAR_F32_SM_60_PTX: core::Module = core::Module { name: "l3/solve/triangular_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/triangular_f32.sm_60.ptx") };
+    static TRIANGULAR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/solve/triangular_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/triangular_f32.sm_80.ptx") };
+    static TRIANGULAR_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve/triangular_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/triangular_f64.sm_60.ptx") };
+    static TRIANGULAR_F64_SM_80_PTX: core::Module = core::Module { name: "l3/solve/triangular_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/triangular_f64.sm_80.ptx") };
+    pub static TRIANGULAR_F32: core::Kernel = core::Kernel { symbol: "triangular_f32", modules: &[&TRIANGULAR_F32_SM_80_PTX, &TRIANGULAR_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static CHOLESKY_F32: core::Kernel = core::Kernel { symbol: "cholesky_f32", modules: &[&CHOLESKY_F32_SM_80_PTX, &CHOLESKY_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static LU_F32: core::Kernel = core::Kernel { symbol: "lu_f32", modules: &[&LU_F32_SM_80_PTX, &LU_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static TRIANGULAR_F64: core::Kernel = core::Kernel { symbol: "triangular_f64", modules: &[&TRIANGULAR_F64_SM_80_PTX, &TRIANGULAR_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static CHOLESKY_F64: core::Kernel = core::Kernel { symbol: "cholesky_f64", modules: &[&CHOLESKY_F64_SM_80_PTX, &CHOLESKY_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static LU_F64: core::Kernel = core::Kernel { symbol: "lu_f64", modules: &[&LU_F64_SM_80_PTX, &LU_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub const TRIANGULAR: core::Pair = core::Pair(&TRIANGULAR_F32, &TRIANGULAR_F64);
+    pub const CHOLESKY: core::Pair = core::Pair(&CHOLESKY_F32, &CHOLESKY_F64);
+    pub const LU: core::Pair = core::Pair(&LU_F32, &LU_F64);
+    pub const ALL: &[&core::Kernel] = &[&TRIANGULAR_F32, &CHOLESKY_F32, &LU_F32, &TRIANGULAR_F64, &CHOLESKY_F64, &LU_F64];
+}
+pub mod solve_large {
+    use glass_core::backend::{self as core, ParamType::*};
+    static SOLVE_LARGE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/solve_large/solve_large_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/solve_large/solve_large_f32.sm_60.ptx") };
+    static SOLVE_LARGE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve_large/solve_large_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve_large/solve_large_f64.sm_60.ptx") };
+    pub static SOLVE_LARGE_F32: core::Kernel = core::Kernel { symbol: "solve_large_f32", modules: &[&SOLVE_LARGE_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }, U64], threads: 256, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SOLVE_LARGE_F64: core::Kernel = core::Kernel { symbol: "solve_large_f64", modules: &[&SOLVE_LARGE_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }, U64], threads: 256, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub const SOLVE_LARGE: core::Pair = core::Pair(&SOLVE_LARGE_F32, &SOLVE_LARGE_F64);
+    pub const ALL: &[&core::Kernel] = &[&SOLVE_LARGE_F32, &SOLVE_LARGE_F64];
+}
 pub mod tensor {
     use glass_core::backend::{self as core, ParamType::*};
     static TENSOR_16X16_F64_SM_80_PTX: core::Module = core::Module { name: "l3/tensor/tensor_16x16_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/tensor/tensor_16x16_f64.sm_80.ptx") };
@@ -326,5 +396,5 @@ pub mod thin {
     pub const THIN_4X1: core::Pair = core::Pair(&THIN_4X1_F32, &THIN_4X1_F64);
     pub const ALL: &[&core::Kernel] = &[&THIN_32X1_F32, &THIN_32X4_F32, &THIN_4X1_F32, &THIN_32X1_F64, &THIN_32X4_F64, &THIN_4X1_F64];
 }
-pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, direct::ALL, elements::ALL, pipelined::ALL, small::ALL, tensor::ALL, tensor_test::ALL, thin::ALL];
+pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, direct::ALL, elements::ALL, invert::ALL, pipelined::ALL, small::ALL, solve::ALL, solve_large::ALL, tensor::ALL, tensor_test::ALL, thin::ALL];
 }

@@ -98,6 +98,17 @@ impl<const BITS: u32> Divisor<BITS> {
             shift,
         }
     }
+
+    /// A length that may be out of that range, in which case the kernel does not divide by it.
+    pub fn if_in_range(value: usize) -> Self {
+        match (1..=1 << BITS).contains(&value) {
+            true => Self::new(value),
+            false => Self {
+                value: value as u32,
+                ..Self::default()
+            },
+        }
+    }
 }
 
 impl<const BITS: u32> Param for Divisor<BITS> {}
@@ -108,7 +119,7 @@ pub fn grid_length(blocks: usize) -> Result<u32> {
         Ok(blocks @ ..=Launch::MAX_BLOCKS) => Ok(blocks),
         _ => Err(error!(
             Overflow,
-            "the products need {blocks} blocks, which is more than one launch can have"
+            "the matrices need {blocks} blocks, which is more than one launch can have"
         )),
     }
 }

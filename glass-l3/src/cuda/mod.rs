@@ -68,12 +68,19 @@ pub(crate) unsafe fn indexed<T: Scalar>(
     unsafe { plan::run(gpu, accesses, &Job::indexed(batch)) }
 }
 
-/// Loads every kernel that a product can launch on this GPU.
+/// Loads every kernel that a call can launch on this GPU.
 pub(crate) fn preload(gpu: &Gpu) -> Result<()> {
     let tiles = [4, 8]
         .into_iter()
         .flat_map(|bytes| tiled::tiles(gpu, bytes));
-    let others = [l3::direct::ALL, l3::elements::ALL, l3::small::ALL];
+    let others = [
+        l3::direct::ALL,
+        l3::elements::ALL,
+        l3::small::ALL,
+        l3::solve::ALL,
+        l3::invert::ALL,
+        l3::solve_large::ALL,
+    ];
     let others = others.into_iter().flatten().copied();
     gpu.preload(tiles.flat_map(|tile| tile.kernels()).chain(others))?;
     gpu.prepare()

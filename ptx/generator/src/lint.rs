@@ -7,7 +7,7 @@ const MOVING: &str = "activemask bar barrier bra call cp cvta exit fence ld memb
                       selp shfl st trap vote";
 /// These are admitted for integers and predicates, where every result is exact.
 const INTEGER: &str = "abs add and atom bfe bfi bfind brev clz cvt div mad max min mul neg not or \
-                       popc prmt red rem set setp shf shl shr sub xor";
+                       popc prmt red redux rem set setp shf shl shr sub xor";
 /// These round a float, and must say how, or the driver may fuse them.
 const ROUNDED: &str = "add div fma mul rcp sqrt sub";
 /// These never round a float.

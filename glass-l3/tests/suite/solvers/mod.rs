@@ -2,6 +2,8 @@
 
 pub mod case;
 mod edges;
+mod gpu_header;
+mod gpu_kernels;
 mod machine;
 pub mod matrices;
 mod mistakes;

@@ -4,6 +4,7 @@
 mod equivalents;
 mod mutants;
 mod products;
+mod solvers;
 mod vectors;
 
 use std::cell::OnceCell;
@@ -201,6 +202,9 @@ sources! {
     emulated_gpu_catches_direct_mutants: l3::direct::ALL, by products::direct;
     emulated_gpu_catches_element_mutants: l3::elements::ALL, by products::elements;
     emulated_gpu_catches_small_product_mutants: l3::small::ALL, by products::small;
+    emulated_gpu_catches_solver_mutants: l3::solve::ALL, by solvers::any;
+    emulated_gpu_catches_large_solver_mutants: l3::solve_large::ALL, by solvers::any;
+    emulated_gpu_catches_inverse_mutants: l3::invert::ALL, by solvers::inverse;
 }
 
 #[test]
