@@ -6,6 +6,7 @@ mod cli;
 mod control_loop;
 pub mod gpu;
 mod gpu_check;
+mod gpu_solvers;
 mod header;
 pub mod limits;
 pub mod machine;

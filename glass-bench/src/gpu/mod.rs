@@ -4,11 +4,13 @@ mod cub;
 mod cublas;
 pub(crate) mod harness;
 pub(crate) mod mover;
+mod solver_peers;
 mod timer;
 
 pub(crate) use cub::{CUB, Cub};
 pub(crate) use cublas::{CUBLAS, Status};
 pub use cublas::{Cublas, CublasElement};
+pub(crate) use solver_peers::{BoundSolvers, CUSOLVER, Cusolver, SolverOperands, Step};
 pub use timer::GpuTimer;
 
 /// The label that goes with every time from the emulator.

@@ -54,9 +54,14 @@ impl GpuPace {
         call: &mut Call<'_>,
         watch: &mut Stopwatch,
     ) -> Result<()> {
-        let mut samples = vec![timer.seconds(call)?];
+        self.sample(watch, || timer.seconds(call))
+    }
+
+    /// The same, where `run` prepares and times one run.
+    pub fn sample(self, watch: &mut Stopwatch, mut run: impl FnMut() -> Result<f64>) -> Result<()> {
+        let mut samples = vec![run()?];
         while samples.len() < self.runs && samples.iter().sum::<f64>() < self.turn_seconds {
-            samples.push(timer.seconds(call)?);
+            samples.push(run()?);
         }
         watch.record(samples);
         Ok(())

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::record::{FORMAT, Report, verdict_word};
+use crate::gpu_solvers::{self, race::SolverOutcome};
 use crate::race::{GpuOutcome, Outcome};
 use crate::solver::SolverTick;
 use crate::statistics::geometric_mean;
@@ -21,6 +22,9 @@ pub struct FullReport {
     /// The conjugate-gradient solve.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) solver: Vec<SolverTick>,
+    /// A GPU's factorisations and solves.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) gpu_solvers: Vec<SolverOutcome>,
 }
 
 /// How the cases of one of a GPU's targets did.
@@ -55,6 +59,7 @@ impl From<Report> for FullReport {
             report,
             gpu_outcomes: Vec::new(),
             solver: Vec::new(),
+            gpu_solvers: Vec::new(),
         }
     }
 }
@@ -111,5 +116,13 @@ impl FullReport {
             .into_iter()
             .filter(|_| !self.report.machine.emulated);
         targets.filter_map(judge).collect()
+    }
+
+    /// The table of the solvers' targets, which the emulator has none of either.
+    pub(super) fn solver_verdicts(&self) -> String {
+        match self.report.machine.emulated {
+            true => String::new(),
+            false => gpu_solvers::text::verdicts(&self.gpu_solvers),
+        }
     }
 }

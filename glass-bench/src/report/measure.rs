@@ -7,7 +7,9 @@ use glass_peers::Peers;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Args, FORMAT, FullReport, PANDA, Report, gpu_text, is_out_of_memory, text};
-use crate::gpu::{CUB, CUBLAS, Cub, Cublas, GpuTimer};
+use crate::gpu::{CUB, CUBLAS, CUSOLVER, Cub, Cublas, Cusolver, GpuTimer};
+use crate::gpu_solvers::race::{SolverOutcome, SolverRace};
+use crate::gpu_solvers::{case as solver_case, text as solver_text};
 use crate::limits::Limits;
 use crate::machine::Machine;
 use crate::race::{GpuOutcome, GpuPace, GpuRace, Outcome, Pace, race_on_cpu};
@@ -36,24 +38,34 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
             panda: Vec::new(),
         },
     };
-    let mut gpu_outcomes = Vec::new();
+    let (mut gpu_outcomes, mut gpu_solvers) = (Vec::new(), Vec::new());
     run.report.outcomes = if bench.is_gpu() {
         gpu_outcomes = run.on_gpu()?;
+        gpu_solvers = run.solvers_on_gpu()?;
         let plain = gpu_outcomes
             .iter()
             .filter(|outcome| outcome.case.plain().is_some());
         plain.map(GpuOutcome::of_base).collect()
     } else {
+        ensure!(
+            !args
+                .filters
+                .iter()
+                .any(|filter| solver_case::is_filter(filter)),
+            "those cases are a GPU's: the `solvers` command races the CPU's"
+        );
         run.on_cpu()?
     };
     let mut full = FullReport {
         report: run.report,
         gpu_outcomes,
         solver: Vec::new(),
+        gpu_solvers,
     };
 
     if let Some(text) = &args.peer {
-        let found = full.races().iter().any(|(_, race)| !race.peers.is_empty());
+        let found = full.races().iter().any(|(_, race)| !race.peers.is_empty())
+            || full.gpu_solvers.iter().any(|race| !race.peers.is_empty());
         ensure!(
             found,
             "no peer of these cases has `{text}` in its name: --verbose shows them"
@@ -136,6 +148,44 @@ impl Run<'_> {
         self.each(&cases, &gpu_text::CASE_COLUMNS, |case| {
             let outcome = race.run(&mut timer, case)?;
             let rows = gpu_text::rows(&outcome, args.verbose);
+            Ok((outcome, rows))
+        })
+    }
+
+    fn solvers_on_gpu(&mut self) -> Result<Vec<SolverOutcome>> {
+        let (bench, args) = (self.bench, self.args);
+        let cases = args.solver_cases(bench.is_emulated())?;
+        if cases.is_empty() {
+            return Ok(Vec::new());
+        }
+        let cublas = Cublas::new(&bench.stream).ok();
+        let cusolver = cublas.as_ref().context("it needs cuBLAS");
+        let cusolver = cusolver.and_then(|cublas| Cusolver::new(&bench.stream, cublas));
+        let note = match &cusolver {
+            Ok(cusolver) => cusolver.version()?,
+            Err(error) => format!("not raced: {error:#}"),
+        };
+        self.progress.suspend(|| println!("\n{CUSOLVER}: {note}\n"));
+        self.report.machine.note(CUSOLVER, note);
+        let race = SolverRace {
+            cublas: cublas.as_ref(),
+            cusolver: cusolver.as_ref().ok(),
+            admit: &|name| args.admits(name, true),
+            pace: GpuPace::new(bench.is_emulated(), args.quick),
+        };
+        let mut timer = GpuTimer::new(&bench.stream)?;
+        self.progress.set_position(0);
+        self.each(&cases, &solver_text::COLUMNS, |case| {
+            let outcome = race.run(&mut timer, case)?;
+            let others = outcome.peers.iter().filter(|_| args.verbose).map(Some);
+            let peers = std::iter::once(outcome.fastest_peer()).chain(others);
+            let rows = peers.map(|peer| {
+                row(
+                    &solver_text::COLUMNS,
+                    &solver_text::case_row(&outcome, peer),
+                )
+            });
+            let rows = rows.collect();
             Ok((outcome, rows))
         })
     }

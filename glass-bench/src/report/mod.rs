@@ -20,9 +20,11 @@ use glass_peers::Work;
 pub use gpu_record::{FullReport, GpuVerdict};
 pub use measure::measure;
 pub(crate) use measure::measure_in_full;
+pub(crate) use record::verdict_word;
 pub use record::{FORMAT, Report, Verdict};
 
 use crate::DeviceArgs;
+use crate::gpu_solvers::case::{self as solver_case, SolverCase};
 use crate::race::Outcome;
 use crate::suite::{Case, GpuCase, select, select_for_gpu};
 
@@ -58,6 +60,9 @@ pub struct Args {
     /// `strided/f32/rcr/4x4x4/1000` (the layouts of A, B and C), `sum/f32/1000+1` (one element off
     /// alignment), `indexed/f32/4x4x4/1000` or `scattered/...`, and `prefixes/f32/4x4/7/1000` or
     /// `suffixes/...` (1,000 chains of 7 links).
+    ///
+    /// A GPU's solvers answer to filters that start with `solvers`, such as `solvers/posv,inv/f32` or
+    /// `solvers/gesv/f64/20x3/5000` (5,000 systems, in which B is 20x3).
     pub filters: Vec<String>,
     /// Take fewer and shorter turns, against the rivals only, and skip the machine's limits
     #[arg(long, short)]
@@ -109,6 +114,24 @@ impl Args {
         self.selected(select_for_gpu, if emulated { &few } else { &[] })
     }
 
+    /// The same of a GPU's solvers.
+    fn solver_cases(&self, emulated: bool) -> Result<Vec<SolverCase>> {
+        let filters = self
+            .filters
+            .iter()
+            .filter(|filter| solver_case::is_filter(filter));
+        let named = match self.filters[..] {
+            [] if emulated => solver_case::few(),
+            [] => solver_case::select(solver_case::FILTER)?,
+            _ => filters
+                .map(|filter| solver_case::select(filter))
+                .collect::<Result<Vec<_>>>()?
+                .concat(),
+        };
+        let firsts = grouped(named, |&case| case).into_iter();
+        Ok(firsts.map(|group| group.0).collect())
+    }
+
     fn selected<C>(
         &self,
         select: fn(&[String]) -> Result<Vec<C>>,
@@ -117,7 +140,7 @@ impl Args {
         let filters: Vec<_> = self
             .filters
             .iter()
-            .filter(|filter| *filter != PANDA)
+            .filter(|filter| *filter != PANDA && !solver_case::is_filter(filter))
             .cloned()
             .collect();
         match self.filters[..] {
@@ -155,6 +178,7 @@ pub fn run(args: &Args) -> Result<()> {
         text::agreement(&full),
         text::disturbances(report),
         gpu_text::verdicts(&full),
+        full.solver_verdicts(),
     ] {
         if !part.is_empty() {
             print!("\n{part}");
@@ -177,11 +201,21 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn list(args: &Args) -> Result<()> {
     let emulated = args.device.emulator;
-    let cases = match emulated || args.device.open()?.is_gpu() {
-        true => args.gpu_cases(emulated)?,
-        false => args.cases(false)?.into_iter().map(GpuCase::from).collect(),
+    let (cases, solvers) = match emulated || args.device.open()?.is_gpu() {
+        true => (args.gpu_cases(emulated)?, args.solver_cases(emulated)?),
+        false => (
+            args.cases(false)?.into_iter().map(GpuCase::from).collect(),
+            Vec::new(),
+        ),
     };
-    let names: String = cases.iter().map(|case| format!("{case}\n")).collect();
+    let solvers = solvers
+        .iter()
+        .map(|case| format!("{}/{case}\n", solver_case::FILTER));
+    let names: String = cases
+        .iter()
+        .map(|case| format!("{case}\n"))
+        .chain(solvers)
+        .collect();
     print!("{names}");
     Ok(())
 }

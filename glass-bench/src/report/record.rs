@@ -54,7 +54,7 @@ impl Verdict {
     }
 }
 
-pub(super) fn verdict_word(whole: bool, low_mean: bool, below_floor: bool) -> &'static str {
+pub(crate) fn verdict_word(whole: bool, low_mean: bool, below_floor: bool) -> &'static str {
     if below_floor || (whole && low_mean) {
         "missed"
     } else if whole {

@@ -4,7 +4,7 @@ use super::{FullReport, Report, gpu_text};
 use crate::limits::Limits;
 use crate::race::{Outcome, PeerOutcome};
 use crate::table::{Column, duration, table, three_digits};
-use crate::{panda, solver};
+use crate::{gpu_solvers, panda, solver};
 
 /// A case below this share of a peer's speed is listed as a loss.
 const LOSS: f64 = 0.95;
@@ -214,6 +214,10 @@ pub(super) fn markdown(full: &FullReport, plot_folder: &str, plots: &[&str]) -> 
         (
             "The machine's limits",
             report.limits.as_ref().map(limits).unwrap_or_default() + "\n" + &image("roofline"),
+        ),
+        (
+            "Solvers",
+            gpu_solvers::text::section(&full.gpu_solvers, &full.solver_verdicts(), LOSS),
         ),
         ("The Panda gradient", panda::text(&report.panda)),
         ("Conjugate gradients", solver::text(&full.solver)),

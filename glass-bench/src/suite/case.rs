@@ -43,7 +43,8 @@ fn meaning_of<V: Copy>(table: &[(&str, V)], word: &str) -> Option<V> {
 }
 
 /// The element type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Precision {
     F32,
@@ -51,6 +52,15 @@ pub enum Precision {
 }
 
 impl Precision {
+    pub(crate) const ALL: [Self; 2] = [Self::F32, Self::F64];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+
     pub(crate) fn of<T: glass_core::Scalar>() -> Self {
         if size_of::<T>() == size_of::<f32>() {
             Self::F32

@@ -69,6 +69,11 @@ impl<'s> Cublas<'s> {
         )
     }
 
+    /// The library, and a handle of it on this stream.
+    pub(super) fn with_scalars_on_host(&self) -> (Native, *mut std::ffi::c_void) {
+        (self.library, self.updates.raw)
+    }
+
     /// Queues `C = A * B` for packed column-major matrices.
     pub fn gemm<T: CublasElement>(
         &self,
