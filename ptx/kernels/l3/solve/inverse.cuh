@@ -77,15 +77,16 @@ struct Columns {
     }
 };
 
-template <typename T, unsigned ROWS, unsigned LOG_TEAM>
+template <typename T, unsigned ROWS, unsigned LOG_TEAM, typename Team>
 GLASS_DEVICE void invert(const Systems& job) {
     const Tile<InShared> tile(job, {}, blockIdx.x);
-    const unsigned n = job.n.value;
+    // The bound drops the code for sizes that cannot come.
+    const unsigned n = smaller(job.n.value, ROWS);
     tile.clear();
     job.a.move<T, true>(tile.memory, tile.cargo<T>(job.a, 0, n, false));
     await_copies();
 
-    const Lanes team(LOG_TEAM, tile.members);
+    const Team team(LOG_TEAM, tile.members);
     if (team.leader() < tile.members) {
         const auto a = job.a.member<T>(tile.memory, team.member);
         unsigned* origins = tile.record(team.member);

@@ -82,9 +82,9 @@ GLASS_DEVICE void solve(const Tile<Memory>& tile) {
         if (held == 0) return;
         substitute<T>(tile, side, held);
         __syncthreads();
+        // Each thread refills only the places that it has just emptied, so no barrier follows.
         job.b.move<T, false>(tile.memory, b);
         side += u64(gridDim.y) * job.held_sides.value;
         if (side >= job.sides) return;
-        __syncthreads();
     }
 }

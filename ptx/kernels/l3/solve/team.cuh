@@ -54,6 +54,18 @@ struct Lanes {
     }
 };
 
+// The same where a team is known to be one lane, which has nobody to wait for.
+struct Loner : Lanes {
+    using Lanes::Lanes;
+
+    GLASS_DEVICE void sync() const {}
+
+    template <typename T>
+    GLASS_DEVICE unsigned best_row(Pivot<T> best) const {
+        return best.row;
+    }
+};
+
 // A whole block, with one matrix.
 struct Block {
     unsigned size, rank, member = 0;

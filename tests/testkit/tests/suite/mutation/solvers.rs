@@ -27,11 +27,15 @@ impl Case<'_> {
         [rows, cols]: [usize; 2],
         count: usize,
     ) -> glass_core::Result<Batch<T>> {
-        let layout = self.pick(&[Layout::col_major(rows, cols), Layout::row_major(rows, cols)]);
+        let layout = self.pick(&[
+            Layout::col_major(rows, cols),
+            Layout::col_major(rows, cols),
+            Layout::row_major(rows, cols),
+        ]);
         s.upload_batch(host, layout, count)
     }
 
-    /// A few members fail, and a few have quotients that are too small for a reciprocal.
+    /// A few members fail, have a pivot with no usable reciprocal, or have pivots that nearly tie.
     fn systems<T: TestScalar>(
         &mut self,
         s: &Stream,
@@ -46,11 +50,15 @@ impl Case<'_> {
                     .step_by(n + 1)
                     .for_each(|x| *x = *x + T::of(n as f64 + 1.0));
             }
+            let (col, is_general) = (self.rng.below(n), matches!(routine, Gesv | Inv));
             match self.rng.below(8) {
-                0 => member[self.rng.below(n) * (n + 1)] = T::nan(),
-                1 => member
-                    .iter_mut()
-                    .for_each(|x| *x = *x * (T::max_value() / T::of(4.0 * n as f64))),
+                0 => member[col * (n + 1)] = T::nan(),
+                1 | 2 => member[col * (n + 1)] = T::infinity(),
+                3 | 4 if is_general => {
+                    (0..col).for_each(|j| member[j * n + j + 1..(j + 1) * n].fill(T::zero()));
+                    let column = member[col * n..][..n].iter_mut();
+                    column.for_each(|x| *x = T::of(1.25) + *x * T::of(1e-8));
+                }
                 _ => {}
             }
         }
@@ -89,7 +97,7 @@ pub fn any<T: TestScalar>(case: &mut Case) -> Outcome {
     };
     let in_scratch = family == Some("solve");
     let [n, sides, count] = match case.rng.below(8) {
-        0 if in_scratch => [case.between(33, 38), 1, 1],
+        0 if in_scratch => [case.between(41, 44), 1, 1],
         1 if in_scratch => [case.between(1, 2), 260, case.between(1, 3)],
         _ if in_scratch => [
             case.between(1, 11),
