@@ -18,7 +18,7 @@ pub struct Listing<'a> {
 
 pub struct Entry<'a> {
     pub symbol: &'a str,
-    lines: Vec<&'a str>,
+    pub lines: Vec<&'a str>,
 }
 
 /// What the host needs to know of a kernel. All of its builds must agree on it.

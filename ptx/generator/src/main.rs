@@ -3,6 +3,7 @@
 mod catalogue;
 mod lint;
 mod listing;
+mod numbering;
 mod nvrtc;
 mod ptxas;
 mod sources;
@@ -102,7 +103,7 @@ impl Generator {
         let build = |source: &Source| {
             let (name, built) = (
                 format!("{}/{}.cu", folder.sources, source.name),
-                self.source(source),
+                self.source(folder, source),
             );
             match &built {
                 Ok(_) => println!("ok     {name}"),
@@ -129,11 +130,17 @@ impl Generator {
     }
 
     /// Compiles, lints and assembles each build of a source.
-    fn source(&self, source: &Source) -> Result<(Files, Section)> {
+    fn source(&self, folder: &Folder, source: &Source) -> Result<(Files, Section)> {
         let (mut files, mut section) = (Files::new(), Section::default());
         for build in &source.builds {
             let (name, infix) = (&source.name, source.infix(build));
-            let ptx = self.tools.compile(source, build)?;
+            let file_of = |symbol: &str| match source.role {
+                Role::Library => format!("{name}/{symbol}{infix}.ptx"),
+                _ => format!("{name}{infix}.ptx"),
+            };
+            let outputs = self.root.join(folder.outputs);
+            let checked_in = |symbol: &str| fs::read_to_string(outputs.join(file_of(symbol))).ok();
+            let ptx = numbering::settled(&self.tools.compile(source, build)?, checked_in);
             let most_spilled = source.rules.most_spilled();
             if source.rules != Rules::Waived {
                 lint::check(&ptx, source.rules == Rules::AllButFloatAtomics)?;
@@ -143,10 +150,6 @@ impl Generator {
             let manifest = (self.mode != Mode::PtxOnly && self.is_wanted(source)).then(assemble);
             files.push((format!("{name}{infix}.registers"), manifest.transpose()?));
 
-            let file_of = |symbol: &str| match source.role {
-                Role::Library => format!("{name}/{symbol}{infix}.ptx"),
-                _ => format!("{name}{infix}.ptx"),
-            };
             let listing = Listing::parse(&ptx)?;
             if source.role != Role::User {
                 section.add(&listing, build.served.start, file_of)?;
