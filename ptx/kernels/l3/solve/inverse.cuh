@@ -80,8 +80,7 @@ struct Columns {
 template <typename T, unsigned ROWS, unsigned LOG_TEAM, typename Team>
 GLASS_DEVICE void invert(const Systems& job) {
     const Tile<InShared> tile(job, {}, blockIdx.x);
-    // The bound drops the code for sizes that cannot come.
-    const unsigned n = smaller(job.n.value, ROWS);
+    const unsigned n = job.n.value;
     tile.clear();
     job.a.move<T, true>(tile.memory, tile.cargo<T>(job.a, 0, n, false));
     await_copies();
@@ -92,7 +91,7 @@ GLASS_DEVICE void invert(const Systems& job) {
         unsigned* origins = tile.record(team.member);
 #pragma unroll 1
         for (unsigned row = team.rank; row < n; row += team.size) origins[row] = row;
-        const unsigned status = lu(team, a, n, [=](unsigned row, unsigned other) {
+        const unsigned status = lu<(ROWS <= QUAD)>(team, a, n, [=](unsigned row, unsigned other) {
             const unsigned origin = origins[row];
             origins[row] = origins[other];
             origins[other] = origin;

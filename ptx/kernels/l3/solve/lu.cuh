@@ -44,39 +44,45 @@ GLASS_DEVICE void factor_panel(const Team& team, const Quads<T, Memory>& a, unsi
     }
 }
 
+// Finishes the panel's four rows of U, and takes their terms from the rows below.
+template <typename T, typename Memory, typename Team>
+GLASS_DEVICE void update_rest(const Team& team, const Quads<T, Memory>& a, unsigned n, unsigned first) {
+    const unsigned rest = first + QUAD;
+    Square<T> lower, upper;
+#pragma unroll 1
+    for (unsigned col = rest + QUAD * team.rank; col < n; col += QUAD * team.size) {
+        a.load_square(first, first, lower);
+        a.template load_square<true>(col, first, upper);
+#pragma unroll
+        for (Quad<T>& column : upper) solve_lower(column, lower, 0);
+#pragma unroll
+        for (unsigned i = 1; i < QUAD; ++i) {
+            a.store(first + i, col, {upper[0][i], upper[1][i], upper[2][i], upper[3][i]});
+        }
+    }
+    team.sync();
+    // A thread keeps its rows from the panel's last pass to the next panel's search.
+#pragma unroll 1
+    for (unsigned col = rest; col < n; col += QUAD) {
+        a.template load_square<true>(col, first, upper);
+#pragma unroll 1
+        for (unsigned row = rest + team.rank; row < n; row += team.size) {
+            Quad<T> x = a.load(row, col);
+            eliminate(x, upper, a.load(row, first));
+            a.store(row, col, x);
+        }
+    }
+}
+
 // One thread of the team calls `note_swap(row, other)` for each row in turn.
-template <typename T, typename Memory, typename Team, typename Note>
+template <bool IS_ONE_PANEL = false, typename T, typename Memory, typename Team, typename Note>
 GLASS_DEVICE unsigned lu(const Team& team, const Quads<T, Memory>& a, unsigned n, Note note_swap) {
     unsigned status = 0;
 #pragma unroll 1
     for (unsigned first = 0; first < n; first += QUAD) {
         factor_panel(team, a, n, first, note_swap, status);
-        const unsigned rest = first + QUAD;
-        if (rest >= n) break;
-        Square<T> lower, upper;
-#pragma unroll 1
-        for (unsigned col = rest + QUAD * team.rank; col < n; col += QUAD * team.size) {
-            a.load_square(first, first, lower);
-            a.template load_square<true>(col, first, upper);
-#pragma unroll
-            for (Quad<T>& column : upper) solve_lower(column, lower, 0);
-#pragma unroll
-            for (unsigned i = 1; i < QUAD; ++i) {
-                a.store(first + i, col, {upper[0][i], upper[1][i], upper[2][i], upper[3][i]});
-            }
-        }
-        team.sync();
-        // A thread keeps its rows from the panel's last pass to the next panel's search.
-#pragma unroll 1
-        for (unsigned col = rest; col < n; col += QUAD) {
-            a.template load_square<true>(col, first, upper);
-#pragma unroll 1
-            for (unsigned row = rest + team.rank; row < n; row += team.size) {
-                Quad<T> x = a.load(row, col);
-                eliminate(x, upper, a.load(row, first));
-                a.store(row, col, x);
-            }
-        }
+        if (IS_ONE_PANEL || first + QUAD >= n) break;
+        update_rest(team, a, n, first);
     }
     return status;
 }

@@ -14,6 +14,9 @@ const EQUIVALENTS: &[(&str, Damage, usize)] = &[
     // For tiles of side 3 and 4, the entry and the exit of the unrolled loop over k. Their chains have
     // at least 9 terms, so either damage only leaves more of them to the plain loop that follows.
     ("l3/small/small_chains", GuardFlipped, 4),
+    // The swap and the pass of the fourth column, which has no rows below it.
+    ("l3/invert/invert_4_", GuardFlipped, 2),
+    ("l3/invert/invert_4_", LoadMisaligned, 3),
 ];
 
 /// `survivors` holds the lines of each module's surviving mutants.

@@ -113,6 +113,8 @@ pub fn any<T: TestScalar>(case: &mut Case) -> Outcome {
         2 => [case.between(10, 14), 1, case.between(17, 36)],
         _ => [case.between(1, 13), case.between(1, 3), case.between(1, 6)],
     };
+    // Only a pivot's search takes in more than a warp's rows.
+    let routine = if n > 32 { Gesv } else { routine };
     // A long batch of inverses has other kernels.
     let [sides, count] = if matches!(routine, Inv) {
         [n, count.min(256 / n)]
