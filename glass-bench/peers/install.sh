@@ -3,7 +3,7 @@
 # They go to $GLASS_PEERS, or else to glass-rs/peers in the user's cache folder.
 #
 #   install.sh cpu   OpenBLAS and MKL, with micromamba; libxsmm, with Debian's libxsmm-dev and cc
-#   install.sh cub   CUB's reductions for this machine's GPUs, with nvcc and no network
+#   install.sh cub   CUB's calls for this machine's GPUs, with nvcc and no network
 #   install.sh       the first, and the second too where there is nvcc
 #
 # NVCC names the compiler, and GLASS_CUB_ARCH another GPU to build for, such as sm_90.

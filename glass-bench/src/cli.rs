@@ -25,6 +25,7 @@ enum Command {
     GpuCheck(crate::gpu_check::Args),
     Ladder(crate::studies::ladder::Args),
     Header(crate::header::Args),
+    Columns(crate::columns::Args),
     ControlLoop(crate::control_loop::Args),
 }
 
@@ -39,6 +40,7 @@ impl Cli {
             Some(Command::GpuCheck(args)) => crate::gpu_check::run(args),
             Some(Command::Ladder(args)) => crate::studies::ladder::run(args),
             Some(Command::Header(args)) => crate::header::run(args),
+            Some(Command::Columns(args)) => crate::columns::run(args),
             Some(Command::ControlLoop(args)) => crate::control_loop::run(args),
         }
     }

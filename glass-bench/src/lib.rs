@@ -3,6 +3,7 @@
 
 mod bench;
 mod cli;
+mod columns;
 mod control_loop;
 pub mod gpu;
 mod gpu_check;

@@ -16,6 +16,7 @@
 //! assert!(!same_bits(left_to_right, ordered::sum(&x)));
 //! ```
 
+pub mod elements;
 mod estimate;
 pub mod exact;
 mod matrix;

@@ -1,9 +1,10 @@
 use glass_core::backend::Backend;
-use glass_core::{MemoryMut, Result, Scalar, Stream, VecRef};
+use glass_core::{MatRef, MemoryMut, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Reduction;
-use crate::{cpu, cuda};
+use crate::kinds::Summary;
+use crate::{columns, cpu, cuda};
 
 /// `|x[0]| + |x[1]| + ...`, in the [fixed order](crate#the-order-of-operations); +0 if `x` is
 /// empty.
@@ -59,4 +60,31 @@ pub fn asum_into<'x, 'o, T: Scalar>(
         Backend::Cuda(gpu) => cuda::asum(x).store(gpu, out)?,
     }
     Ok(())
+}
+
+/// `out[j]` is [`asum`] of the `j`th column of `x`, with the same bits. Pass `x.t()` for the rows.
+/// It does not wait for the device.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if `out` is not one element for each column;
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let numbers = stream.upload(&[3.0f32, -4.0, 5.0, 12.0])?;
+/// let x = glass_l1::MatRef::new(&numbers, glass_l1::Layout::col_major(2, 2))?;
+/// let mut out = stream.zeros(2)?;
+/// glass_l1::asum_batched(&stream, x, &mut out)?;
+/// assert_eq!(stream.download(&out)?, [7.0, 17.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn asum_batched<'o, T: Scalar>(
+    stream: &Stream,
+    x: MatRef<'_, T>,
+    out: impl Into<VecMut<'o, T>>,
+) -> Result<()> {
+    columns::summarize(stream, "asum_batched", Summary::Asum, x, out.into())
 }

@@ -1,8 +1,9 @@
 use glass_core::backend::Backend;
-use glass_core::{Memory, Result, Scalar, Stream, VecMut, VecRef};
+use glass_core::{MatMut, MatRef, Memory, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Factor;
+use crate::nest::{Nest, in_every_row};
 use crate::{cpu, cuda};
 
 /// `y[i] = alpha*x[i] + y[i]`, rounded once. If `alpha` is 0, `y` is untouched, whatever `x` holds.
@@ -73,6 +74,53 @@ pub fn axpy_by<'a, 'x, 'y, T: Scalar>(
         // SAFETY: all are borrowed host memory, whose lengths were checked; `y` is unique.
         Backend::Cpu(cpu) => unsafe { cpu::axpy(cpu, *alpha.raw().ptr, x.raw(), y.raw(), y.len()) },
         Backend::Cuda(gpu) => cuda::axpy(gpu, Factor::Stored(alpha), x, y)?,
+    }
+    Ok(())
+}
+
+/// [`axpy`] on each column: `y[i, j] = alphas[j]*x[i, j] + y[i, j]`. A column whose alpha is 0
+/// keeps its values. The alphas are in the device's memory, where a stride of 0 repeats one.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if the shapes differ or `alphas` is not one element for each
+/// column; [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the
+/// stream's device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// use glass_l1::{Layout, MatMut, MatRef};
+///
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let (alphas, x) = (stream.upload(&[1.0f32, 10.0])?, stream.upload(&[1.0, 2.0, 3.0, 4.0])?);
+/// let (mut y, layout) = (stream.zeros(4)?, Layout::col_major(2, 2));
+/// glass_l1::axpy_batched(&stream, &alphas, MatRef::new(&x, layout)?, MatMut::new(&mut y, layout)?)?;
+/// assert_eq!(stream.download(&y)?, [1.0, 2.0, 30.0, 40.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn axpy_batched<'a, T: Scalar>(
+    stream: &Stream,
+    alphas: impl Into<VecRef<'a, T>>,
+    x: MatRef<'_, T>,
+    y: MatMut<'_, T>,
+) -> Result<()> {
+    let call = Call::new(stream, "axpy_batched");
+    let alphas = call.alphas(alphas, x.raw())?;
+    call.on_device("x", x.access())?;
+    call.on_device("y", y.access())?;
+    call.same_shape(("x", x.raw()), ("y", y.raw()))?;
+    let factors = in_every_row(alphas.raw(), x.raw().rows);
+    let operands = [alphas.access(), x.access(), y.access()];
+    // SAFETY: all are borrowed memory of the device, whose shapes were checked; `y` is unique.
+    unsafe {
+        match (
+            Nest::of_matrices([x.raw(), factors, y.raw()]),
+            stream.backend(),
+        ) {
+            (None, _) => {}
+            (Some(nest), Backend::Cpu(cpu)) => cpu::axpy_tiles::<T>(cpu, nest),
+            (Some(nest), Backend::Cuda(gpu)) => cuda::axpy_tiles(gpu, &nest, &operands)?,
+        }
     }
     Ok(())
 }

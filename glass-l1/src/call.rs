@@ -1,9 +1,9 @@
 //! The checks that operations make of their operands.
 
 use bytemuck::Pod;
-use glass_core::backend::{Access, slice_mut_of, slice_of};
+use glass_core::backend::{Access, RawMat, slice_mut_of, slice_of};
 use glass_core::{
-    Error, Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef, error,
+    Error, MatRef, Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef, error,
 };
 
 /// One call of an operation. Whatever it hands back is in the memory of the stream's device.
@@ -79,13 +79,62 @@ impl<'s> Call<'s> {
     }
 
     #[inline]
-    pub fn one_for_each_column(self, columns: usize, len: usize) -> Result<()> {
+    pub fn same_shape<T>(self, (a, x): (&str, RawMat<T>), (b, y): (&str, RawMat<T>)) -> Result<()> {
+        let (name, [(rows, cols), other]) = (self.name, [x, y].map(|x| (x.rows, x.cols)));
+        match (rows, cols) == other {
+            true => Ok(()),
+            false => Err(error!(
+                Shape,
+                "{name}: {a} is {rows}x{cols} but {b} is {}x{}", other.0, other.1
+            )),
+        }
+    }
+
+    /// The output of a reduction of the columns of `x`.
+    #[inline]
+    pub fn column_results<'a, T: Pod, R: Pod>(
+        self,
+        x: MatRef<'_, T>,
+        out: impl Into<VecMut<'a, R>>,
+    ) -> Result<VecMut<'a, R>> {
+        self.on_device("x", x.access())?;
+        let out = self.output("out", out)?;
+        self.one_for_each_column(x.raw().cols, "out", out.len())
+            .map(|()| out)
+    }
+
+    /// The factors of the columns of `x`.
+    #[inline]
+    pub fn alphas<'a, T: Pod>(
+        self,
+        alphas: impl Into<VecRef<'a, T>>,
+        x: RawMat<T>,
+    ) -> Result<VecRef<'a, T>> {
+        let alphas = self.input("alphas", alphas)?;
+        self.one_for_each_column(x.cols, "alphas", alphas.len())
+            .map(|()| alphas)
+    }
+
+    /// For a reduction that has no result for an empty column.
+    #[inline]
+    pub fn no_empty_column<T>(self, x: RawMat<T>) -> Result<()> {
+        match x.rows == 0 && x.cols > 0 {
+            true => Err(error!(
+                Shape,
+                "{}: x has no rows, so there are no results to store", self.name
+            )),
+            false => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn one_for_each_column(self, columns: usize, operand: &str, len: usize) -> Result<()> {
         let name = self.name;
         match columns == len {
             true => Ok(()),
             false => Err(error!(
                 Shape,
-                "{name}: x has {columns} columns but out has {len} elements"
+                "{name}: x has {columns} columns but {operand} has {len} elements"
             )),
         }
     }

@@ -1,5 +1,5 @@
 use glass_core::backend::Backend;
-use glass_core::{MemoryMut, Result, Scalar, Stream, VecRef};
+use glass_core::{MatRef, MemoryMut, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Reduction;
@@ -68,6 +68,45 @@ pub fn dot_into<'x, 'y, 'o, T: Scalar>(
         // SAFETY: all are borrowed host memory, whose lengths were checked.
         Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::dot(cpu, x.raw(), y.raw(), y.len()) },
         Backend::Cuda(gpu) => cuda::dot(x, y).store(gpu, out)?,
+    }
+    Ok(())
+}
+
+/// `out[j]` is [`dot`] of the `j`th columns of `x` and `y`, with the same bits. It does not wait
+/// for the device. An `ld` of 0 repeats one column, which makes this the product of a transposed
+/// matrix and a vector.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if the shapes differ or `out` is not one element for each column;
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let numbers = stream.upload(&[3.0f32, 4.0, 5.0, 12.0])?;
+/// let x = glass_l1::MatRef::new(&numbers, glass_l1::Layout::col_major(2, 2))?;
+/// let mut out = stream.zeros(2)?;
+/// glass_l1::dot_batched(&stream, x, x, &mut out)?;
+/// assert_eq!(stream.download(&out)?, [25.0, 169.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn dot_batched<'o, T: Scalar>(
+    stream: &Stream,
+    x: MatRef<'_, T>,
+    y: MatRef<'_, T>,
+    out: impl Into<VecMut<'o, T>>,
+) -> Result<()> {
+    let call = Call::new(stream, "dot_batched");
+    call.on_device("y", y.access())?;
+    call.same_shape(("x", x.raw()), ("y", y.raw()))?;
+    let out = call.column_results(x, out)?;
+    match stream.backend() {
+        _ if out.is_empty() => {}
+        // SAFETY: all are borrowed host memory, whose shapes were checked; `out` is unique.
+        Backend::Cpu(cpu) => unsafe { cpu::dot_batched(cpu, x.raw(), y.raw(), out.raw()) },
+        Backend::Cuda(gpu) => cuda::dot_batched(gpu, x, y, out)?,
     }
     Ok(())
 }

@@ -12,14 +12,16 @@
 //!
 //! | Kind | Operations |
 //! |---|---|
-//! | Reductions that wait for their value | [`sum`], [`asum`], [`dot`], [`nrm2`], [`min`], [`max`], [`iamax`] |
-//! | The same, left in device memory | [`sum_into`], [`asum_into`], [`dot_into`], [`nrm2_into`], [`min_into`], [`max_into`], [`iamax_into`] |
-//! | One for each column of a matrix | [`dot_batched`], [`nrm2_batched`] |
-//! | Updates | [`axpy`], [`scal`], [`copy`], [`swap`], [`div_or_zero`], [`clamp`] |
+//! | Reductions that wait for their value | [`sum`], [`asum`], [`dot`], [`nrm2`], [`min`], [`max`], [`iamax`], [`argmin`], [`argmax`] |
+//! | The same, left in device memory | [`sum_into`], [`asum_into`], [`dot_into`], [`nrm2_into`], [`min_into`], [`max_into`], [`iamax_into`], [`argmin_into`], [`argmax_into`] |
+//! | One for each column of a matrix | [`sum_batched`], [`asum_batched`], [`dot_batched`], [`nrm2_batched`], [`min_batched`], [`max_batched`], [`argmin_batched`], [`argmax_batched`] |
+//! | Updates | [`axpy`], [`scal`], [`mul`], [`fill`], [`copy`], [`swap`], [`div_or_zero`], [`clamp`] |
 //! | Updates by values in device memory | [`axpy_by`], [`scal_by`], [`clamp_by`] |
+//! | Updates of matrices and batches | [`axpy_batched`], [`scal_batched`], [`copy_matrix`], [`copy_batched`] |
 //!
 //! A vector is a [`Buffer`], a [`Slice`] of one, a plain slice (on the CPU), or a [`VecRef`] or
-//! [`VecMut`] with any stride. Only the first row waits for a GPU.
+//! [`VecMut`] with any stride. Matrices and batches may have any strides too, and their results have
+//! the bits of a packed copy's. Only the first row waits for a GPU.
 //!
 //! A warm call allocates nothing, except that rayon does when a long call on the CPU wakes its
 //! threads. A [`serial_stream`](Device::serial_stream) never does.
@@ -40,21 +42,26 @@
 //! | `cuda` | The same, for a program whose own cudarc picks the `cuda-NNNNN` feature. |
 //! | `ndarray-0_17`, `nalgebra-0_35`, `faer-0_24` | `TryFrom` that crate's arrays to the views, with no copy. |
 
+mod argmax;
+mod argmin;
 mod asum;
 mod axpy;
 mod call;
 mod clamp;
+mod columns;
 mod copy;
 mod cpu;
 mod cuda;
 mod div_or_zero;
 mod dot;
-mod dot_batched;
+mod fill;
 mod iamax;
+mod kinds;
 mod max;
 mod min;
+mod mul;
+mod nest;
 mod nrm2;
-mod nrm2_batched;
 mod order;
 mod preload;
 mod scal;
@@ -64,19 +71,21 @@ mod swap;
 #[doc(no_inline)]
 pub use glass_core::*;
 
-pub use asum::{asum, asum_into};
-pub use axpy::{axpy, axpy_by};
+pub use argmax::{argmax, argmax_batched, argmax_into};
+pub use argmin::{argmin, argmin_batched, argmin_into};
+pub use asum::{asum, asum_batched, asum_into};
+pub use axpy::{axpy, axpy_batched, axpy_by};
 pub use clamp::{clamp, clamp_by};
-pub use copy::copy;
+pub use copy::{copy, copy_batched, copy_matrix};
 pub use div_or_zero::div_or_zero;
-pub use dot::{dot, dot_into};
-pub use dot_batched::dot_batched;
+pub use dot::{dot, dot_batched, dot_into};
+pub use fill::fill;
 pub use iamax::{iamax, iamax_into};
-pub use max::{max, max_into};
-pub use min::{min, min_into};
-pub use nrm2::{nrm2, nrm2_into};
-pub use nrm2_batched::nrm2_batched;
+pub use max::{max, max_batched, max_into};
+pub use min::{min, min_batched, min_into};
+pub use mul::mul;
+pub use nrm2::{nrm2, nrm2_batched, nrm2_into};
 pub use preload::preload;
-pub use scal::{scal, scal_by};
-pub use sum::{sum, sum_into};
+pub use scal::{scal, scal_batched, scal_by};
+pub use sum::{sum, sum_batched, sum_into};
 pub use swap::swap;

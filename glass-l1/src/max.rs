@@ -1,9 +1,10 @@
 use glass_core::backend::Backend;
-use glass_core::{MemoryMut, Result, Scalar, Stream, VecRef};
+use glass_core::{MatRef, MemoryMut, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Reduction;
-use crate::{cpu, cuda};
+use crate::kinds::{End, Summary};
+use crate::{columns, cpu, cuda};
 
 /// The greatest element, or `None` if `x` is empty. +0 is above -0, and any NaN gives NaN.
 ///
@@ -24,8 +25,10 @@ pub fn max<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Resul
     match stream.backend() {
         _ if x.is_empty() => Ok(None),
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(Some(unsafe { cpu::max(cpu, x.raw(), x.len()) })),
-        Backend::Cuda(gpu) => cuda::max(x).wait(gpu).map(Some),
+        Backend::Cpu(cpu) => Ok(Some(unsafe {
+            cpu::extremum(cpu, End::Greatest, x.raw(), x.len())
+        })),
+        Backend::Cuda(gpu) => cuda::extremum(End::Greatest, x).wait(gpu).map(Some),
     }
 }
 
@@ -55,8 +58,43 @@ pub fn max_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.non_empty(x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::max(cpu, x.raw(), x.len()) },
-        Backend::Cuda(gpu) => cuda::max(x).store(gpu, out)?,
+        Backend::Cpu(cpu) => unsafe {
+            *out.raw().ptr = cpu::extremum(cpu, End::Greatest, x.raw(), x.len())
+        },
+        Backend::Cuda(gpu) => cuda::extremum(End::Greatest, x).store(gpu, out)?,
     }
     Ok(())
+}
+
+/// `out[j]` is [`max`] of the `j`th column of `x`, with the same bits. Pass `x.t()` for the rows.
+/// It does not wait for the device.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if `out` is not one element for each column, or the columns are
+/// empty; [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the
+/// stream's device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let numbers = stream.upload(&[3.0f32, -4.0, 5.0, 12.0])?;
+/// let x = glass_l1::MatRef::new(&numbers, glass_l1::Layout::col_major(2, 2))?;
+/// let mut out = stream.zeros(2)?;
+/// glass_l1::max_batched(&stream, x, &mut out)?;
+/// assert_eq!(stream.download(&out)?, [3.0, 12.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn max_batched<'o, T: Scalar>(
+    stream: &Stream,
+    x: MatRef<'_, T>,
+    out: impl Into<VecMut<'o, T>>,
+) -> Result<()> {
+    columns::summarize(
+        stream,
+        "max_batched",
+        Summary::Extremum(End::Greatest),
+        x,
+        out.into(),
+    )
 }

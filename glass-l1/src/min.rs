@@ -1,9 +1,10 @@
 use glass_core::backend::Backend;
-use glass_core::{MemoryMut, Result, Scalar, Stream, VecRef};
+use glass_core::{MatRef, MemoryMut, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Reduction;
-use crate::{cpu, cuda};
+use crate::kinds::{End, Summary};
+use crate::{columns, cpu, cuda};
 
 /// The least element, or `None` if `x` is empty. -0 is below +0, and any NaN gives NaN.
 ///
@@ -24,8 +25,10 @@ pub fn min<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Resul
     match stream.backend() {
         _ if x.is_empty() => Ok(None),
         // SAFETY: `x` is borrowed, and was checked to be host memory.
-        Backend::Cpu(cpu) => Ok(Some(unsafe { cpu::min(cpu, x.raw(), x.len()) })),
-        Backend::Cuda(gpu) => cuda::min(x).wait(gpu).map(Some),
+        Backend::Cpu(cpu) => Ok(Some(unsafe {
+            cpu::extremum(cpu, End::Least, x.raw(), x.len())
+        })),
+        Backend::Cuda(gpu) => cuda::extremum(End::Least, x).wait(gpu).map(Some),
     }
 }
 
@@ -55,8 +58,43 @@ pub fn min_into<'x, 'o, T: Scalar>(
     let (x, out) = (call.non_empty(x)?, call.result(out)?);
     match stream.backend() {
         // SAFETY: both are borrowed host memory, and `out` was checked to have an element.
-        Backend::Cpu(cpu) => unsafe { *out.raw().ptr = cpu::min(cpu, x.raw(), x.len()) },
-        Backend::Cuda(gpu) => cuda::min(x).store(gpu, out)?,
+        Backend::Cpu(cpu) => unsafe {
+            *out.raw().ptr = cpu::extremum(cpu, End::Least, x.raw(), x.len())
+        },
+        Backend::Cuda(gpu) => cuda::extremum(End::Least, x).store(gpu, out)?,
     }
     Ok(())
+}
+
+/// `out[j]` is [`min`] of the `j`th column of `x`, with the same bits. Pass `x.t()` for the rows.
+/// It does not wait for the device.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if `out` is not one element for each column, or the columns are
+/// empty; [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the
+/// stream's device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let numbers = stream.upload(&[3.0f32, -4.0, 5.0, 12.0])?;
+/// let x = glass_l1::MatRef::new(&numbers, glass_l1::Layout::col_major(2, 2))?;
+/// let mut out = stream.zeros(2)?;
+/// glass_l1::min_batched(&stream, x, &mut out)?;
+/// assert_eq!(stream.download(&out)?, [-4.0, 5.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn min_batched<'o, T: Scalar>(
+    stream: &Stream,
+    x: MatRef<'_, T>,
+    out: impl Into<VecMut<'o, T>>,
+) -> Result<()> {
+    columns::summarize(
+        stream,
+        "min_batched",
+        Summary::Extremum(End::Least),
+        x,
+        out.into(),
+    )
 }

@@ -1,8 +1,9 @@
 use glass_core::backend::Backend;
-use glass_core::{Memory, Result, Scalar, Stream, VecMut};
+use glass_core::{MatMut, Memory, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Factor;
+use crate::nest::{Nest, in_every_row};
 use crate::{cpu, cuda};
 
 /// `x[i] = alpha*x[i]`. It multiplies even if `alpha` is 0, so a NaN stays NaN.
@@ -60,6 +61,46 @@ pub fn scal_by<'a, 'x, T: Scalar>(
         // SAFETY: both are borrowed host memory; `alpha` has an element and `x` is unique.
         Backend::Cpu(cpu) => unsafe { cpu::scal(cpu, *alpha.raw().ptr, x.raw(), x.len()) },
         Backend::Cuda(gpu) => cuda::scal(gpu, Factor::Stored(alpha), x)?,
+    }
+    Ok(())
+}
+
+/// [`scal`] on each column: `x[i, j] = alphas[j]*x[i, j]`. The alphas are in the device's memory,
+/// where a stride of 0 repeats one. Pass `x.t()` to scale the rows.
+///
+/// # Errors
+/// [`Shape`](crate::Error::Shape) if `alphas` is not one element for each column;
+/// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's
+/// device; [`Driver`](crate::Error::Driver) on a GPU.
+///
+/// # Examples
+/// ```
+/// use glass_l1::{Layout, MatMut};
+///
+/// let stream = glass_l1::Device::best()?.stream()?;
+/// let (alphas, mut x) = (stream.upload(&[1.0f32, 10.0])?, stream.upload(&[1.0, 2.0, 3.0, 4.0])?);
+/// glass_l1::scal_batched(&stream, &alphas, MatMut::new(&mut x, Layout::col_major(2, 2))?)?;
+/// assert_eq!(stream.download(&x)?, [1.0, 2.0, 30.0, 40.0]);
+/// # Ok::<(), glass_l1::Error>(())
+/// ```
+#[inline]
+pub fn scal_batched<'a, T: Scalar>(
+    stream: &Stream,
+    alphas: impl Into<VecRef<'a, T>>,
+    x: MatMut<'_, T>,
+) -> Result<()> {
+    let call = Call::new(stream, "scal_batched");
+    let alphas = call.alphas(alphas, x.raw())?;
+    call.on_device("x", x.access())?;
+    let factors = in_every_row(alphas.raw(), x.raw().rows);
+    let operands = [alphas.access(), x.access()];
+    // SAFETY: both are borrowed memory of the device, whose shapes were checked; `x` is unique.
+    unsafe {
+        match (Nest::of_matrices([factors, x.raw()]), stream.backend()) {
+            (None, _) => {}
+            (Some(nest), Backend::Cpu(cpu)) => cpu::mul_tiles::<T>(cpu, nest),
+            (Some(nest), Backend::Cuda(gpu)) => cuda::mul_tiles(gpu, &nest, &operands)?,
+        }
     }
     Ok(())
 }

@@ -9,20 +9,6 @@ pub mod asum {
     pub const ASUM: core::Pair = core::Pair(&ASUM_F32, &ASUM_F64);
     pub const ALL: &[&core::Kernel] = &[&ASUM_F32, &ASUM_F64];
 }
-pub mod batched {
-    use glass_core::backend::{self as core, ParamType::*};
-    static DOT_BATCHED_F32_SM_60_PTX: core::Module = core::Module { name: "l1/batched/dot_batched_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/batched/dot_batched_f32.sm_60.ptx") };
-    static DOT_BATCHED_F64_SM_60_PTX: core::Module = core::Module { name: "l1/batched/dot_batched_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/batched/dot_batched_f64.sm_60.ptx") };
-    static NRM2_BATCHED_F32_SM_60_PTX: core::Module = core::Module { name: "l1/batched/nrm2_batched_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/batched/nrm2_batched_f32.sm_60.ptx") };
-    static NRM2_BATCHED_F64_SM_60_PTX: core::Module = core::Module { name: "l1/batched/nrm2_batched_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/batched/nrm2_batched_f64.sm_60.ptx") };
-    pub static DOT_BATCHED_F32: core::Kernel = core::Kernel { symbol: "dot_batched_f32", modules: &[&DOT_BATCHED_F32_SM_60_PTX], params: &[U64, U64, U64, U64, U64, U64, U64, U32, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static NRM2_BATCHED_F32: core::Kernel = core::Kernel { symbol: "nrm2_batched_f32", modules: &[&NRM2_BATCHED_F32_SM_60_PTX], params: &[U64, U64, U64, U64, U32, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static DOT_BATCHED_F64: core::Kernel = core::Kernel { symbol: "dot_batched_f64", modules: &[&DOT_BATCHED_F64_SM_60_PTX], params: &[U64, U64, U64, U64, U64, U64, U64, U32, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static NRM2_BATCHED_F64: core::Kernel = core::Kernel { symbol: "nrm2_batched_f64", modules: &[&NRM2_BATCHED_F64_SM_60_PTX], params: &[U64, U64, U64, U64, U32, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub const DOT_BATCHED: core::Pair = core::Pair(&DOT_BATCHED_F32, &DOT_BATCHED_F64);
-    pub const NRM2_BATCHED: core::Pair = core::Pair(&NRM2_BATCHED_F32, &NRM2_BATCHED_F64);
-    pub const ALL: &[&core::Kernel] = &[&DOT_BATCHED_F32, &NRM2_BATCHED_F32, &DOT_BATCHED_F64, &NRM2_BATCHED_F64];
-}
 pub mod dot {
     use glass_core::backend::{self as core, ParamType::*};
     static DOT_F32_SM_60_PTX: core::Module = core::Module { name: "l1/dot/dot_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/dot/dot_f32.sm_60.ptx") };
@@ -32,37 +18,104 @@ pub mod dot {
     pub const DOT: core::Pair = core::Pair(&DOT_F32, &DOT_F64);
     pub const ALL: &[&core::Kernel] = &[&DOT_F32, &DOT_F64];
 }
-pub mod extremum {
+pub mod extremes {
     use glass_core::backend::{self as core, ParamType::*};
-    static MAX_F32_SM_60_PTX: core::Module = core::Module { name: "l1/extremum/max_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/extremum/max_f32.sm_60.ptx") };
-    static MAX_F64_SM_60_PTX: core::Module = core::Module { name: "l1/extremum/max_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/extremum/max_f64.sm_60.ptx") };
-    static MIN_F32_SM_60_PTX: core::Module = core::Module { name: "l1/extremum/min_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/extremum/min_f32.sm_60.ptx") };
-    static MIN_F64_SM_60_PTX: core::Module = core::Module { name: "l1/extremum/min_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/extremum/min_f64.sm_60.ptx") };
-    pub static MIN_F32: core::Kernel = core::Kernel { symbol: "min_f32", modules: &[&MIN_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static MIN_F64: core::Kernel = core::Kernel { symbol: "min_f64", modules: &[&MIN_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static MAX_F32: core::Kernel = core::Kernel { symbol: "max_f32", modules: &[&MAX_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static MAX_F64: core::Kernel = core::Kernel { symbol: "max_f64", modules: &[&MAX_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub const MIN: core::Pair = core::Pair(&MIN_F32, &MIN_F64);
-    pub const MAX: core::Pair = core::Pair(&MAX_F32, &MAX_F64);
-    pub const ALL: &[&core::Kernel] = &[&MIN_F32, &MIN_F64, &MAX_F32, &MAX_F64];
+    pub const GUARDED_IN_FLIGHT: u32 = 8;
+    pub const WHOLE_IN_FLIGHT: u32 = 16;
+    static EXTREMUM_F32_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/extremum_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/extremum_f32.sm_60.ptx") };
+    static EXTREMUM_F64_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/extremum_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/extremum_f64.sm_60.ptx") };
+    static FIRST_EXTREME_F32_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/first_extreme_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/first_extreme_f32.sm_60.ptx") };
+    static FIRST_EXTREME_F64_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/first_extreme_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/first_extreme_f64.sm_60.ptx") };
+    pub static EXTREMUM_F32: core::Kernel = core::Kernel { symbol: "extremum_f32", modules: &[&EXTREMUM_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, Bytes { size: 8, align: 4 }, U64], threads: 1024, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static EXTREMUM_F64: core::Kernel = core::Kernel { symbol: "extremum_f64", modules: &[&EXTREMUM_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, Bytes { size: 8, align: 4 }, U64], threads: 1024, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static FIRST_EXTREME_F32: core::Kernel = core::Kernel { symbol: "first_extreme_f32", modules: &[&FIRST_EXTREME_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, Bytes { size: 8, align: 4 }, U64], threads: 1024, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static FIRST_EXTREME_F64: core::Kernel = core::Kernel { symbol: "first_extreme_f64", modules: &[&FIRST_EXTREME_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, Bytes { size: 8, align: 4 }, U64], threads: 1024, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub const EXTREMUM: core::Pair = core::Pair(&EXTREMUM_F32, &EXTREMUM_F64);
+    pub const FIRST_EXTREME: core::Pair = core::Pair(&FIRST_EXTREME_F32, &FIRST_EXTREME_F64);
+    pub const ALL: &[&core::Kernel] = &[&EXTREMUM_F32, &EXTREMUM_F64, &FIRST_EXTREME_F32, &FIRST_EXTREME_F64];
 }
-pub mod iamax {
+pub mod long_columns {
     use glass_core::backend::{self as core, ParamType::*};
-    static IAMAX_F32_SM_60_PTX: core::Module = core::Module { name: "l1/iamax/iamax_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/iamax/iamax_f32.sm_60.ptx") };
-    static IAMAX_F64_SM_60_PTX: core::Module = core::Module { name: "l1/iamax/iamax_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/iamax/iamax_f64.sm_60.ptx") };
-    pub static IAMAX_F32: core::Kernel = core::Kernel { symbol: "iamax_f32", modules: &[&IAMAX_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static IAMAX_F64: core::Kernel = core::Kernel { symbol: "iamax_f64", modules: &[&IAMAX_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub const IAMAX: core::Pair = core::Pair(&IAMAX_F32, &IAMAX_F64);
-    pub const ALL: &[&core::Kernel] = &[&IAMAX_F32, &IAMAX_F64];
+    static LONG_DOTS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_dots_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_dots_f32.sm_60.ptx") };
+    static LONG_DOTS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_dots_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_dots_f64.sm_60.ptx") };
+    static LONG_EXTREMA_F32_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_extrema_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_extrema_f32.sm_60.ptx") };
+    static LONG_EXTREMA_F64_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_extrema_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_extrema_f64.sm_60.ptx") };
+    static LONG_FIRST_EXTREMES_F32_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_first_extremes_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_first_extremes_f32.sm_60.ptx") };
+    static LONG_FIRST_EXTREMES_F64_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_first_extremes_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_first_extremes_f64.sm_60.ptx") };
+    static LONG_NORMS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_norms_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_norms_f32.sm_60.ptx") };
+    static LONG_NORMS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_norms_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_norms_f64.sm_60.ptx") };
+    static LONG_SUMS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_sums_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_sums_f32.sm_60.ptx") };
+    static LONG_SUMS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/long_columns/long_sums_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/long_columns/long_sums_f64.sm_60.ptx") };
+    pub static LONG_SUMS_F32: core::Kernel = core::Kernel { symbol: "long_sums_f32", modules: &[&LONG_SUMS_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_DOTS_F32: core::Kernel = core::Kernel { symbol: "long_dots_f32", modules: &[&LONG_DOTS_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_NORMS_F32: core::Kernel = core::Kernel { symbol: "long_norms_f32", modules: &[&LONG_NORMS_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_EXTREMA_F32: core::Kernel = core::Kernel { symbol: "long_extrema_f32", modules: &[&LONG_EXTREMA_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_FIRST_EXTREMES_F32: core::Kernel = core::Kernel { symbol: "long_first_extremes_f32", modules: &[&LONG_FIRST_EXTREMES_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_SUMS_F64: core::Kernel = core::Kernel { symbol: "long_sums_f64", modules: &[&LONG_SUMS_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_DOTS_F64: core::Kernel = core::Kernel { symbol: "long_dots_f64", modules: &[&LONG_DOTS_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_NORMS_F64: core::Kernel = core::Kernel { symbol: "long_norms_f64", modules: &[&LONG_NORMS_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_EXTREMA_F64: core::Kernel = core::Kernel { symbol: "long_extrema_f64", modules: &[&LONG_EXTREMA_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static LONG_FIRST_EXTREMES_F64: core::Kernel = core::Kernel { symbol: "long_first_extremes_f64", modules: &[&LONG_FIRST_EXTREMES_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub const LONG_SUMS: core::Pair = core::Pair(&LONG_SUMS_F32, &LONG_SUMS_F64);
+    pub const LONG_DOTS: core::Pair = core::Pair(&LONG_DOTS_F32, &LONG_DOTS_F64);
+    pub const LONG_NORMS: core::Pair = core::Pair(&LONG_NORMS_F32, &LONG_NORMS_F64);
+    pub const LONG_EXTREMA: core::Pair = core::Pair(&LONG_EXTREMA_F32, &LONG_EXTREMA_F64);
+    pub const LONG_FIRST_EXTREMES: core::Pair = core::Pair(&LONG_FIRST_EXTREMES_F32, &LONG_FIRST_EXTREMES_F64);
+    pub const ALL: &[&core::Kernel] = &[&LONG_SUMS_F32, &LONG_DOTS_F32, &LONG_NORMS_F32, &LONG_EXTREMA_F32, &LONG_FIRST_EXTREMES_F32, &LONG_SUMS_F64, &LONG_DOTS_F64, &LONG_NORMS_F64, &LONG_EXTREMA_F64, &LONG_FIRST_EXTREMES_F64];
+}
+pub mod merge_chunks {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const EXTREMA: u32 = 2;
+    pub const FAN: u32 = 8;
+    pub const FIRST_EXTREMES: u32 = 3;
+    pub const NORMS: u32 = 1;
+    pub const SUMS: u32 = 0;
+    static MERGE_CHUNKS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/merge_chunks/merge_chunks_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/merge_chunks/merge_chunks_f32.sm_60.ptx") };
+    static MERGE_CHUNKS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/merge_chunks/merge_chunks_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/merge_chunks/merge_chunks_f64.sm_60.ptx") };
+    pub static MERGE_CHUNKS_F32: core::Kernel = core::Kernel { symbol: "merge_chunks_f32", modules: &[&MERGE_CHUNKS_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U32, Bytes { size: 8, align: 4 }, U64, U64], threads: 1024, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static MERGE_CHUNKS_F64: core::Kernel = core::Kernel { symbol: "merge_chunks_f64", modules: &[&MERGE_CHUNKS_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U32, Bytes { size: 8, align: 4 }, U64, U64], threads: 1024, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub const MERGE_CHUNKS: core::Pair = core::Pair(&MERGE_CHUNKS_F32, &MERGE_CHUNKS_F64);
+    pub const ALL: &[&core::Kernel] = &[&MERGE_CHUNKS_F32, &MERGE_CHUNKS_F64];
 }
 pub mod nrm2 {
     use glass_core::backend::{self as core, ParamType::*};
     static NRM2_F32_SM_60_PTX: core::Module = core::Module { name: "l1/nrm2/nrm2_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/nrm2/nrm2_f32.sm_60.ptx") };
     static NRM2_F64_SM_60_PTX: core::Module = core::Module { name: "l1/nrm2/nrm2_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/nrm2/nrm2_f64.sm_60.ptx") };
-    pub static NRM2_F32: core::Kernel = core::Kernel { symbol: "nrm2_f32", modules: &[&NRM2_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64, U32, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
-    pub static NRM2_F64: core::Kernel = core::Kernel { symbol: "nrm2_f64", modules: &[&NRM2_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64, U32, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
+    pub static NRM2_F32: core::Kernel = core::Kernel { symbol: "nrm2_f32", modules: &[&NRM2_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
+    pub static NRM2_F64: core::Kernel = core::Kernel { symbol: "nrm2_f64", modules: &[&NRM2_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 256, resident: 2, shared_bytes: 0, tile: [0, 0] };
     pub const NRM2: core::Pair = core::Pair(&NRM2_F32, &NRM2_F64);
     pub const ALL: &[&core::Kernel] = &[&NRM2_F32, &NRM2_F64];
+}
+pub mod short_columns {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const COLUMNS: u32 = 4;
+    pub const FULL_TEAM: u32 = 16;
+    static SHORT_DOTS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_dots_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_dots_f32.sm_60.ptx") };
+    static SHORT_DOTS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_dots_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_dots_f64.sm_60.ptx") };
+    static SHORT_EXTREMA_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_extrema_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_extrema_f32.sm_60.ptx") };
+    static SHORT_EXTREMA_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_extrema_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_extrema_f64.sm_60.ptx") };
+    static SHORT_FIRST_EXTREMES_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_first_extremes_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_first_extremes_f32.sm_60.ptx") };
+    static SHORT_FIRST_EXTREMES_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_first_extremes_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_first_extremes_f64.sm_60.ptx") };
+    static SHORT_NORMS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_norms_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_norms_f32.sm_60.ptx") };
+    static SHORT_NORMS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_norms_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_norms_f64.sm_60.ptx") };
+    static SHORT_SUMS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_sums_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_sums_f32.sm_60.ptx") };
+    static SHORT_SUMS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_sums_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_sums_f64.sm_60.ptx") };
+    pub static SHORT_SUMS_F32: core::Kernel = core::Kernel { symbol: "short_sums_f32", modules: &[&SHORT_SUMS_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_DOTS_F32: core::Kernel = core::Kernel { symbol: "short_dots_f32", modules: &[&SHORT_DOTS_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 3, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_NORMS_F32: core::Kernel = core::Kernel { symbol: "short_norms_f32", modules: &[&SHORT_NORMS_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_EXTREMA_F32: core::Kernel = core::Kernel { symbol: "short_extrema_f32", modules: &[&SHORT_EXTREMA_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 5, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_FIRST_EXTREMES_F32: core::Kernel = core::Kernel { symbol: "short_first_extremes_f32", modules: &[&SHORT_FIRST_EXTREMES_F32_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_SUMS_F64: core::Kernel = core::Kernel { symbol: "short_sums_f64", modules: &[&SHORT_SUMS_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_DOTS_F64: core::Kernel = core::Kernel { symbol: "short_dots_f64", modules: &[&SHORT_DOTS_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 3, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_NORMS_F64: core::Kernel = core::Kernel { symbol: "short_norms_f64", modules: &[&SHORT_NORMS_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_EXTREMA_F64: core::Kernel = core::Kernel { symbol: "short_extrema_f64", modules: &[&SHORT_EXTREMA_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 5, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_FIRST_EXTREMES_F64: core::Kernel = core::Kernel { symbol: "short_first_extremes_f64", modules: &[&SHORT_FIRST_EXTREMES_F64_SM_60_PTX], params: &[Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 24, align: 8 }, Bytes { size: 8, align: 4 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub const SHORT_SUMS: core::Pair = core::Pair(&SHORT_SUMS_F32, &SHORT_SUMS_F64);
+    pub const SHORT_DOTS: core::Pair = core::Pair(&SHORT_DOTS_F32, &SHORT_DOTS_F64);
+    pub const SHORT_NORMS: core::Pair = core::Pair(&SHORT_NORMS_F32, &SHORT_NORMS_F64);
+    pub const SHORT_EXTREMA: core::Pair = core::Pair(&SHORT_EXTREMA_F32, &SHORT_EXTREMA_F64);
+    pub const SHORT_FIRST_EXTREMES: core::Pair = core::Pair(&SHORT_FIRST_EXTREMES_F32, &SHORT_FIRST_EXTREMES_F64);
+    pub const ALL: &[&core::Kernel] = &[&SHORT_SUMS_F32, &SHORT_DOTS_F32, &SHORT_NORMS_F32, &SHORT_EXTREMA_F32, &SHORT_FIRST_EXTREMES_F32, &SHORT_SUMS_F64, &SHORT_DOTS_F64, &SHORT_NORMS_F64, &SHORT_EXTREMA_F64, &SHORT_FIRST_EXTREMES_F64];
 }
 pub mod sum {
     use glass_core::backend::{self as core, ParamType::*};
@@ -77,6 +130,23 @@ pub mod sum {
     pub const SUM: core::Pair = core::Pair(&SUM_F32, &SUM_F64);
     pub const ALL: &[&core::Kernel] = &[&SUM_F32, &SUM_F64];
 }
+pub mod tiles {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const AXES: u32 = 4;
+    pub const STEPS: u32 = 16;
+    pub const TILE: u32 = 4096;
+    static COMBINE_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/combine_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/combine_tiles_f32.sm_60.ptx") };
+    static COMBINE_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/combine_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/combine_tiles_f64.sm_60.ptx") };
+    static COPY_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/copy_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/copy_tiles_f32.sm_60.ptx") };
+    static COPY_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/copy_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/copy_tiles_f64.sm_60.ptx") };
+    pub static COPY_TILES_F32: core::Kernel = core::Kernel { symbol: "copy_tiles_f32", modules: &[&COPY_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
+    pub static COMBINE_TILES_F32: core::Kernel = core::Kernel { symbol: "combine_tiles_f32", modules: &[&COMBINE_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
+    pub static COPY_TILES_F64: core::Kernel = core::Kernel { symbol: "copy_tiles_f64", modules: &[&COPY_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
+    pub static COMBINE_TILES_F64: core::Kernel = core::Kernel { symbol: "combine_tiles_f64", modules: &[&COMBINE_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
+    pub const COPY_TILES: core::Pair = core::Pair(&COPY_TILES_F32, &COPY_TILES_F64);
+    pub const COMBINE_TILES: core::Pair = core::Pair(&COMBINE_TILES_F32, &COMBINE_TILES_F64);
+    pub const ALL: &[&core::Kernel] = &[&COPY_TILES_F32, &COMBINE_TILES_F32, &COPY_TILES_F64, &COMBINE_TILES_F64];
+}
 pub mod update {
     use glass_core::backend::{self as core, ParamType::*};
     static AXPY_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/axpy_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/axpy_f32.sm_60.ptx") };
@@ -89,6 +159,10 @@ pub mod update {
     static COPY_F64_SM_60_PTX: core::Module = core::Module { name: "l1/update/copy_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/update/copy_f64.sm_60.ptx") };
     static DIV_OR_ZERO_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/div_or_zero_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/div_or_zero_f32.sm_60.ptx") };
     static DIV_OR_ZERO_F64_SM_60_PTX: core::Module = core::Module { name: "l1/update/div_or_zero_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/update/div_or_zero_f64.sm_60.ptx") };
+    static FILL_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/fill_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/fill_f32.sm_60.ptx") };
+    static FILL_F64_SM_60_PTX: core::Module = core::Module { name: "l1/update/fill_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/update/fill_f64.sm_60.ptx") };
+    static MUL_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/mul_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/mul_f32.sm_60.ptx") };
+    static MUL_F64_SM_60_PTX: core::Module = core::Module { name: "l1/update/mul_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/update/mul_f64.sm_60.ptx") };
     static SCAL_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/scal_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/scal_f32.sm_60.ptx") };
     static SCAL_F64_SM_60_PTX: core::Module = core::Module { name: "l1/update/scal_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/update/scal_f64.sm_60.ptx") };
     static SWAP_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/swap_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/swap_f32.sm_60.ptx") };
@@ -96,6 +170,8 @@ pub mod update {
     pub static AXPY_F32: core::Kernel = core::Kernel { symbol: "axpy_f32", modules: &[&AXPY_F32_SM_60_PTX], params: &[F32, U64, U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static SCAL_F32: core::Kernel = core::Kernel { symbol: "scal_f32", modules: &[&SCAL_F32_SM_60_PTX], params: &[F32, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static COPY_F32: core::Kernel = core::Kernel { symbol: "copy_f32", modules: &[&COPY_F32_SM_60_PTX], params: &[U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static FILL_F32: core::Kernel = core::Kernel { symbol: "fill_f32", modules: &[&FILL_F32_SM_60_PTX], params: &[F32, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static MUL_F32: core::Kernel = core::Kernel { symbol: "mul_f32", modules: &[&MUL_F32_SM_60_PTX], params: &[U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static SWAP_F32: core::Kernel = core::Kernel { symbol: "swap_f32", modules: &[&SWAP_F32_SM_60_PTX], params: &[U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static DIV_OR_ZERO_F32: core::Kernel = core::Kernel { symbol: "div_or_zero_f32", modules: &[&DIV_OR_ZERO_F32_SM_60_PTX], params: &[U64, U64, U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static CLAMP_F32: core::Kernel = core::Kernel { symbol: "clamp_f32", modules: &[&CLAMP_F32_SM_60_PTX], params: &[F32, F32, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
@@ -103,6 +179,8 @@ pub mod update {
     pub static AXPY_F64: core::Kernel = core::Kernel { symbol: "axpy_f64", modules: &[&AXPY_F64_SM_60_PTX], params: &[F64, U64, U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static SCAL_F64: core::Kernel = core::Kernel { symbol: "scal_f64", modules: &[&SCAL_F64_SM_60_PTX], params: &[F64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static COPY_F64: core::Kernel = core::Kernel { symbol: "copy_f64", modules: &[&COPY_F64_SM_60_PTX], params: &[U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static FILL_F64: core::Kernel = core::Kernel { symbol: "fill_f64", modules: &[&FILL_F64_SM_60_PTX], params: &[F64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static MUL_F64: core::Kernel = core::Kernel { symbol: "mul_f64", modules: &[&MUL_F64_SM_60_PTX], params: &[U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static SWAP_F64: core::Kernel = core::Kernel { symbol: "swap_f64", modules: &[&SWAP_F64_SM_60_PTX], params: &[U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static DIV_OR_ZERO_F64: core::Kernel = core::Kernel { symbol: "div_or_zero_f64", modules: &[&DIV_OR_ZERO_F64_SM_60_PTX], params: &[U64, U64, U64, U64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub static CLAMP_F64: core::Kernel = core::Kernel { symbol: "clamp_f64", modules: &[&CLAMP_F64_SM_60_PTX], params: &[F64, F64, U64, U64, U64], threads: 128, resident: 4, shared_bytes: 0, tile: [0, 0] };
@@ -110,13 +188,15 @@ pub mod update {
     pub const AXPY: core::Pair = core::Pair(&AXPY_F32, &AXPY_F64);
     pub const SCAL: core::Pair = core::Pair(&SCAL_F32, &SCAL_F64);
     pub const COPY: core::Pair = core::Pair(&COPY_F32, &COPY_F64);
+    pub const FILL: core::Pair = core::Pair(&FILL_F32, &FILL_F64);
+    pub const MUL: core::Pair = core::Pair(&MUL_F32, &MUL_F64);
     pub const SWAP: core::Pair = core::Pair(&SWAP_F32, &SWAP_F64);
     pub const DIV_OR_ZERO: core::Pair = core::Pair(&DIV_OR_ZERO_F32, &DIV_OR_ZERO_F64);
     pub const CLAMP: core::Pair = core::Pair(&CLAMP_F32, &CLAMP_F64);
     pub const CLAMP_BY: core::Pair = core::Pair(&CLAMP_BY_F32, &CLAMP_BY_F64);
-    pub const ALL: &[&core::Kernel] = &[&AXPY_F32, &SCAL_F32, &COPY_F32, &SWAP_F32, &DIV_OR_ZERO_F32, &CLAMP_F32, &CLAMP_BY_F32, &AXPY_F64, &SCAL_F64, &COPY_F64, &SWAP_F64, &DIV_OR_ZERO_F64, &CLAMP_F64, &CLAMP_BY_F64];
+    pub const ALL: &[&core::Kernel] = &[&AXPY_F32, &SCAL_F32, &COPY_F32, &FILL_F32, &MUL_F32, &SWAP_F32, &DIV_OR_ZERO_F32, &CLAMP_F32, &CLAMP_BY_F32, &AXPY_F64, &SCAL_F64, &COPY_F64, &FILL_F64, &MUL_F64, &SWAP_F64, &DIV_OR_ZERO_F64, &CLAMP_F64, &CLAMP_BY_F64];
 }
-pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[asum::ALL, batched::ALL, dot::ALL, extremum::ALL, iamax::ALL, nrm2::ALL, sum::ALL, update::ALL];
+pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[asum::ALL, dot::ALL, extremes::ALL, long_columns::ALL, merge_chunks::ALL, nrm2::ALL, short_columns::ALL, sum::ALL, tiles::ALL, update::ALL];
 }
 pub mod l3 {
 pub mod baseline {

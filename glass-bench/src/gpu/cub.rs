@@ -1,19 +1,29 @@
-//! CUB's reductions as a peer, from the library that `peers/install.sh` builds.
+//! CUB's reductions and transforms as a peer, from the library that `peers/install.sh` builds.
 
 use std::ffi::{CStr, c_char, c_int};
-use std::ptr;
 
 use anyhow::{Context, Result, ensure};
 use cudarc::driver::sys::CUstream;
 use glass_core::{Scalar, Stream};
-use glass_peers::{Native, VectorOp, Work};
+use glass_peers::{AXPY_ALPHA, Native, SCAL_ALPHA, VectorOp, Work};
 
 use super::{Addresses, PeerCall};
 use crate::suite::GpuCase;
 
 pub(crate) const CUB: &str = "CUB";
 
-type Reduce<T> = unsafe extern "C" fn(u64, *mut usize, *const T, *mut T, usize, CUstream) -> c_int;
+/// Scratch and its bytes, x, y, alpha, a value, an index, the length and the stream.
+type Function<T> = unsafe extern "C" fn(
+    u64,
+    *mut usize,
+    *mut T,
+    *mut T,
+    T,
+    *mut T,
+    *mut u64,
+    usize,
+    CUstream,
+) -> c_int;
 
 /// CUB on one stream.
 pub(crate) struct Cub<'s> {
@@ -33,6 +43,9 @@ impl<'s> Cub<'s> {
             .context("run `peers/install.sh cub`, which needs nvcc")?;
         // SAFETY: these are the signatures in cub.cu.
         let (version, describe) = unsafe {
+            library
+                .get::<Function<f32>>("glass_cub_call_sum_f32")
+                .context("its library is out of date: run `peers/install.sh cub` again")?;
             (
                 library.get::<extern "C" fn() -> c_int>("glass_cub_version")?,
                 library.get("glass_cub_error")?,
@@ -60,37 +73,36 @@ impl<'s> Cub<'s> {
     ///
     /// # Safety
     /// `at` holds the case's operands for as long as the call is used.
-    pub unsafe fn call<T: Scalar>(
+    pub unsafe fn call<T: Scalar + From<f32>>(
         &self,
         case: GpuCase,
         at: Addresses<T>,
     ) -> Result<Option<PeerCall<'_>>> {
-        let (name, len) = match case.base.work {
-            Work::Vector(VectorOp::Sum, len) => ("sum", len),
-            Work::Vector(VectorOp::Min, len) => ("min", len),
-            Work::Vector(VectorOp::Max, len) => ("max", len),
-            _ => return Ok(None),
+        let (Work::Vector(op, len), Some(name)) = (case.base.work, case.vector_operation()) else {
+            return Ok(None);
         };
-        // SAFETY: that is the signature of each reduction in cub.cu.
-        let reduce: Reduce<T> = unsafe {
-            self.library
-                .get(&format!("glass_cub_{name}_f{}", 8 * size_of::<T>()))
-        }?;
-        let (queue, x) = (
-            self.stream.as_cudarc()?,
-            at.operands[0].wrapping_add(case.offset()),
-        );
+        let symbol = format!("glass_cub_call_{name}_f{}", 8 * size_of::<T>());
+        // SAFETY: that is the signature of each call in cub.cu.
+        let Ok(function) = (unsafe { self.library.get::<Function<T>>(&symbol) }) else {
+            // It has no swap, and before version 2.8 only sum, min and max.
+            return Ok(None);
+        };
+        let queue = self.stream.as_cudarc()?;
+        let [x, y, _] = at.operands.map(|first| first.wrapping_add(case.offset()));
+        let alpha = match op {
+            VectorOp::Axpy => AXPY_ALPHA.into(),
+            _ => SCAL_ALPHA.into(),
+        };
         queue.context().bind_to_thread()?;
-        let mut bytes = 0;
-        // SAFETY: with no scratch it only writes `bytes`.
-        self.check(unsafe { reduce(0, &mut bytes, x, ptr::null_mut(), len, queue.cu_stream()) })?;
-        let mut scratch = self.stream.zeros::<u8>(bytes.max(1))?;
-        let address = self.stream.kernel_arg_mut(&mut scratch)?.address();
-        let call = move || {
-            let mut bytes = scratch.len();
-            // SAFETY: the closure owns the scratch, and the caller vouches for the operands.
-            self.check(unsafe { reduce(address, &mut bytes, x, at.value, len, queue.cu_stream()) })
+        let run = move |scratch: u64, mut bytes: usize| {
+            let (value, index, on) = (at.value, at.index, queue.cu_stream());
+            // SAFETY: with no scratch it only writes `bytes`. The caller vouches for the operands.
+            self.check(unsafe { function(scratch, &mut bytes, x, y, alpha, value, index, len, on) })
+                .map(|()| bytes)
         };
+        let mut scratch = self.stream.zeros::<u8>(run(0, 0)?.max(1))?;
+        let address = self.stream.kernel_arg_mut(&mut scratch)?.address();
+        let call = move || run(address, scratch.len()).map(drop);
         Ok(Some(PeerCall {
             library: CUB,
             variant: name,

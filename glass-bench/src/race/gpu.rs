@@ -6,7 +6,7 @@ use glass_peers::{BatchForm, Dims, VectorOp, Work};
 
 use super::gpu_turns::{Entrant, GpuPace, take_turns};
 use super::{GpuOutcome, OURS, Outcome, PeerOutcome, difference, peer_name};
-use crate::gpu::{Call, Cub, Cublas, GpuTimer, PeerCall, Status};
+use crate::gpu::{CUBLAS, Call, Cub, Cublas, GpuTimer, PeerCall, Status};
 use crate::suite::{Case, Element, GpuCase, Job, Precision, SharedJob, Twist};
 
 const COPY: &str = "copy";
@@ -75,6 +75,7 @@ impl GpuRace<'_> {
     fn run_in<T: Element>(&self, timer: &mut GpuTimer<'_>, case: GpuCase) -> Result<GpuOutcome> {
         let mut job = Job::<T>::for_case(timer.stream(), case)?;
         let dot_batched = self.time_dot_batched(timer, &mut job, case)?;
+        let sum = self.time_sum(timer, &mut job, case)?;
         let (mut call, shared) = job.share(case)?;
         let ours = shared.answer(&mut call)?;
         let (mut field, mut peers) = (vec![Entrant::new(OURS, call)], Vec::new());
@@ -83,7 +84,8 @@ impl GpuRace<'_> {
                 Err(error) if error.downcast_ref() == Some(&Status::NOT_SUPPORTED) => continue,
                 other => other.with_context(|| peer_name(peer.library, peer.variant))?,
             };
-            if matches!(case.base.work, Work::Vector(VectorOp::Iamax, _)) {
+            if peer.library == CUBLAS && matches!(case.base.work, Work::Vector(VectorOp::Iamax, _))
+            {
                 // BLAS counts from 1.
                 theirs[0] -= 1.0;
             }
@@ -117,6 +119,7 @@ impl GpuRace<'_> {
             upheld_by_oracle: false,
             copy: copies.map(|copy| copy.watch.seconds()).reduce(f64::min),
             dot_batched,
+            sum,
         };
         drop(field);
         outcome.upheld_by_oracle = outcome.of_base().arbitrated(&job, &ours)?.upheld_by_oracle;
@@ -153,7 +156,30 @@ impl GpuRace<'_> {
         let (stream, [a, b, c], columns) =
             (job.stream, &mut job.buffers, Layout::col_major(k, count));
         let (x, y) = (MatRef::new(&*a, columns)?, MatRef::new(&*b, columns)?);
-        let mut call: Call<'_> = Box::new(|| Ok(glass_l1::dot_batched(stream, x, y, &mut *c)?));
+        self.time_alone(
+            timer,
+            Box::new(|| Ok(glass_l1::dot_batched(stream, x, y, &mut *c)?)),
+        )
+    }
+
+    fn time_sum<T: Element>(
+        &self,
+        timer: &mut GpuTimer<'_>,
+        job: &mut Job<'_, T>,
+        case: GpuCase,
+    ) -> Result<Option<f64>> {
+        if !matches!(case.twist, Twist::Columns { .. }) {
+            return Ok(None);
+        }
+        let (stream, [x, y, _], mut out) = (job.stream, &job.buffers, job.value.slice_mut(..1)?);
+        let call = || match y.is_empty() {
+            true => Ok(glass_l1::sum_into(stream, x, &mut out)?),
+            false => Ok(glass_l1::dot_into(stream, x, y, &mut out)?),
+        };
+        self.time_alone(timer, Box::new(call))
+    }
+
+    fn time_alone(&self, timer: &mut GpuTimer<'_>, mut call: Call<'_>) -> Result<Option<f64>> {
         call()?;
         let mut alone = [Entrant::new(OURS, call)];
         take_turns(timer, &mut alone, self.pace)?;

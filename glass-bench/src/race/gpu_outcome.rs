@@ -21,6 +21,9 @@ pub struct GpuOutcome {
     pub copy: Option<f64>,
     /// The time of `dot_batched`, where the products are of a row and a column.
     pub dot_batched: Option<f64>,
+    /// The time of one `sum` or `dot` of all the elements, where the case reduces their columns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sum: Option<f64>,
 }
 
 impl GpuOutcome {
@@ -48,6 +51,11 @@ impl GpuOutcome {
             Against::Copy => self.copy,
             Against::Cublas => best_of(CUBLAS),
             Against::Cub => best_of(CUB),
+            Against::CubOrCublas => [CUB, CUBLAS]
+                .into_iter()
+                .filter_map(best_of)
+                .reduce(f64::min),
+            Against::Sum => self.sum,
             Against::DotBatched => self.dot_batched,
         };
         Some(theirs? / self.seconds)

@@ -9,7 +9,7 @@ use crate::suite::{Against, GpuCase, gpu_targets};
 use crate::table::{Column, duration, row, table, three_digits};
 
 pub(super) const CASE_COLUMNS: [Column; 7] = [
-    ("Case", -34),
+    ("Case", -36),
     ("Time", 8),
     ("Rate", 13),
     ("Of a copy", 9),
@@ -33,9 +33,12 @@ fn case_row(outcome: &GpuOutcome) -> [String; 7] {
         race.fastest(|peer| peer.rival),
         race.fastest(|peer| !peer.rival),
     );
-    let dot_batched = outcome
-        .ratio(Against::DotBatched)
-        .map(|ratio| format!("{ratio:.2} dot_batched"));
+    let own = [
+        (Against::DotBatched, "dot_batched"),
+        (Against::Sum, "as one vector"),
+    ]
+    .into_iter()
+    .find_map(|(against, name)| Some(format!("{:.2} {name}", outcome.ratio(against)?)));
     [
         Some(case.to_string()),
         Some(duration(*seconds)),
@@ -45,7 +48,7 @@ fn case_row(outcome: &GpuOutcome) -> [String; 7] {
             .map(|share| format!("{:.0}%", 100.0 * share)),
         rival.map(ratio),
         rival.map(|peer| format!("{}: {}", peer.name(), duration(peer.seconds))),
-        dot_batched.or(other.map(|peer| format!("{} {}", ratio(peer), peer.name()))),
+        own.or(other.map(|peer| format!("{} {}", ratio(peer), peer.name()))),
     ]
     .map(Option::unwrap_or_default)
 }
@@ -103,7 +106,7 @@ pub(super) fn verdicts(full: &FullReport) -> String {
         ("Least", 5),
         ("Wanted", 6),
         ("Result", -7),
-        ("Least in", -34),
+        ("Least in", -36),
     ];
     let rows = full.gpu_verdicts().into_iter().map(|verdict| {
         let target = &verdict.target;
@@ -111,6 +114,8 @@ pub(super) fn verdicts(full: &FullReport) -> String {
             Against::Copy => "a copy",
             Against::Cublas => "cuBLAS",
             Against::Cub => "CUB",
+            Against::CubOrCublas => "CUB, cuBLAS",
+            Against::Sum => "sum",
             Against::DotBatched => "dot_batched",
         };
         [

@@ -39,8 +39,11 @@ const EMULATED_CASES: [&str; 3] = [
 ];
 
 /// The same for the kinds that only a GPU runs.
-const EMULATED_GPU_CASES: [&str; 4] = [
+const EMULATED_GPU_CASES: [&str; 7] = [
     "sum/f32/1000+1",
+    "argmin,fill,mul/f32/1000",
+    "sum_batched,argmin_batched/f32/r/3x100",
+    "transpose/f32/3x5/8",
     "shared,strided,list/f32/rcr/3x5x7/8",
     "indexed,scattered/f32/4x4x4/8",
     "prefixes,suffixes/f32/4x4/7/2",
@@ -58,8 +61,9 @@ pub struct Args {
     ///
     /// A GPU has its own suite, which answers to `gpu`, and more kinds of name:
     /// `strided/f32/rcr/4x4x4/1000` (the layouts of A, B and C), `sum/f32/1000+1` (one element off
-    /// alignment), `indexed/f32/4x4x4/1000` or `scattered/...`, and `prefixes/f32/4x4/7/1000` or
-    /// `suffixes/...` (1,000 chains of 7 links).
+    /// alignment), `indexed/f32/4x4x4/1000` or `scattered/...`, `prefixes/f32/4x4/7/1000` or
+    /// `suffixes/...` (1,000 chains of 7 links), `sum_batched/f32/r/3x1000` (the columns of a
+    /// row-major matrix), and `transpose/f32/3x5/1000`.
     ///
     /// A GPU's solvers answer to filters that start with `solvers`, such as `solvers/posv,inv/f32` or
     /// `solvers/gesv/f64/20x3/5000` (5,000 systems, in which B is 20x3).

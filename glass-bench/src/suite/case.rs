@@ -30,12 +30,12 @@ const FORMS: [(&str, BatchForm); 3] = [
 ];
 const PRECISIONS: [(&str, Precision); 2] = [("f32", Precision::F32), ("f64", Precision::F64)];
 
-fn word_for<V: PartialEq>(table: &[(&'static str, V)], value: V) -> &'static str {
+pub(super) fn word_for<V: PartialEq>(table: &[(&'static str, V)], value: V) -> &'static str {
     let entry = table.iter().find(|entry| entry.1 == value);
     entry.expect("each table lists its whole enum").0
 }
 
-fn meaning_of<V: Copy>(table: &[(&str, V)], word: &str) -> Option<V> {
+pub(super) fn meaning_of<V: Copy>(table: &[(&str, V)], word: &str) -> Option<V> {
     table
         .iter()
         .find(|entry| entry.0 == word)

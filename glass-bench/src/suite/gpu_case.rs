@@ -2,9 +2,18 @@
 
 use std::fmt;
 
-use glass_peers::{BatchForm, Dims, Order, Work};
+use glass_peers::{BatchForm, Dims, Order, VectorOp, Work};
 
-use super::Case;
+use super::case::{VECTOR_OPS, meaning_of, word_for};
+use super::{COLUMN_OPS, Case};
+
+/// Operations that no library on the CPU is raced at: each name, that of its base, and its twist.
+const STAND_INS: [(&str, &str, Twist); 3] = [
+    ("argmin", "iamax", Twist::Argmin),
+    ("fill", "scal", Twist::Fill),
+    ("mul", "axpy", Twist::Mul),
+];
+const ORDER_LETTERS: [(&str, Order); 2] = [("c", Order::Col), ("r", Order::Row)];
 
 /// A [`Case`], or a variation on one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +45,26 @@ pub enum Twist {
         /// `suffixes/f32/4x4/7/1000`.
         from_end: bool,
     },
+    /// `argmin/f32/1000`, on the operands of `iamax`.
+    Argmin,
+    /// `fill/f32/1000`, on the operands of `scal`.
+    Fill,
+    /// `mul/f32/1000`, on the operands of `axpy`.
+    Mul,
+    /// `sum_batched/f32/r/3x1000`: each vector is a packed matrix, with a result for each column.
+    Columns {
+        /// How it lies.
+        order: Order,
+        /// At least two.
+        cols: usize,
+    },
+    /// `transpose/f32/3x5/1000`: a copy of row-major matrices to column-major ones.
+    Transposed {
+        /// Of each matrix.
+        rows: usize,
+        /// Of each matrix.
+        cols: usize,
+    },
 }
 
 impl From<Case> for GpuCase {
@@ -54,7 +83,28 @@ impl GpuCase {
             return Some(case.into());
         }
         let size = |word: &str| word.parse::<u32>().ok().map(|size| size as usize);
+        let sides = |word: &str| {
+            let (rows, cols) = word.split_once('x')?;
+            Some((size(rows)?, size(cols)?))
+        };
         let (base, twist) = match name.split('/').collect::<Vec<_>>()[..] {
+            [op, precision, len] if !len.contains('+') => {
+                let (_, base, twist) = STAND_INS.into_iter().find(|entry| entry.0 == op)?;
+                (format!("{base}/{precision}/{len}"), twist)
+            }
+            ["transpose", precision, shape, count] => {
+                let (rows, cols) = sides(shape)?;
+                let len = (rows * cols).checked_mul(size(count)?)?;
+                let base = format!("copy/{precision}/{len}");
+                (base, Twist::Transposed { rows, cols })
+            }
+            [op, precision, order, shape] if op.ends_with("_batched") => {
+                let (rows, cols) = sides(shape).filter(|sides| sides.1 > 1)?;
+                let op = word_for(&VECTOR_OPS, meaning_of(&COLUMN_OPS, op)?);
+                let order = meaning_of(&ORDER_LETTERS, order)?;
+                let base = format!("{op}/{precision}/{}", rows * cols);
+                (base, Twist::Columns { order, cols })
+            }
             [op, precision, len] => {
                 let (len, offset) = len.split_once('+')?;
                 let offset = size(offset).filter(|&offset| offset > 0)?;
@@ -124,6 +174,24 @@ impl GpuCase {
         }
     }
 
+    /// How many values or indices a reduction gives.
+    pub(crate) fn results(self) -> usize {
+        match self.twist {
+            Twist::Columns { cols, .. } => cols,
+            _ => 1,
+        }
+    }
+
+    /// The name of its operation on whole vectors, if it is one.
+    pub(crate) fn vector_operation(self) -> Option<&'static str> {
+        match (self.base.work, self.twist) {
+            (Work::Vector(op, _), Twist::None | Twist::Offset(_)) => {
+                Some(word_for(&VECTOR_OPS, op))
+            }
+            _ => Some(STAND_INS.iter().find(|entry| entry.2 == self.twist)?.0),
+        }
+    }
+
     /// The orders of A, B and C.
     pub fn orders(self) -> [Order; 3] {
         match (self.base.work, self.twist) {
@@ -180,6 +248,14 @@ impl GpuCase {
             Twist::Chain { .. } => {
                 (self.lens().iter().sum::<usize>() * self.base.precision.bytes()) as f64
             }
+            Twist::Fill => self.base.footprint() as f64,
+            Twist::Columns { cols, .. } => {
+                let each = match self.base.work {
+                    Work::Vector(VectorOp::Iamax, _) => size_of::<u64>(),
+                    _ => self.base.precision.bytes(),
+                };
+                self.base.traffic() + (cols * each) as f64
+            }
             _ => self.base.traffic() + self.table_bytes() as f64,
         }
     }
@@ -220,6 +296,17 @@ impl fmt::Display for GpuCase {
             (Work::Batch(Dims { m, .. }, _, members), Twist::Chain { links, from_end }) => {
                 let word = if from_end { "suffixes" } else { "prefixes" };
                 format!("{word}/{precision}/{m}x{m}/{links}/{}", members / links)
+            }
+            (Work::Vector(op, len), Twist::Columns { order, cols }) => {
+                let (op, order) = (word_for(&COLUMN_OPS, op), word_for(&ORDER_LETTERS, order));
+                format!("{op}/{precision}/{order}/{}x{cols}", len / cols)
+            }
+            (Work::Vector(_, len), Twist::Transposed { rows, cols }) => {
+                format!("transpose/{precision}/{rows}x{cols}/{}", len / rows / cols)
+            }
+            (Work::Vector(_, len), _) => {
+                let op = self.vector_operation().unwrap_or_default();
+                format!("{op}/{precision}/{len}")
             }
             _ => self.base.to_string(),
         };

@@ -1,7 +1,7 @@
 //! The speed targets for a Hopper GPU, whose cases make up a GPU's suite.
 
-use super::case::{ORDERS, VECTOR_OPS};
-use super::{GpuCase, Precision};
+use super::case::ORDERS;
+use super::{COLUMN_OPS, GpuCase, Precision};
 
 type Shape = [usize; 3];
 
@@ -32,8 +32,21 @@ const SMALL_AND_SKINNY: [Shape; 16] = [
 ];
 const LONG_SUMS: [usize; 6] = [1 << 22, 10_000_019, 1 << 24, 1 << 26, 150_000_001, 1 << 28];
 const SHORT_SUMS: [usize; 6] = [1000, 4096, 10_000, 1 << 16, 300_007, 1_000_000];
-/// For the operations that have no target.
-const OTHER_LENGTHS: [usize; 3] = [1000, 1 << 20, 1 << 26];
+#[rustfmt::skip]
+const OTHER_OPS: [&str; 13] = [
+    "dot", "nrm2", "asum", "min", "max", "iamax", "argmin", "axpy", "scal", "copy", "swap", "fill", "mul",
+];
+#[rustfmt::skip]
+const OTHER_LENGTHS: [usize; 8] = [1003, 4096, 10_000, 100_003, 1 << 20, 10_000_019, 1 << 26, 1 << 28];
+/// The rows of some large matrices, and the columns of others.
+const FEW_ROWS: [usize; 7] = [3, 7, 16, 33, 100, 700, 4096];
+const FEW_COLUMNS: [usize; 4] = [1000, 100, 17, 3];
+/// The members of large batches. A side of 0 takes all that is left, and so makes one matrix.
+#[rustfmt::skip]
+const TRANSPOSES: [[usize; 2]; 14] = [
+    [3, 3], [4, 4], [7, 14], [16, 16], [33, 33], [64, 64], [100, 65], [500, 500],
+    [3, 0], [0, 3], [100, 0], [0, 100], [4096, 0], [7001, 0],
+];
 
 /// Whose time a target divides by ours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +57,10 @@ pub enum Against {
     Cublas,
     /// CUB's reduction.
     Cub,
+    /// The faster of the two.
+    CubOrCublas,
+    /// Our own `sum` of the same bytes; for two matrices, `dot`.
+    Sum,
     /// Our own `dot_batched`, for products of a row and a column.
     DotBatched,
 }
@@ -64,7 +81,7 @@ pub struct GpuTarget {
 
 /// Every target.
 pub fn gpu_targets() -> Vec<GpuTarget> {
-    use Against::{Copy, Cub, Cublas, DotBatched};
+    use Against::{Copy, Cub, CubOrCublas, Cublas, DotBatched, Sum};
     let mut all = Vec::new();
     for precision in [Precision::F32, Precision::F64] {
         let names = Names(precision);
@@ -80,6 +97,9 @@ pub fn gpu_targets() -> Vec<GpuTarget> {
         let table = [
             ("sum-long", names.sums(&LONG_SUMS, &["", "+1"]), Cub, (1.0, 0.95)),
             ("sum-short", names.sums(&SHORT_SUMS, &[""]), Cub, (0.95, 0.85)),
+            ("vectors", names.other_vectors(), CubOrCublas, (1.1, 0.85)),
+            ("columns", names.columns(), Sum, (0.8, 0.5)),
+            ("transposes", names.transposes(), Copy, (0.8, 0.6)),
             ("tiny-200mb", names.tiny_large(), Copy, (0.85, 0.6)),
             ("tiny-200mb", names.tiny_large(), Cublas, (1.0, 1.0)),
             ("tiny-few", names.tiny_few(), Cublas, (1.2, 0.9)),
@@ -103,20 +123,14 @@ pub fn gpu_targets() -> Vec<GpuTarget> {
     all
 }
 
-/// Every case of every target once, then the other vector operations.
+/// Every case of every target once.
 pub fn every_gpu_case() -> Vec<GpuCase> {
     let mut targets = gpu_targets();
     targets.dedup_by(|a, b| a.name == b.name);
-    let mut cases: Vec<_> = targets
+    targets
         .into_iter()
         .flat_map(|target| target.cases)
-        .collect();
-    for names in [Names(Precision::F32), Names(Precision::F64)] {
-        for (op, _) in VECTOR_OPS.into_iter().filter(|op| op.0 != "sum") {
-            cases.extend(OTHER_LENGTHS.map(|len| names.case(op, &len.to_string())));
-        }
-    }
-    cases
+        .collect()
 }
 
 /// Spells out the cases of one element type.
@@ -151,6 +165,38 @@ impl Names {
                 .map(move |offset| self.case("sum", &format!("{len}{offset}")))
         };
         lengths.iter().flat_map(of_length).collect()
+    }
+
+    fn other_vectors(&self) -> Vec<GpuCase> {
+        let at_each_length = |op| OTHER_LENGTHS.map(|len| self.case(op, &len.to_string()));
+        OTHER_OPS.into_iter().flat_map(at_each_length).collect()
+    }
+
+    /// `asum` and `min` are left out, as they share the kernels of `sum` and `max`.
+    fn columns(&self) -> Vec<GpuCase> {
+        let wide = FEW_ROWS.map(|rows| (rows, self.large_count(rows)));
+        let tall = FEW_COLUMNS.map(|cols| (self.large_count(cols), cols));
+        let mut cases = Vec::new();
+        for (op, _) in &COLUMN_OPS[..5] {
+            for order in ["c", "r"] {
+                let case = |(rows, cols)| self.case(op, &format!("{order}/{rows}x{cols}"));
+                cases.extend(wide.into_iter().chain(tall).map(case));
+            }
+        }
+        cases
+    }
+
+    fn transposes(&self) -> Vec<GpuCase> {
+        let case = |shape: [usize; 2]| {
+            let [rows, cols] = match shape {
+                [0, cols] => [self.large_count(cols), cols],
+                [rows, 0] => [rows, self.large_count(rows)],
+                shape => shape,
+            };
+            let count = self.large_count(rows * cols);
+            self.case("transpose", &format!("{rows}x{cols}/{count}"))
+        };
+        TRANSPOSES.map(case).into()
     }
 
     /// Each tiny shape in each form, in the plain layout and in a mixed one, where `keep` accepts

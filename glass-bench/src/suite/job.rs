@@ -79,8 +79,8 @@ impl<'s, T: Element> Job<'s, T> {
             case: case.base,
             stream,
             buffers: [a?, b?, c?],
-            value: stream.zeros(1)?,
-            index: stream.zeros(1)?,
+            value: stream.zeros(case.results())?,
+            index: stream.zeros(case.results())?,
         };
         for (operand, len) in case.lens().into_iter().enumerate() {
             job.fill(operand, 0..len)?;
@@ -134,8 +134,10 @@ impl<'s, T: Element> Job<'s, T> {
         for (operand, range) in self.compared() {
             self.fill(operand, range)?;
         }
-        self.stream.upload_into(&[T::nan()], &mut self.value)?;
-        self.stream.upload_into(&[u64::MAX], &mut self.index)?;
+        self.stream
+            .upload_into(&[T::nan()], self.value.slice_mut(..1)?)?;
+        self.stream
+            .upload_into(&[u64::MAX], self.index.slice_mut(..1)?)?;
         let returned = call(self)?;
 
         let mut answer = Vec::new();
@@ -144,11 +146,21 @@ impl<'s, T: Element> Job<'s, T> {
             answer.extend(window.into_iter().map(Into::<f64>::into));
         }
         if answer.is_empty() {
-            answer.push(match self.case.work {
-                _ if !self.stream.device().is_cuda() => returned,
-                Work::Vector(VectorOp::Iamax, _) => self.stream.download(&self.index)?[0] as f64,
-                _ => self.stream.download(&self.value)?[0].into(),
-            });
+            for window in windows(self.value.len(), WINDOW, WHOLE) {
+                match self.case.work {
+                    _ if !self.stream.device().is_cuda() && window.len() == 1 => {
+                        answer.push(returned);
+                    }
+                    Work::Vector(VectorOp::Iamax, _) => {
+                        let indices = self.stream.download(self.index.slice(window)?)?;
+                        answer.extend(indices.into_iter().map(|index| index as f64));
+                    }
+                    _ => {
+                        let values = self.stream.download(self.value.slice(window)?)?;
+                        answer.extend(values.into_iter().map(Into::<f64>::into));
+                    }
+                }
+            }
         }
         Ok(answer)
     }

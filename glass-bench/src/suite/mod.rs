@@ -1,6 +1,7 @@
 //! What is measured: the cases, their data, the library's calls and the speed targets.
 
 mod case;
+mod columns;
 mod gpu_case;
 mod gpu_targets;
 mod job;
@@ -10,6 +11,7 @@ mod shared_job;
 mod targets;
 
 pub use case::{Case, Precision};
+pub(crate) use columns::{COLUMN_OPS, packed, reduce_columns};
 #[doc(hidden)]
 pub use gpu_case::{GpuCase, Twist};
 pub(crate) use gpu_targets::LARGE_BYTES;

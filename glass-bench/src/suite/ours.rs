@@ -7,6 +7,7 @@ use glass_core::{BatchMut, BatchRef, Buffer, Layout, ListMut, ListRef, MatMut, M
 use glass_l3::IndexList;
 use glass_peers::{AXPY_ALPHA, BatchForm, Dims, Order, SCAL_ALPHA, VectorOp, Work};
 
+use super::columns::{packed, reduce_columns, transpose};
 use super::{Element, GpuCase, Job, Twist};
 
 const FITS: &str = "a job's buffers hold all its members";
@@ -31,7 +32,14 @@ impl<T: Element> Job<'_, T> {
     /// The same for the case that [`for_case`](Self::for_case) was given.
     pub(crate) fn ours_for(&mut self, case: GpuCase) -> Result<Repeat<'_>> {
         match (case.base.work, case.twist) {
-            (Work::Vector(op, _), _) => self.vector(op, case.offset()),
+            (Work::Vector(op, len), Twist::Columns { order, cols }) => {
+                self.columns(op, packed(order, len / cols, cols))
+            }
+            (Work::Vector(..), Twist::Transposed { rows, cols }) => {
+                let (s, [x, y, _]) = (self.stream, &mut self.buffers);
+                Ok(update(move || transpose(s, (rows, cols), x, y)))
+            }
+            (Work::Vector(op, _), twist) => self.vector(op, twist, case.offset()),
             (Work::Gemm(dims, _), _) => self.gemm(layouts(dims, case.orders())),
             (Work::Batch(dims, _, members), Twist::Chain { links, from_end }) => {
                 self.chains(dims.m, [members / links, links], from_end)
@@ -53,7 +61,7 @@ impl<T: Element> Job<'_, T> {
         self.answer(&mut |job| job.ours()?(1))
     }
 
-    fn vector(&mut self, op: VectorOp, offset: usize) -> Result<Repeat<'_>> {
+    fn vector(&mut self, op: VectorOp, twist: Twist, offset: usize) -> Result<Repeat<'_>> {
         use glass_l1 as l1;
         let Self {
             stream,
@@ -67,6 +75,12 @@ impl<T: Element> Job<'_, T> {
         let extreme = |found: Option<T>| found.map_or(f64::NAN, Into::into);
         // A GPU's events must not time the wait for a result.
         Ok(match (op, s.device().is_cuda()) {
+            (_, false) if twist == Twist::Argmin => {
+                repeat(move || Ok(l1::argmin(s, &x)?.map_or(f64::NAN, |at| at as f64)))
+            }
+            _ if twist == Twist::Argmin => update(move || l1::argmin_into(s, &x, &mut *index)),
+            _ if twist == Twist::Fill => update(move || l1::fill(s, SCAL_ALPHA.into(), &mut x)),
+            _ if twist == Twist::Mul => update(move || l1::mul(s, &x, &mut y)),
             (VectorOp::Sum, false) => repeat(move || l1::sum(s, &x).map(T::into)),
             (VectorOp::Asum, false) => repeat(move || l1::asum(s, &x).map(T::into)),
             (VectorOp::Dot, false) => repeat(move || l1::dot(s, &x, &y).map(T::into)),
@@ -88,6 +102,16 @@ impl<T: Element> Job<'_, T> {
             (VectorOp::Copy, _) => update(move || l1::copy(s, &x, &mut y)),
             (VectorOp::Swap, _) => update(move || l1::swap(s, &mut x, &mut y)),
         })
+    }
+
+    fn columns(&mut self, op: VectorOp, layout: Layout) -> Result<Repeat<'_>> {
+        let (s, [x, y, _]) = (self.stream, &self.buffers);
+        let y = if y.is_empty() { x } else { y };
+        let inputs = [MatRef::new(x, layout)?, MatRef::new(y, layout)?];
+        let (values, indices) = (&mut self.value, &mut self.index);
+        Ok(update(move || {
+            reduce_columns(s, op, inputs, values, indices)
+        }))
     }
 
     fn gemm(&mut self, [a_shape, b_shape, c_shape]: [Layout; 3]) -> Result<Repeat<'_>> {
@@ -176,10 +200,7 @@ impl<T: Element> Job<'_, T> {
 }
 
 fn layouts(Dims { m, n, k }: Dims, [a, b, c]: [Order; 3]) -> [Layout; 3] {
-    [(a, m, k), (b, k, n), (c, m, n)].map(|(order, rows, cols)| match order {
-        Order::Col => Layout::col_major(rows, cols),
-        Order::Row => Layout::row_major(rows, cols),
-    })
+    [(a, m, k), (b, k, n), (c, m, n)].map(|(order, rows, cols)| packed(order, rows, cols))
 }
 
 fn pieces<T: Element>(whole: SliceMut<'_, T>, len: usize) -> impl Iterator<Item = SliceMut<'_, T>> {

@@ -10,7 +10,7 @@ use glass_core::Stream;
 use glass_peers::{VectorOp, Work};
 
 use super::job::{origin, windows};
-use super::{Element, GpuCase, Job};
+use super::{Element, GpuCase, Job, Twist};
 use crate::gpu::harness::{self, address_of};
 use crate::gpu::mover::{Depth, Region, move_bytes, padded};
 use crate::gpu::{Addresses, Call};
@@ -98,6 +98,7 @@ impl<'a, T: Element> SharedJob<'a, T> {
             bytes: case.lens()[operand].saturating_sub(case.offset()) * size_of::<T>(),
         };
         let inputs: &[_] = match case.base.work {
+            _ if case.twist == Twist::Fill => &[],
             Work::Vector(VectorOp::Copy, _) => &[0],
             _ => &[0, 1],
         };
@@ -108,7 +109,15 @@ impl<'a, T: Element> SharedJob<'a, T> {
             bytes: tables.len(),
         };
         let reads = padded(inputs.iter().map(region).chain([table]));
-        let writes = padded(case.base.outputs().iter().map(region));
+        let results = match case.base.work {
+            Work::Vector(VectorOp::Iamax, _) => (self.at.index as u64, size_of::<u64>()),
+            _ => (self.at.value as u64, size_of::<T>()),
+        };
+        let results = matches!(case.twist, Twist::Columns { .. }).then(|| Region {
+            address: results.0,
+            bytes: results.1 * case.results(),
+        });
+        let writes = padded(case.base.outputs().iter().map(region).chain(results));
         let copy = |depth| -> Call<'a> {
             let tables = tables.clone();
             Box::new(move || {

@@ -21,6 +21,9 @@ fn operands_made_on_the_gpu_are_the_hosts() {
 fn every_kind_of_case_has_the_cpus_bits() {
     let filters = [
         "sum,iamax,axpy/f32,f64/1000+3",
+        "argmin,fill,mul/f32/1000",
+        "dot_batched,argmin_batched/f64/c,r/5x30",
+        "transpose/f32/3x5/1,9",
         "shared,strided,list/f32/rcr,crc/3x5x7/9",
         "indexed,scattered/f64/3x5x7/12",
         "prefixes,suffixes/f32/4x4/7/3",

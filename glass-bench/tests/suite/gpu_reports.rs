@@ -28,6 +28,7 @@ fn report(filter: &str, copy: f64, peers: &[(&str, bool, f64)]) -> FullReport {
         upheld_by_oracle: false,
         copy: Some(copy),
         dot_batched: None,
+        sum: None,
     };
     let mut full = FullReport::from_json(OLD_EMULATOR).unwrap();
     (full.report.machine.emulated, full.report.complete) = (false, true);

@@ -44,6 +44,10 @@ fn malformed_names_and_a_gpus_names_on_the_cpu_are_refused() {
         "list/f32/rcx/2x2x2/1",
         "prefixes/f32/4x3/7/2",
         "prefixes/f32/4x4/0/2",
+        "sum_batched/f32/x/3x5",
+        "sum_batched/f32/r/0x5",
+        "axpy_batched/f32/r/3x5",
+        "transpose/f32/3x0/2",
         "indexed/f32/4x4x4/5000000000",
     ] {
         assert!(select_for_gpu(&[name.to_owned()]).is_err(), "{name}");
@@ -60,6 +64,8 @@ fn traffic_counts_pointers_and_indices() {
     assert_eq!(traffic("sum/f64/10+1"), 80.0);
     assert_eq!(traffic("list/f32/rrr/2x2x2/10"), 480.0 + 240.0);
     assert_eq!(traffic("scattered/f32/2x2x2/10"), 480.0 + 120.0);
+    assert_eq!(traffic("argmin_batched/f32/r/3x10"), 120.0 + 80.0);
+    assert_eq!(traffic("fill/f64/10"), 80.0);
     assert_eq!(traffic("suffixes/f32/2x2/5/2"), 320.0);
 }
 

@@ -4,7 +4,7 @@
 
 mod solver;
 
-use glass_l1::{Device, Layout, MatRef};
+use glass_l1::Device;
 
 use solver::{Solver, chain_of_springs};
 
@@ -15,9 +15,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let stream = device.stream()?;
     glass_l1::preload(&stream)?;
 
-    let stiffness = stream.upload(&chain_of_springs(MASSES))?;
-    let stiffness = MatRef::new(&stiffness, Layout::col_major(MASSES, MASSES))?;
-    let mut solver = Solver::new(&stream, stiffness, &[1.0; MASSES])?;
+    let stiffness = chain_of_springs(&stream, MASSES)?;
+    let mut solver = Solver::new(&stream, stiffness.view().get(0)?, &[1.0; MASSES])?;
     let iterations = solver.solve(1e-9, MASSES)?.ok_or("no convergence")?;
 
     println!("on {device}: converged within {iterations} iterations");

@@ -1,6 +1,6 @@
 //! Conjugate gradients that wait for the device only to test convergence.
 
-use glass_l1::{self as l1, Buffer, MatRef, Result, Scalar, Stream};
+use glass_l1::{self as l1, Batch, Buffer, Layout, MatRef, Result, Scalar, Stream};
 
 /// Iterations between tests. Those queued past convergence do no harm, thanks to `div_or_zero`.
 const BURST: usize = 4;
@@ -42,7 +42,7 @@ impl<'a, T: Scalar> Solver<'a, T> {
     pub fn iterate(&mut self) -> Result<()> {
         let (s, n) = (self.stream, self.x.len());
         // A is symmetric, so its product is each column's dot with one repeated vector.
-        let repeated = MatRef::new(&self.direction, l1::Layout::col_major(n, n).with_ld(0))?;
+        let repeated = MatRef::new(&self.direction, Layout::strided(n, n, 1, 0))?;
         l1::dot_batched(s, self.a, repeated, &mut self.image)?;
 
         l1::dot_into(s, &self.direction, &self.image, &mut self.divisor)?;
@@ -83,11 +83,11 @@ impl<'a, T: Scalar> Solver<'a, T> {
 }
 
 /// The stiffness matrix of masses in a row, joined to each other and to two walls by unit springs.
-pub fn chain_of_springs(masses: usize) -> Vec<f64> {
-    let element = |at: usize| match (at % masses).abs_diff(at / masses) {
-        0 => 2.0,
-        1 => -1.0,
-        _ => 0.0,
-    };
-    (0..masses * masses).map(element).collect()
+pub fn chain_of_springs(stream: &Stream, masses: usize) -> Result<Batch<f64>> {
+    let mut stiffness = stream.batch(Layout::col_major(masses, masses), 1)?;
+    let mut a = stiffness.view_mut().get(0)?;
+    l1::fill(stream, 2.0, a.reborrow().diagonal())?;
+    l1::fill(stream, -1.0, a.reborrow().block(1.., ..)?.diagonal())?;
+    l1::fill(stream, -1.0, a.block(.., 1..)?.diagonal())?;
+    Ok(stiffness)
 }

@@ -1,9 +1,12 @@
-//! The SIMD half of the reduction engine: the value of one contiguous chunk.
+//! The SIMD half of the reduction engine: the value of one chunk.
+
+use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa};
 
-use super::registers::{elements_to_boundary, load};
+use super::operands::{Operands, Strided};
+use super::registers::{elements_to_boundary, load_padded};
 use crate::order::{CHUNK, LANE_BYTES};
 
 /// The registers that a chunk's lanes take at the narrowest level.
@@ -44,6 +47,44 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
 ) -> R::Value {
     // SAFETY: the caller's promise.
     unsafe { Chunk::start(simd, op, inputs, len).finish(len) }
+}
+
+/// The value of a chunk with any strides. Those inputs that are not contiguous are gathered, a piece at
+/// a time so as to fit a small stack.
+///
+/// # Safety
+/// The inputs are readable.
+#[inline(always)]
+pub unsafe fn gathered_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
+    simd: S,
+    op: R,
+    inputs: &Operands<T, N>,
+) -> R::Value {
+    /// Whole steps, at every level.
+    const PIECE: usize = 256;
+    #[repr(align(64))]
+    struct Buffer<T>([MaybeUninit<T>; PIECE]);
+
+    let mut buffers = [const { Buffer([const { MaybeUninit::uninit() }; PIECE]) }; N];
+    // SAFETY: a length of 0 reads nothing. Then each input is a contiguous piece, in a buffer if need be.
+    unsafe {
+        let (mut chunk, mut start) = (Chunk::start(simd, op, inputs.addresses(), 0), 0);
+        loop {
+            let piece = inputs.part(start, PIECE);
+            (chunk.inputs, chunk.at) = (piece.addresses(), 0);
+            for (i, buffer) in buffers.iter_mut().enumerate() {
+                if piece.vectors[i].inc != 1 {
+                    gather(piece.vectors[i], &mut buffer.0[..piece.len]);
+                    chunk.inputs[i] = buffer.0.as_mut_ptr().cast();
+                }
+            }
+            start += PIECE;
+            while chunk.take_step(piece.len) {}
+            if start >= inputs.len {
+                return chunk.finish(piece.len);
+            }
+        }
+    }
 }
 
 /// The values of two whole chunks of one alignment, read side by side.
@@ -197,13 +238,24 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
         let (simd, at) = (self.simd, self.at.wrapping_add(offset));
         let mut loaded = [<T::Vector<S>>::splat(simd, T::zero()); N];
         for (i, vector) in loaded.iter_mut().enumerate() {
+            let from = self.inputs[i].wrapping_add(at);
             // SAFETY: the caller's promise.
-            *vector = unsafe { load(simd, self.inputs[i].wrapping_add(at), lanes) };
-            if let (Some(lanes), Some(padding)) = (lanes, R::padding()) {
-                let mask = <T::Vector<S> as SimdBase<S>>::Mask::from_bitmask(simd, lanes.into());
-                *vector = mask.select(*vector, SimdBase::splat(simd, padding));
-            }
+            *vector = unsafe { load_padded(simd, from, lanes, R::padding()) };
         }
         self.registers[register] = self.op.take::<S>(self.registers[register], loaded);
+    }
+}
+
+/// # Safety
+/// `from` has as many readable elements as `to`.
+#[inline(never)]
+unsafe fn gather<T: Copy>(from: Strided<T>, to: &mut [MaybeUninit<T>]) {
+    // SAFETY: it is called only for positions of `to`.
+    let read = |position| MaybeUninit::new(unsafe { *from.at(position) });
+    if from.inc == 0 && !to.is_empty() {
+        return to.fill(read(0));
+    }
+    for (position, element) in to.iter_mut().enumerate() {
+        *element = read(position);
     }
 }

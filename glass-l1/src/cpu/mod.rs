@@ -5,20 +5,23 @@
 //! have `len` elements, and those that it writes are borrowed uniquely.
 
 mod assign;
-mod batched;
 mod chunk;
+mod columns;
+mod formulas;
 mod operands;
 mod ranking;
 mod reduce;
 mod registers;
 mod shares;
 mod sums;
+mod tiles;
 mod update;
-mod updates;
 
 use glass_core::Scalar;
 use glass_core::backend::{Cpu, Family, RawMat, RawVec};
 
+use crate::kinds::{End, Summary};
+use crate::nest::Nest;
 use operands::{Operands, Strided};
 use reduce::reduce;
 use sums::Total;
@@ -64,44 +67,91 @@ precompiled! {
     fn nrm2(cpu: Cpu, x: Strided<T>, len: usize) -> T {
         sums::norm(cpu, Operands::new([x], len))
     }
-    fn min(cpu: Cpu, x: Strided<T>, len: usize) -> T {
-        reduce(cpu, ranking::MIN, Operands::new([x], len))
+    fn extremum(cpu: Cpu, end: End, x: Strided<T>, len: usize) -> T {
+        match end {
+            End::Least => reduce(cpu, ranking::MIN, Operands::new([x], len)),
+            End::Greatest => reduce(cpu, ranking::MAX, Operands::new([x], len)),
+        }
     }
-    fn max(cpu: Cpu, x: Strided<T>, len: usize) -> T {
-        reduce(cpu, ranking::MAX, Operands::new([x], len))
+    fn first_extreme(cpu: Cpu, end: End, x: Strided<T>, len: usize) -> usize {
+        match end {
+            End::Least => ranking::locate(cpu, ranking::FIRST_MIN, Operands::new([x], len)),
+            End::Greatest => ranking::locate(cpu, ranking::FIRST_MAX, Operands::new([x], len)),
+        }
     }
     fn iamax(cpu: Cpu, x: Strided<T>, len: usize) -> usize {
-        ranking::first_largest(cpu, Operands::new([x], len))
+        ranking::locate(cpu, ranking::Peak, Operands::new([x], len))
     }
     fn dot_batched(cpu: Cpu, x: RawMat<T>, y: RawMat<T>, out: RawVec<T>) {
-        let len = x.rows;
-        batched::each_column(cpu, [x, y], out, |cpu, [x, y]| dot(cpu, x, y, len))
+        let (op, len) = (Total(sums::Product), x.rows);
+        columns::values(cpu, op, [x, y], out, |cpu, [x, y]| dot(cpu, x, y, len))
     }
-    fn nrm2_batched(cpu: Cpu, x: RawMat<T>, out: RawVec<T>) {
+    fn summarize_columns(cpu: Cpu, summary: Summary, x: RawMat<T>, out: RawVec<T>) {
         let len = x.rows;
-        batched::each_column(cpu, [x], out, |cpu, [x]| nrm2(cpu, x, len))
+        match summary {
+            Summary::Sum => {
+                let op = Total(sums::Clearing(0.0));
+                columns::values(cpu, op, [x], out, |cpu, [x]| sum(cpu, x, len))
+            }
+            Summary::Asum => {
+                let op = Total(sums::Clearing(-0.0));
+                columns::values(cpu, op, [x], out, |cpu, [x]| asum(cpu, x, len))
+            }
+            Summary::Nrm2 => columns::norms(cpu, x, out, |cpu, [x]| nrm2(cpu, x, len)),
+            Summary::Extremum(end) => {
+                let op = columns::Best(columns::Ranks::new(end));
+                columns::values(cpu, op, [x], out, |cpu, [x]| extremum(cpu, end, x, len))
+            }
+        }
+    }
+    fn locate_in_columns(cpu: Cpu, end: End, x: RawMat<T>, out: RawVec<u64>) {
+        let len = x.rows;
+        columns::positions(cpu, end, x, out, |cpu, [x]| first_extreme::<T>(cpu, end, x, len) as u64)
+    }
+    fn copy_tiles(cpu: Cpu, nest: Nest<T, 2>) {
+        tiles::copy(cpu, &nest)
+    }
+    fn mul_tiles(cpu: Cpu, nest: Nest<T, 2>) {
+        tiles::for_each_line(cpu, &nest, &|cpu, Operands { vectors: [alphas, x], len }| {
+            match alphas.inc {
+                0 => scal::<T>(cpu, *alphas.first, x, len),
+                _ => mul::<T>(cpu, alphas, x, len),
+            }
+        })
+    }
+    fn axpy_tiles(cpu: Cpu, nest: Nest<T, 3>) {
+        tiles::for_each_line(cpu, &nest, &|cpu, line| match line.vectors {
+            [x, alphas, y] if alphas.inc == 0 => axpy::<T>(cpu, *alphas.first, x, y, line.len),
+            _ => update(cpu, formulas::AxpyEach, line),
+        })
+    }
+    fn fill(cpu: Cpu, value: T, x: Strided<T>, len: usize) {
+        update(cpu, formulas::Fill(value), Operands::new([x], len))
+    }
+    fn mul(cpu: Cpu, x: Strided<T>, y: Strided<T>, len: usize) {
+        update(cpu, formulas::Mul, Operands::new([x, y], len))
     }
     fn axpy(cpu: Cpu, alpha: T, x: Strided<T>, y: Strided<T>, len: usize) {
         if alpha != 0.0 {
-            update(cpu, updates::Axpy(alpha), Operands::new([x, y], len));
+            update(cpu, formulas::Axpy(alpha), Operands::new([x, y], len));
         }
     }
     fn scal(cpu: Cpu, alpha: T, x: Strided<T>, len: usize) {
-        update(cpu, updates::Scal(alpha), Operands::new([x], len))
+        update(cpu, formulas::Scal(alpha), Operands::new([x], len))
     }
     fn copy(cpu: Cpu, from: Strided<T>, to: Strided<T>, len: usize) {
         update(cpu, assign::Assign, Operands::new([from, to], len))
     }
     fn swap(cpu: Cpu, x: Strided<T>, y: Strided<T>, len: usize) {
-        update(cpu, updates::Swap, Operands::new([x, y], len))
+        update(cpu, formulas::Swap, Operands::new([x, y], len))
     }
     fn div_or_zero(cpu: Cpu, numerator: Strided<T>, divisor: Strided<T>, out: Strided<T>, len: usize) {
-        update(cpu, updates::DivOrZero, Operands::new([numerator, divisor, out], len))
+        update(cpu, formulas::DivOrZero, Operands::new([numerator, divisor, out], len))
     }
     fn clamp(cpu: Cpu, low: T, high: T, x: Strided<T>, len: usize) {
-        update(cpu, updates::Clamp { low, high }, Operands::new([x], len))
+        update(cpu, formulas::Clamp { low, high }, Operands::new([x], len))
     }
     fn clamp_by(cpu: Cpu, low: Strided<T>, high: Strided<T>, x: Strided<T>, len: usize) {
-        update(cpu, updates::ClampBy, Operands::new([low, high, x], len))
+        update(cpu, formulas::ClampBy, Operands::new([low, high, x], len))
     }
 }

@@ -12,6 +12,8 @@ use crate::order::CHUNK;
 
 pub const MIN: Extremum<false> = Extremum;
 pub const MAX: Extremum<true> = Extremum;
+pub const FIRST_MIN: First<false> = First;
+pub const FIRST_MAX: First<true> = First;
 
 #[derive(Clone, Copy)]
 pub struct Extremum<const GREATEST: bool>;
@@ -110,9 +112,75 @@ impl<V> Contest<V> {
     }
 }
 
-/// Finds the greatest magnitude, with NaN above infinity, and where the first chunk that holds it starts.
+/// Finds a winner, and where the first chunk that holds it starts.
+pub trait Search<T: Element>: Reduction<T, 1, Value = (T, usize)> {
+    /// Whether the winner is a magnitude, rather than an element.
+    const BY_MAGNITUDE: bool;
+}
+
+/// An [`Extremum`] as a search.
 #[derive(Clone, Copy)]
-struct Peak;
+pub struct First<const GREATEST: bool>;
+
+impl<T: Element, const GREATEST: bool> Search<T> for First<GREATEST> {
+    const BY_MAGNITUDE: bool = false;
+}
+
+impl<T: Element, const GREATEST: bool> Reduction<T, 1> for First<GREATEST> {
+    type Lanes<S: Isa> = Contest<T::Vector<S>>;
+    type Value = (T, usize);
+    const ORDERED: bool = false;
+
+    #[inline(always)]
+    fn padding() -> Option<T> {
+        Extremum::<GREATEST>::padding()
+    }
+
+    #[inline(always)]
+    fn start<S: Isa>(simd: S) -> Self::Lanes<S> {
+        <Extremum<GREATEST> as Reduction<T, 1>>::start(simd)
+    }
+
+    #[inline(always)]
+    fn take<S: Isa>(self, lanes: Self::Lanes<S>, x: [T::Vector<S>; 1]) -> Self::Lanes<S> {
+        Reduction::<T, 1>::take(Extremum::<GREATEST>, lanes, x)
+    }
+
+    #[inline(always)]
+    fn join<S: Isa>(a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S> {
+        <Extremum<GREATEST> as Reduction<T, 1>>::join(a, b)
+    }
+
+    #[inline(always)]
+    fn finish<S: Isa>(lanes: Self::Lanes<S>) -> (T, usize) {
+        (Extremum::<GREATEST>::finish(lanes), 0)
+    }
+
+    #[inline(always)]
+    fn merge(earlier: (T, usize), later: (T, usize), span: usize) -> (T, usize) {
+        match is_same(
+            Extremum::<GREATEST>::merge(earlier.0, later.0, span),
+            earlier.0,
+        ) {
+            false if !earlier.0.is_nan() => (later.0, span + later.1),
+            _ => earlier,
+        }
+    }
+}
+
+/// Tells -0 from +0, and no NaN from another.
+#[inline(always)]
+fn is_same<T: Element>(a: T, b: T) -> bool {
+    (a == b && a.is_sign_negative() == b.is_sign_negative()) || (a.is_nan() && b.is_nan())
+}
+
+/// The greatest magnitude, with NaN above infinity.
+#[derive(Clone, Copy)]
+pub struct Peak;
+
+impl<T: Element> Search<T> for Peak {
+    const BY_MAGNITUDE: bool = true;
+}
 
 impl<T: Element> Reduction<T, 1> for Peak {
     type Lanes<S: Isa> = T::Vector<S>;
@@ -153,43 +221,44 @@ impl<T: Element> Reduction<T, 1> for Peak {
     }
 }
 
-/// The position of the first NaN, or else of the first element of the greatest magnitude.
+/// The position of the first NaN, or else of the first element that wins.
 ///
 /// # Safety
 /// `x` is readable.
 #[inline(always)]
-pub unsafe fn first_largest<T: Element>(cpu: Cpu, x: Operands<T, 1>) -> usize {
+pub unsafe fn locate<T: Element, R: Search<T>>(cpu: Cpu, search: R, x: Operands<T, 1>) -> usize {
     // SAFETY: the caller's promise.
-    let (peak, start) = unsafe { reduce(cpu, Peak, x) };
+    let (winner, start) = unsafe { reduce(cpu, search, x) };
     let chunk = x.part(start, CHUNK);
     // SAFETY: the chunk is part of `x`.
-    start + vectorized!(cpu, simd => unsafe { find(simd, chunk, peak) })
+    start + vectorized!(cpu, simd => unsafe { find::<_, T, R>(simd, chunk, winner) })
 }
 
-/// The first position that holds a NaN or has the magnitude `peak`.
+/// The first position that holds the `winner`.
 ///
 /// # Safety
 /// `x` is readable.
 #[inline(always)]
-unsafe fn find<S: Isa, T: Element>(simd: S, x: Operands<T, 1>, peak: T) -> usize {
+unsafe fn find<S: Isa, T: Element, R: Search<T>>(simd: S, x: Operands<T, 1>, winner: T) -> usize {
     let (width, Operands { vectors: [x], len }) = (<T::Vector<S>>::LEN, x);
-    // No magnitude is above the peak, so what is not below it is a match.
-    let below = |x: T| x.abs() < peak || (peak.is_nan() && !x.is_nan());
+    let wanted = <T::Vector<S>>::splat(simd, winner).to_bits();
     let mut at = 0;
     while x.inc == 1 && len - at >= width {
         // SAFETY: the register's positions were just compared with the length.
         let lanes = unsafe { <T::Vector<S>>::load(simd, x.first.add(at)) };
-        let found = match peak.is_nan() {
+        let found = match winner.is_nan() {
             true => lanes.is_nan(),
-            false => lanes.abs().simd_eq(peak),
+            false if R::BY_MAGNITUDE => lanes.abs().to_bits().simd_eq(wanted),
+            false => lanes.to_bits().simd_eq(wanted),
         };
         if found.any_true() {
             return at + found.to_bitmask().trailing_zeros() as usize;
         }
         at += width;
     }
+    let loses = |x: T| !is_same(if R::BY_MAGNITUDE { x.abs() } else { x }, winner);
     // SAFETY: the positions are below the length.
     at + (at..len)
-        .take_while(|&i| below(unsafe { *x.at(i) }))
+        .take_while(|&i| loses(unsafe { *x.at(i) }))
         .count()
 }

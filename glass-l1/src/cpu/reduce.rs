@@ -12,7 +12,7 @@ use super::registers::vectorized;
 use super::shares::{for_each_share, tasks};
 use crate::order::CHUNK;
 
-/// The most subtrees whose values one call keeps on its stack.
+/// The most subtrees whose values one call keeps on its stack, and the most words for them. Calls nest.
 const FAN: usize = 512;
 /// The shortest subtree that is worth a call of its own.
 const LEAST_SUBTREE: usize = 64 * CHUNK;
@@ -49,19 +49,24 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
     inputs: &Operands<T, N>,
     is_long: bool,
 ) -> R::Value {
-    let mut subtree = match inputs.len <= FAN * CHUNK {
+    const { assert!(align_of::<R::Value>() <= align_of::<u64>()) };
+    let fan = const { FAN / size_of::<R::Value>().div_ceil(size_of::<u64>()) };
+    let mut subtree = match inputs.len <= fan * CHUNK {
         true => CHUNK,
         false => inputs
             .len
-            .div_ceil(FAN)
+            .div_ceil(fan)
             .next_power_of_two()
             .max(LEAST_SUBTREE),
     };
     let count = inputs.len.div_ceil(subtree);
-    let mut values = [const { MaybeUninit::<R::Value>::uninit() }; FAN];
+    let mut words = [const { MaybeUninit::<u64>::uninit() }; FAN];
+    // SAFETY: `count` is at most `fan`, and the words have the room and the alignment for that many.
+    let values: &mut [MaybeUninit<R::Value>] =
+        unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), count) };
     match tasks(cpu, inputs.bytes()).min(count) {
         // SAFETY: the caller's promise, and there are `count` subtrees.
-        1 => unsafe { fill(cpu, op, inputs, subtree, is_long, &mut values[..count]) },
+        1 => unsafe { fill(cpu, op, inputs, subtree, is_long, values) },
         tasks => {
             let (all, inputs) = (
                 Strided {
@@ -81,7 +86,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
         }
     }
 
-    // SAFETY: `fill` has been given each of the first `count` values, and writes all it is given.
+    // SAFETY: `fill` has been given each of the values, and writes all it is given.
     let mut level = unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), count) };
     while level.len() > 1 {
         let (pairs, above) = (level.len() / 2, level.len().div_ceil(2));
@@ -133,8 +138,6 @@ unsafe fn fill<T: Element, R: Reduction<T, N>, const N: usize>(
     }
 }
 
-/// The value of one chunk, whose strided inputs are gathered first.
-///
 /// # Safety
 /// As for [`reduce`].
 #[inline(never)]
@@ -143,20 +146,8 @@ unsafe fn any_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
     op: R,
     inputs: &Operands<T, N>,
 ) -> R::Value {
-    #[repr(align(64))]
-    struct Buffer<T>([MaybeUninit<T>; CHUNK]);
-
-    let mut buffers = [const { Buffer([const { MaybeUninit::uninit() }; CHUNK]) }; N];
-    let mut addresses = inputs.addresses();
-    for (i, buffer) in buffers.iter_mut().enumerate() {
-        if inputs.vectors[i].inc != 1 {
-            // SAFETY: the caller's promise.
-            unsafe { gather(inputs.vectors[i], &mut buffer.0[..inputs.len]) };
-            addresses[i] = buffer.0.as_mut_ptr().cast();
-        }
-    }
-    // SAFETY: each input is now contiguous, and the buffers outlive the call.
-    unsafe { contiguous_chunk(cpu, op, addresses, inputs.len) }
+    // SAFETY: the caller's promise.
+    vectorized!(cpu, simd => unsafe { chunk::gathered_value(simd, op, inputs) })
 }
 
 /// # Safety
@@ -170,18 +161,4 @@ unsafe fn contiguous_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
 ) -> R::Value {
     // SAFETY: the caller's promise.
     vectorized!(cpu, simd => unsafe { chunk::value(simd, op, inputs, len) })
-}
-
-/// # Safety
-/// `from` has as many readable elements as `to`.
-#[inline(never)]
-unsafe fn gather<T: Copy>(from: Strided<T>, to: &mut [MaybeUninit<T>]) {
-    // SAFETY: it is called only for positions of `to`.
-    let read = |position| MaybeUninit::new(unsafe { *from.at(position) });
-    if from.inc == 0 && !to.is_empty() {
-        return to.fill(read(0));
-    }
-    for (position, element) in to.iter_mut().enumerate() {
-        *element = read(position);
-    }
 }

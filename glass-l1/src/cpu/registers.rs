@@ -1,5 +1,6 @@
-//! What both engines do with SIMD registers.
+//! What the engines do with SIMD registers.
 
+use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa, Kind, Vector, prefetch};
 
 /// `vectorized!(cpu, simd => expression)` runs the expression in a function of its own, compiled
@@ -29,6 +30,11 @@ pub fn out_of_line<S: Isa, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     }
 }
 
+/// Whether a level is worth the build time of special cases. The portable one need only be right.
+pub const fn is_tuned<S: Isa>() -> bool {
+    !matches!(S::KIND, Kind::Scalar)
+}
+
 const fn is_x86<S: Isa>() -> bool {
     matches!(S::KIND, Kind::Avx2 | Kind::Avx512)
 }
@@ -37,7 +43,7 @@ const fn is_x86<S: Isa>() -> bool {
 /// at levels that have no masked loads to reach the boundary with.
 #[inline(always)]
 pub fn elements_to_boundary<S: Isa, T: Element>(address: *const T) -> usize {
-    let width = <T::Vector<S> as fearless_simd::SimdBase<S>>::LEN;
+    let width = <T::Vector<S>>::LEN;
     if const { is_x86::<S>() } {
         address.addr().wrapping_neg() / size_of::<T>() % width
     } else {
@@ -61,6 +67,27 @@ pub unsafe fn load<S: Isa, V: Vector<S>>(
             None => V::load(simd, from),
             Some(bits) => V::load_lanes(simd, from, V::lanes(simd, bits)),
         }
+    }
+}
+
+/// As [`load`], with `padding` in the other lanes. `None` stands for +0.
+///
+/// # Safety
+/// As there.
+#[inline(always)]
+pub unsafe fn load_padded<S: Isa, V: Vector<S>>(
+    simd: S,
+    from: *const V::Element,
+    lanes: Option<u32>,
+    padding: Option<V::Element>,
+) -> V {
+    // SAFETY: the caller's promise.
+    let loaded = unsafe { load(simd, from, lanes) };
+    match (lanes, padding) {
+        (Some(lanes), Some(padding)) => {
+            V::Mask::from_bitmask(simd, lanes.into()).select(loaded, V::splat(simd, padding))
+        }
+        _ => loaded,
     }
 }
 

@@ -82,6 +82,17 @@ impl<T> Term<T, 1> for Absolute {
     }
 }
 
+/// Either of those two, for code that is too long to build twice: it clears this zero's sign bit.
+#[derive(Clone, Copy)]
+pub struct Clearing<T>(pub T);
+
+impl<T: Element> Term<T, 1> for Clearing<T> {
+    #[inline(always)]
+    fn add_to<S: Isa, V: Vector<S, Element = T>>(self, total: V, [x]: [V; 1]) -> V {
+        total + V::from_bits(x.to_bits() & !V::splat(x.token(), self.0).to_bits())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Product;
 
@@ -103,7 +114,7 @@ impl<T> Term<T, 1> for Square {
 }
 
 #[derive(Clone, Copy)]
-struct ScaledSquare<T>(T);
+pub struct ScaledSquare<T>(pub T);
 
 impl<T: Element> Term<T, 1> for ScaledSquare<T> {
     #[inline(always)]

@@ -1,12 +1,16 @@
 //! The CUDA back end. It takes checked views, whose lengths agree, and queues kernels on them.
 
-mod batched;
+mod columns;
+mod grid;
 mod reduce;
+mod signs;
+mod tiles;
 mod update;
 
-pub use batched::{dot_batched, nrm2_batched};
-pub use reduce::{Reduction, asum, dot, iamax, max, min, nrm2, sum};
-pub use update::{Factor, axpy, clamp, clamp_by, copy, div_or_zero, scal, swap};
+pub use columns::{dot_batched, locate_in_columns, summarize_columns};
+pub use reduce::{Reduction, asum, dot, extremum, first_extreme, iamax, nrm2, sum};
+pub use tiles::{axpy_tiles, copy_tiles, mul_tiles};
+pub use update::{Factor, axpy, clamp, clamp_by, copy, div_or_zero, fill, mul, scal, swap};
 
 use glass_core::Result;
 use glass_core::backend::Gpu;

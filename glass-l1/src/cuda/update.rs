@@ -52,17 +52,32 @@ pub fn scal<T: Scalar>(gpu: &Gpu, alpha: Factor<'_, T>, x: VecMut<'_, T>) -> Res
 }
 
 pub fn copy<T: Scalar>(gpu: &Gpu, from: VecRef<'_, T>, to: VecMut<'_, T>) -> Result<()> {
-    let args = pair(from.raw(), to.raw());
+    // SAFETY: those are the vectors' own accesses.
+    unsafe { copy_raw(gpu, [from.raw(), to.raw()], &[from.access(), to.access()]) }
+}
+
+/// # Safety
+/// `operands` hold the two vectors, which have one length, and that of `to` is unique.
+pub(super) unsafe fn copy_raw<T: Scalar>(
+    gpu: &Gpu,
+    [from, to]: [RawVec<T>; 2],
+    operands: &[Access<'_>],
+) -> Result<()> {
     // SAFETY: the kernel reads `from`, and writes `to`.
-    unsafe {
-        launch(
-            gpu,
-            kernels::COPY,
-            to.raw(),
-            &[from.access(), to.access()],
-            args,
-        )
-    }
+    unsafe { launch(gpu, kernels::COPY, to, operands, pair(from, to)) }
+}
+
+pub fn fill<T: Scalar>(gpu: &Gpu, value: T, x: VecMut<'_, T>) -> Result<()> {
+    let raw = x.raw();
+    let args = (value, raw.ptr, raw.inc as i64, raw.len as u64);
+    // SAFETY: the kernel writes `x`.
+    unsafe { launch(gpu, kernels::FILL, raw, &[x.access()], args) }
+}
+
+pub fn mul<T: Scalar>(gpu: &Gpu, x: VecRef<'_, T>, y: VecMut<'_, T>) -> Result<()> {
+    let args = pair(x.raw(), y.raw());
+    // SAFETY: the kernel reads `x`, and writes `y`.
+    unsafe { launch(gpu, kernels::MUL, y.raw(), &[x.access(), y.access()], args) }
 }
 
 pub fn swap<T: Scalar>(gpu: &Gpu, x: VecMut<'_, T>, y: VecMut<'_, T>) -> Result<()> {
@@ -137,6 +152,11 @@ unsafe fn launch<T: Scalar, A: Args>(
     }
     let (threads, kernel) = (kernel.of::<T>().threads, gpu.load(kernel.of::<T>())?);
     let blocks = out.len.div_ceil(threads as usize * 16 / size_of::<T>());
+    // With nothing to read, a block of a long fill ends sooner than the GPU can start another.
+    let blocks = match std::ptr::eq(kernel.kernel, kernels::FILL.of::<T>()) {
+        true if blocks > 8 * gpu.sm_count() as usize => blocks / 2,
+        _ => blocks,
+    };
     let shape = Launch::linear(blocks.min(Launch::MAX_BLOCKS as usize) as u32, threads);
     // SAFETY: the caller's promise.
     gpu.enqueue(operands, |queue| unsafe {

@@ -1,6 +1,6 @@
 //! A warm call allocates nothing on the host.
 
-use glass_l1::{self as l1, Buffer, Device, Layout, MatRef, Result, Stream, VecRef};
+use glass_l1::{self as l1, Buffer, Device, Layout, MatMut, MatRef, Result, Stream, VecRef};
 use glass_testkit::{allocations_in, streams};
 
 /// Memory for one call of every operation.
@@ -16,7 +16,7 @@ impl Workload {
     /// `len` is a multiple of 8.
     pub fn new(s: &Stream, len: usize) -> Self {
         let [x, y, z, one] = [len, len, len, 1].map(|len| s.upload(&vec![0.5; len]).unwrap());
-        let index = s.zeros(1).unwrap();
+        let index = s.zeros(8).unwrap();
         Self {
             x,
             y,
@@ -34,6 +34,7 @@ impl Workload {
         l1::nrm2(s, &self.x)?;
         l1::min(s, &self.x)?;
         l1::max(s, &self.x)?;
+        l1::argmax(s, backwards)?;
         l1::iamax(s, &self.x).map(drop)
     }
 
@@ -44,7 +45,10 @@ impl Workload {
         l1::nrm2_into(s, &self.x, &mut self.one)?;
         l1::min_into(s, &self.x, &mut self.one)?;
         l1::max_into(s, &self.x, &mut self.one)?;
-        l1::iamax_into(s, &self.x, &mut self.index)?;
+        l1::iamax_into(s, &self.x, self.index.slice_mut(..1)?)?;
+        l1::argmin_into(s, &self.x, self.index.slice_mut(..1)?)?;
+        l1::fill(s, 0.5, &mut self.z)?;
+        l1::mul(s, &self.x, &mut self.y)?;
         l1::axpy(s, 2.0, &self.x, &mut self.y)?;
         l1::axpy_by(s, &self.one, &self.x, &mut self.y)?;
         l1::scal(s, 2.0, &mut self.y)?;
@@ -54,9 +58,20 @@ impl Workload {
         l1::div_or_zero(s, &self.x, &self.y, &mut self.z)?;
         l1::clamp(s, 0.0, 1.0, &mut self.y)?;
         l1::clamp_by(s, &self.x, &self.y, &mut self.z)?;
-        let columns = MatRef::new(&self.x, Layout::col_major(self.x.len() / 8, 8))?;
-        l1::dot_batched(s, columns, columns, self.z.slice_mut(..8)?)?;
-        l1::nrm2_batched(s, columns, self.z.slice_mut(..8)?)
+        let by_columns = Layout::col_major(self.x.len() / 8, 8);
+        for layout in [by_columns, Layout::row_major(self.x.len() / 8, 8)] {
+            let (x, mut out) = (MatRef::new(&self.x, layout)?, self.z.slice_mut(..8)?);
+            l1::dot_batched(s, x, x, &mut out)?;
+            l1::nrm2_batched(s, x, &mut out)?;
+            l1::sum_batched(s, x, &mut out)?;
+            l1::max_batched(s, x, &mut out)?;
+            l1::argmin_batched(s, x, &mut self.index)?;
+            let mut y = MatMut::new(&mut self.y, by_columns)?;
+            l1::copy_matrix(s, x, y.reborrow())?;
+            l1::axpy_batched(s, &out, x, y.reborrow())?;
+            l1::scal_batched(s, &out, y)?;
+        }
+        Ok(())
     }
 
     fn allocations(&mut self, s: &Stream) -> usize {

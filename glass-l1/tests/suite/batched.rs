@@ -1,16 +1,20 @@
 //! The batched reductions against the oracle's answer for each column alone.
 
+use glass_cpu_ref::elements::{self, each_column};
 use glass_cpu_ref::{Matrix, ordered};
-use glass_l1::{self as l1, Layout, MatRef, Result, Stream};
+use glass_emulator::{DeviceOptions, Profile};
+use glass_l1::{self as l1, Device, Layout, MatRef, Result, Stream, VecMut};
 use glass_testkit::{
-    Placement, Rng, StoredMatrix, TestScalar, Values, assert_same_bits, check, placements, sizes,
-    streams, values,
+    Rng, TestScalar, Values, assert_same_bits, check, cpu_streams, emulator, gpu_stream, in_pool,
+    sizes, streams, values,
 };
+use proptest::prelude::*;
 
 use crate::operands::{PACKED, Place, Placed, places};
+use crate::strided::{Arranged, Arrangement, BY_COLUMNS, BY_ROWS, inputs};
 
 /// Some columns are so small or so large that `nrm2` must rescale them, beside some that are not.
-fn columns<T: TestScalar>(rng: &mut Rng, rows: usize, cols: usize, kind: Values) -> Vec<Vec<T>> {
+fn matrix<T: TestScalar>(rng: &mut Rng, (rows, cols): (usize, usize), kind: Values) -> Matrix<T> {
     let scales = [
         T::one(),
         T::one(),
@@ -18,47 +22,92 @@ fn columns<T: TestScalar>(rng: &mut Rng, rows: usize, cols: usize, kind: Values)
         T::max_value().sqrt(),
     ];
     let column = |_| ordered::scal(scales[rng.below(4)], &rng.fill(rows, kind));
-    (0..cols).map(column).collect()
+    let columns: Vec<_> = (0..cols).map(column).collect();
+    Matrix::from_fn(rows, cols, |i, j| columns[j][i])
 }
 
-fn compare<T: TestScalar>(
-    rows: usize,
-    cols: usize,
-    placements: [Placement; 2],
-    out: Place,
-    (kind, seed): (Values, u64),
-) -> Result<()> {
-    let mut rng = Rng(seed);
-    let [x, y] = [(); 2].map(|()| columns::<T>(&mut rng, rows, cols, kind));
-    let dots: Vec<_> = (0..cols)
-        .map(|j| ordered::dot(&x[j], &y[j]).unwrap())
-        .collect();
-    let norms: Vec<_> = x.iter().map(|x| ordered::nrm2(x)).collect();
-    let [x, y] = [(x, placements[0]), (y, placements[1])].map(|(columns, placement)| {
-        StoredMatrix::new(
-            &Matrix::from_fn(rows, cols, |i, j| columns[j][i]),
-            placement,
-        )
-    });
-    for stream in &streams() {
-        let (x_buffer, y_buffer) = (stream.upload(&x.memory)?, stream.upload(&y.memory)?);
-        let x = MatRef::new(x_buffer.slice(x.offset..)?, x.layout)?;
-        let y = MatRef::new(y_buffer.slice(y.offset..)?, y.layout)?;
-        let mut out = Placed::new(stream, &vec![T::of(-9.0); cols], out);
-        l1::dot_batched(stream, x, y, out.view_mut())?;
-        out.assert_holds(&dots, "dot_batched");
-        l1::nrm2_batched(stream, x, out.view_mut())?;
-        out.assert_holds(&norms, "nrm2_batched");
+type Reduce<T, R> = fn(&Stream, MatRef<T>, VecMut<R>) -> Result<()>;
+
+fn compare<T: TestScalar>(streams: &[Stream], [x, y]: &[Arranged<T>; 2], place: Place) {
+    let [a, b] = [x, y].map(|operand| operand.members().remove(0));
+    let dots = elements::dot_batched(&a, &b).unwrap();
+    #[rustfmt::skip]
+    let mut values: Vec<(_, Reduce<T, T>, _)> = vec![
+        ("sum", |s, x, out| l1::sum_batched(s, x, out), each_column(&a, ordered::sum)),
+        ("asum", |s, x, out| l1::asum_batched(s, x, out), each_column(&a, ordered::asum)),
+        ("nrm2", |s, x, out| l1::nrm2_batched(s, x, out), each_column(&a, ordered::nrm2)),
+    ];
+    let mut positions: Vec<(_, Reduce<T, u64>, _)> = Vec::new();
+    if a.rows() > 0 {
+        let extremes = |find: fn(&[T]) -> Option<T>| each_column(&a, |x| find(x).unwrap());
+        let at = |find: fn(&[T]) -> Option<usize>| each_column(&a, |x| find(x).unwrap() as u64);
+        values.push((
+            "min",
+            |s, x, o| l1::min_batched(s, x, o),
+            extremes(ordered::min),
+        ));
+        values.push((
+            "max",
+            |s, x, o| l1::max_batched(s, x, o),
+            extremes(ordered::max),
+        ));
+        positions.push((
+            "argmin",
+            |s, x, o| l1::argmin_batched(s, x, o),
+            at(elements::argmin),
+        ));
+        positions.push((
+            "argmax",
+            |s, x, o| l1::argmax_batched(s, x, o),
+            at(elements::argmax),
+        ));
     }
-    Ok(())
+    for stream in streams {
+        let buffers = [x, y].map(|operand| operand.upload(stream));
+        let (x, y) = (x.view(&buffers[0]), y.view(&buffers[1]));
+        let mut out = Placed::new(stream, &vec![T::of(-9.0); a.cols()], place);
+        l1::dot_batched(stream, x, y, out.view_mut()).unwrap();
+        out.assert_holds(&dots, "dot");
+        for (name, call, expected) in &values {
+            call(stream, x, out.view_mut()).unwrap();
+            out.assert_holds(expected, name);
+        }
+        for (name, call, expected) in &positions {
+            let mut out = stream.upload(&vec![u64::MAX; a.cols()]).unwrap();
+            let view = VecMut::strided(&mut out, a.cols(), place.1.signum()).unwrap();
+            call(stream, x, view).unwrap();
+            let mut got = stream.download(&out).unwrap();
+            if place.1 < 0 {
+                got.reverse();
+            }
+            assert_eq!(&got, expected, "{name} on {stream:?}");
+        }
+    }
+}
+
+fn random<T: TestScalar>(
+    shape: (usize, usize),
+    how: [Arrangement; 2],
+    (kind, seed): (Values, u64),
+) -> [Arranged<T>; 2] {
+    let mut rng = Rng(seed);
+    how.map(|how| Arranged::matrix(&matrix(&mut rng, shape, kind), how))
 }
 
 fn property<T: TestScalar>() {
-    let shapes = (sizes(&[16, 32, 64, 256], 300), sizes(&[8, 16], 40));
-    let cases = (shapes, [placements(), placements()], places(), values());
-    check(80, cases, |((rows, cols), placements, out, values)| {
-        compare::<T>(rows, cols, placements, out, values).unwrap();
-    });
+    let shapes = prop_oneof![
+        2 => (sizes(&[4, 8, 16, 32, 64], 80), sizes(&[16, 64, 256], 300)),
+        1 => (sizes(&[128, 512], 700), sizes(&[8, 16], 40)),
+        1 => (sizes(&[2048, 4096], 7000), 0..6usize),
+    ];
+    let how = prop_oneof![inputs().prop_map(|how| [how; 2]), [inputs(), inputs()]];
+    check(
+        120,
+        (shapes, how, places(), values()),
+        |(shape, how, out, values)| {
+            compare::<T>(&streams(), &random(shape, how, values), out);
+        },
+    );
 }
 
 #[test]
@@ -72,9 +121,65 @@ fn f64_batches_have_the_bits_of_one_at_a_time() {
 }
 
 #[test]
+fn every_short_length_has_the_bits_of_one_at_a_time_in_both_orders() {
+    for (rows, how) in (0..=70).flat_map(|rows| [(rows, BY_COLUMNS), (rows, BY_ROWS)]) {
+        let (shape, values) = ((rows, 19 + rows % 3 * 16), (Values::Special, rows as u64));
+        compare::<f32>(&cpu_streams(), &random(shape, [how; 2], values), PACKED);
+        compare::<f64>(&cpu_streams(), &random(shape, [how; 2], values), PACKED);
+    }
+}
+
+#[test]
 fn long_columns_and_long_batches_have_the_bits_of_one_at_a_time() {
-    for (rows, cols) in [(3, 9001), (2049, 3), (14_000, 5), (140_000, 1)] {
-        compare::<f32>(rows, cols, Default::default(), PACKED, (Values::Uniform, 5)).unwrap();
+    for shape in [
+        (3, 9001),
+        (2049, 35),
+        (14_000, 5),
+        (140_000, 1),
+        (70_001, 2),
+    ] {
+        for how in [BY_COLUMNS, BY_ROWS] {
+            let operands = random(shape, [how; 2], (Values::Uniform, 5));
+            compare::<f32>(&streams(), &operands, PACKED);
+        }
+    }
+}
+
+#[test]
+fn rows_and_panels_shared_between_threads_have_the_bits_of_one_at_a_time() {
+    for (threads, shape) in [(2, (150_001, 3)), (7, (11_000, 27)), (3, (70, 2500))] {
+        let operands = random(shape, [BY_ROWS; 2], (Values::Uniform, 6));
+        in_pool(threads, || {
+            compare::<f64>(&cpu_streams(), &operands, (0, -2))
+        });
+    }
+}
+
+/// Each column is one value, but for another that comes twice.
+#[test]
+fn ties_zeros_infinities_and_nans_are_ranked_as_in_one_vector() {
+    let [low_nan, high_nan] = [0xff80_0001, 0x7fff_ffff].map(f32::from_bits);
+    let special = [
+        0.0,
+        -0.0,
+        f32::INFINITY,
+        f32::NEG_INFINITY,
+        low_nan,
+        high_nan,
+    ];
+    for (rows, how) in [3, 70, 2100]
+        .into_iter()
+        .zip([BY_ROWS, BY_COLUMNS, BY_ROWS])
+    {
+        let x = Matrix::from_fn(rows, 36, |i, j| match i == rows / 2 || i == rows - 1 {
+            true => special[j % 6],
+            false => special[j / 6],
+        });
+        compare(
+            &streams(),
+            &[(); 2].map(|()| Arranged::matrix(&x, how)),
+            PACKED,
+        );
     }
 }
 
@@ -101,4 +206,52 @@ fn a_leading_dimension_of_zero_shares_one_column() {
             format_args!("{stream:?}"),
         );
     }
+}
+
+/// A sum of squares passes from tiny to ordinary to infinite within a lane, a chunk and a tree.
+#[test]
+fn norms_of_stretches_at_different_scales_have_the_oracles_bits() -> Result<()> {
+    let scales = [1e-25f32, 3e-14, 1.0, 1e12, 3e18];
+    for (stretch, seed) in [(700, 1), (9000, 2)] {
+        let noise = Rng(seed).fill::<f32>(2 * stretch, Values::Uniform);
+        let x = Matrix::from_fn(2 * stretch, 25, |i, j| {
+            noise[i] * scales[if i < stretch { j % 5 } else { j / 5 }]
+        });
+        let (expected, x) = (
+            each_column(&x, ordered::nrm2),
+            Arranged::matrix(&x, BY_COLUMNS),
+        );
+        for s in &streams() {
+            let (memory, mut out) = (x.upload(s), s.zeros(25)?);
+            l1::nrm2_batched(s, x.view(&memory), &mut out)?;
+            assert_same_bits(&s.download(&out)?, &expected, format_args!("{s:?}"));
+            let alone = (0..25).map(|j| l1::nrm2(s, x.view(&memory).col(j)?));
+            let alone = alone.collect::<Result<Vec<_>>>()?;
+            assert_same_bits(&alone, &expected, format_args!("alone on {s:?}"));
+        }
+    }
+    Ok(())
+}
+
+/// With one SM, these are enough for fewer threads to a column, and for longer columns to count as short.
+#[test]
+fn columns_that_fill_an_emulated_gpu_have_the_bits_of_one_at_a_time() -> Result<()> {
+    let options = DeviceOptions::new(Profile::H100).multiprocessors(1);
+    let gpu = [Device::cuda(emulator().add_device(options))?.stream()?];
+    for shape in [(7, 7100), (33, 4001), (500, 270)] {
+        for how in [BY_COLUMNS, BY_ROWS] {
+            compare::<f32>(&gpu, &random(shape, [how; 2], (Values::Special, 7)), PACKED);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_gpu_merges_more_chunks_of_a_column_than_a_block_takes_at_once() -> Result<()> {
+    let (s, rows) = (&gpu_stream(), (1 << 24) + 5000);
+    let numbers = Rng(8).fill::<f32>(rows, Values::Uniform);
+    let (x, mut out) = (s.upload(&numbers)?, s.zeros(1)?);
+    l1::sum_batched(s, MatRef::new(&x, Layout::col_major(rows, 1))?, &mut out)?;
+    assert_same_bits(&s.download(&out)?, &[ordered::sum(&numbers)], "the sum");
+    Ok(())
 }

@@ -12,8 +12,8 @@ const MASSES: usize = 24;
 
 /// Runs `work` on a solver for a unit force on every mass.
 pub fn with_solver<R>(stream: &Stream, work: impl FnOnce(&mut Solver<'_, f64>) -> Result<R>) -> R {
-    let a = stream.upload(&chain_of_springs(MASSES)).unwrap();
-    let a = MatRef::new(&a, Layout::col_major(MASSES, MASSES)).unwrap();
+    let a = chain_of_springs(stream, MASSES).unwrap();
+    let a = a.view().get(0).unwrap();
     work(&mut Solver::new(stream, a, &[1.0; MASSES]).unwrap()).unwrap()
 }
 

@@ -92,6 +92,31 @@ fn iamax_takes_the_first_of_equals() {
 }
 
 #[test]
+fn argmin_and_argmax_take_the_first_nan_or_else_the_first_of_equals() -> Result<()> {
+    let low_nan = f32::from_bits(0xff80_0001);
+    for (pattern, least, greatest) in [
+        ([0.0, -0.0, 0.0, -0.0], 1, 0),
+        ([-0.0, 0.0, -0.0, 0.0], 0, 1),
+        ([1.0, -7.0, 7.0, 7.0], 1, 2),
+        ([INFINITY; 4], 0, 0),
+        ([-INFINITY; 4], 0, 0),
+        ([INFINITY, -INFINITY, low_nan, NAN], 2, 2),
+        ([INFINITY, NAN, -INFINITY, low_nan], 1, 1),
+    ] {
+        for (s, run) in streams().iter().flat_map(|s| [(s, 1), (s, 5003)]) {
+            let x = &s.upload(&pattern.map(|value| vec![value; run]).concat())?;
+            let expected = (Some(least * run), Some(greatest * run));
+            assert_eq!(
+                (l1::argmin(s, x)?, l1::argmax(s, x)?),
+                expected,
+                "{pattern:?} on {s:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_nan_anywhere_wins_whatever_its_sign_and_payload() {
     for first in [0, 1, 17, 2047, 2048, 16_384, 19_998] {
         let mut x = vec![-1.0; 20_000];

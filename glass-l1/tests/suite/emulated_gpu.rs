@@ -1,7 +1,7 @@
 //! What the kernels and their launches cost, by the emulator's counts.
 
 use glass_emulator::{Counts, DeviceOptions, LaunchReport, Profile};
-use glass_l1::{self as l1, Device, Layout, MatRef, Result, Stream};
+use glass_l1::{self as l1, Device, Layout, MatMut, MatRef, Result, Stream};
 use glass_testkit::{emulator, gpu_stream, gpu_streams};
 
 use crate::allocations::Workload;
@@ -70,18 +70,35 @@ fn an_unaligned_sum_still_coalesces_its_loads() {
 }
 
 #[test]
-fn nrm2_reads_ordinary_data_once_and_huge_values_twice() {
-    let stream = gpu_stream();
-    for len in [8192, 1 << 17] {
-        for (value, expected) in [(0.5f32, 1.0), (1e30, 2.0)] {
-            let x = stream.upload(&vec![value; len]).unwrap();
-            let passes = passes(&launches(|| l1::nrm2(&stream, &x)), len);
-            assert!(
-                (passes - expected).abs() < 0.02,
-                "{len} of {value}: {passes} passes"
-            );
+fn nrm2_reads_its_input_once_in_one_launch_whatever_its_scale() {
+    let (stream, len) = (gpu_stream(), 1 << 17);
+    for value in [0.0f32, 0.5, 1e30] {
+        let x = stream.upload(&vec![value; len]).unwrap();
+        let launches = launches(|| l1::nrm2(&stream, &x));
+        let (count, passes) = (launches.len(), passes(&launches, len));
+        assert!(
+            count == 1 && (1.0..1.02).contains(&passes),
+            "{value}: {count} launches, {passes} passes"
+        );
+    }
+}
+
+#[test]
+fn columns_and_transposes_coalesce_their_loads_in_either_order() -> Result<()> {
+    let (s, len) = (&gpu_stream(), 1 << 17);
+    let (memory, mut out) = (s.zeros::<f32>(len)?, s.zeros(len)?);
+    for (rows, cols) in [(64, len / 64), (len / 64, 64)] {
+        for layout in [Layout::col_major(rows, cols), Layout::row_major(rows, cols)] {
+            let x = MatRef::new(&memory, layout)?;
+            let sums = launches(|| l1::sum_batched(s, x, out.slice_mut(..cols)?));
+            let to = MatMut::new(&mut out, Layout::col_major(rows, cols))?;
+            for launches in [sums, launches(|| l1::copy_matrix(s, x, to))] {
+                let passes = passes(&launches, len);
+                assert!((1.0..1.02).contains(&passes), "{layout}: {passes} passes");
+            }
         }
     }
+    Ok(())
 }
 
 #[test]
@@ -143,4 +160,14 @@ fn an_iteration_of_conjugate_gradients_neither_waits_nor_allocates() {
         Ok(usage(|| solver.iterate()))
     });
     assert_eq!(seen, (0, 0));
+}
+
+#[test]
+fn a_step_of_k_means_neither_waits_nor_allocates() -> Result<()> {
+    let s = &gpu_stream();
+    crate::k_means::with_clusters(s, |clusters| {
+        clusters.step()?;
+        assert_eq!(usage(|| clusters.step()), (0, 0));
+        Ok(())
+    })
 }

@@ -5,9 +5,12 @@ mod batched;
 mod conjugate_gradient;
 mod edge_cases;
 mod emulated_gpu;
+mod k_means;
+mod matrices;
 mod mistakes;
 mod operands;
 mod reductions;
+mod strided;
 mod updates;
 
 #[global_allocator]

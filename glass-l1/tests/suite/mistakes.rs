@@ -1,6 +1,8 @@
 //! Bad operands get an error that names the cause, and outputs stay as they were.
 
-use glass_l1::{self as l1, Buffer, Device, Error, Layout, MatRef, Result, Stream};
+use glass_l1::{
+    self as l1, BatchMut, BatchRef, Buffer, Device, Error, Layout, MatMut, MatRef, Result, Stream,
+};
 use glass_testkit::{gpu_stream, private_gpu, streams};
 
 #[track_caller]
@@ -13,6 +15,45 @@ fn assert_refused<T>(outcome: Result<T>, message: &str) {
 
 fn matrix(memory: &Buffer<f32>, rows: usize, cols: usize) -> MatRef<'_, f32> {
     MatRef::new(memory, Layout::col_major(rows, cols)).unwrap()
+}
+
+fn matrix_mut(memory: &mut Buffer<f32>, rows: usize, cols: usize) -> MatMut<'_, f32> {
+    MatMut::new(memory, Layout::col_major(rows, cols)).unwrap()
+}
+
+#[test]
+fn matrices_and_batches_that_disagree_are_refused() -> Result<()> {
+    for s in &streams() {
+        let (ones, out) = (&s.upload(&[1.0f32; 6])?, &mut s.upload(&[7.0f32; 6])?);
+        let (x, two, mut indices) = (matrix(ones, 3, 2), ones.slice(..2)?, s.upload(&[7; 3])?);
+        let (column, row) = (Layout::col_major(2, 1), Layout::col_major(1, 2));
+        let mut copy = |to, count| {
+            let from = BatchRef::packed(ones, column, 3)?;
+            l1::copy_batched(s, from, BatchMut::packed(&mut *out, to, count)?)
+        };
+        #[rustfmt::skip]
+        let outcomes = [
+            (copy(column, 2), "copy_batched: from has 3 matrices but to has 2"),
+            (copy(row, 3), "copy_batched: from is 2x1 but to is 1x2"),
+            (l1::copy_matrix(s, x, matrix_mut(out, 2, 3)), "copy_matrix: from is 3x2 but to is 2x3"),
+            (l1::mul(s, two, &mut *out), "mul: x has 2 elements but y has 6"),
+            (l1::sum_batched(s, x, &mut *out), "sum_batched: x has 2 columns but out has 6 elements"),
+            (l1::argmax_batched(s, x, &mut indices), "argmax_batched: x has 2 columns but out has 3 elements"),
+            (l1::axpy_batched(s, two, x, matrix_mut(out, 2, 2)), "axpy_batched: x is 3x2 but y is 2x2"),
+            (l1::axpy_batched(s, ones, x, matrix_mut(out, 3, 2)), "axpy_batched: x has 2 columns but alphas has 6 elements"),
+            (l1::scal_batched(s, two, matrix_mut(out, 2, 3)), "scal_batched: x has 3 columns but alphas has 2 elements"),
+            (l1::min_batched(s, matrix(ones, 0, 6), &mut *out), "min_batched: x has no rows, so there are no results to store"),
+            (l1::argmin_batched(s, matrix(ones, 0, 3), &mut indices), "argmin_batched: x has no rows, so there are no results to store"),
+        ];
+        for (outcome, message) in outcomes {
+            assert_refused(outcome, message);
+        }
+        assert_eq!(
+            (s.download(&*out)?, s.download(&indices)?),
+            (vec![7.0; 6], vec![7; 3])
+        );
+    }
+    Ok(())
 }
 
 #[test]
@@ -125,6 +166,14 @@ fn an_extreme_of_nothing_cannot_be_stored() -> Result<()> {
             l1::iamax_into(s, x, &mut index),
             &format!("iamax_into: {why}"),
         );
+        assert_refused(
+            l1::argmin_into(s, x, &mut index),
+            &format!("argmin_into: {why}"),
+        );
+        assert_refused(
+            l1::argmax_into(s, x, &mut index),
+            &format!("argmax_into: {why}"),
+        );
         assert_eq!((s.download(&out)?[0], s.download(&index)?[0]), (7.0, 7));
     }
     Ok(())
@@ -147,8 +196,51 @@ fn limits_with_nothing_between_them_are_refused() -> Result<()> {
 fn assert_strangers_refused(s: &Stream, other: &Stream, stranger: usize) -> Result<()> {
     let home = |operand| if operand == stranger { other } else { s };
     let [mut a, mut b, mut c] = [0, 1, 2].map(|operand| home(operand).upload(&[7.0f32]).unwrap());
-    let mut index = home(1).zeros(1)?;
-    let outcomes: [(&str, &[&str], _); 25] = [
+    let (mut index, one) = (home(1).zeros(1)?, Layout::col_major(1, 1));
+    let outcomes: [(&str, &[&str], _); 35] = [
+        ("argmin", &["x"], l1::argmin(s, &a).err()),
+        (
+            "argmax_into",
+            &["x", "out"],
+            l1::argmax_into(s, &a, &mut index).err(),
+        ),
+        (
+            "argmin_batched",
+            &["x", "out"],
+            l1::argmin_batched(s, matrix(&a, 1, 1), &mut index).err(),
+        ),
+        (
+            "max_batched",
+            &["x", "out"],
+            l1::max_batched(s, matrix(&a, 1, 1), &mut b).err(),
+        ),
+        ("fill", &["x"], l1::fill(s, 7.0, &mut a).err()),
+        ("mul", &["x", "y"], l1::mul(s, &a, &mut b).err()),
+        (
+            "scal_batched",
+            &["alphas", "x"],
+            l1::scal_batched(s, &a, matrix_mut(&mut b, 1, 1)).err(),
+        ),
+        (
+            "axpy_batched",
+            &["alphas", "x", "y"],
+            l1::axpy_batched(s, &a, matrix(&b, 1, 1), matrix_mut(&mut c, 1, 1)).err(),
+        ),
+        (
+            "copy_matrix",
+            &["from", "to"],
+            l1::copy_matrix(s, matrix(&a, 1, 1), matrix_mut(&mut b, 1, 1)).err(),
+        ),
+        (
+            "copy_batched",
+            &["from", "to"],
+            l1::copy_batched(
+                s,
+                BatchRef::packed(&a, one, 1)?,
+                BatchMut::packed(&mut b, one, 1)?,
+            )
+            .err(),
+        ),
         ("sum", &["x"], l1::sum(s, &a).err()),
         ("asum", &["x"], l1::asum(s, &a).err()),
         ("nrm2", &["x"], l1::nrm2(s, &a).err()),

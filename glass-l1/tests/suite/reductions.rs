@@ -1,6 +1,6 @@
 //! Every reduction, in both forms, against the oracle.
 
-use glass_cpu_ref::{exact, ordered};
+use glass_cpu_ref::{elements, exact, ordered};
 use glass_l1::{self as l1, Device, Result, Stream, VecRef};
 use glass_testkit::{
     Rng, TestScalar, Values, assert_admitted, assert_same_bits, check, cpu_streams, gpu_streams,
@@ -10,8 +10,9 @@ use proptest::prelude::*;
 
 use crate::operands::{PACKED, Place, Placed, lengths, places};
 
-/// `sum`, `asum`, `dot` and `nrm2`, then `min` and `max` if there are elements; and `iamax`.
-type Results<T> = (Vec<T>, Option<usize>);
+/// `sum`, `asum`, `dot` and `nrm2`, then `min` and `max` if there are elements; and `iamax`,
+/// `argmin` and `argmax`.
+type Results<T> = (Vec<T>, [Option<usize>; 3]);
 
 fn waited<T: TestScalar>(s: &Stream, x: VecRef<T>, y: VecRef<T>) -> Result<Results<T>> {
     let mut all = vec![
@@ -21,36 +22,48 @@ fn waited<T: TestScalar>(s: &Stream, x: VecRef<T>, y: VecRef<T>) -> Result<Resul
         l1::nrm2(s, x)?,
     ];
     all.extend(l1::min(s, x)?.into_iter().chain(l1::max(s, x)?));
-    Ok((all, l1::iamax(s, x)?))
+    Ok((
+        all,
+        [l1::iamax(s, x)?, l1::argmin(s, x)?, l1::argmax(s, x)?],
+    ))
 }
 
 fn stored<T: TestScalar>(s: &Stream, x: VecRef<T>, y: VecRef<T>) -> Result<Results<T>> {
-    let (mut all, mut index) = (s.upload(&[T::of(-9.0); 6])?, s.upload(&[u64::MAX])?);
+    let (mut all, mut index) = (s.upload(&[T::of(-9.0); 6])?, s.upload(&[u64::MAX; 3])?);
     l1::sum_into(s, x, all.slice_mut(0..1)?)?;
     l1::asum_into(s, x, all.slice_mut(1..2)?)?;
     l1::dot_into(s, x, y, all.slice_mut(2..3)?)?;
     l1::nrm2_into(s, x, all.slice_mut(3..4)?)?;
     if x.is_empty() {
-        return Ok((s.download(all.slice(..4)?)?, None));
+        return Ok((s.download(all.slice(..4)?)?, [None; 3]));
     }
     l1::min_into(s, x, all.slice_mut(4..5)?)?;
     l1::max_into(s, x, all.slice_mut(5..6)?)?;
-    l1::iamax_into(s, x, &mut index)?;
-    Ok((s.download(&all)?, Some(s.download(&index)?[0] as usize)))
+    l1::iamax_into(s, x, index.slice_mut(0..1)?)?;
+    l1::argmin_into(s, x, index.slice_mut(1..2)?)?;
+    l1::argmax_into(s, x, index.slice_mut(2..3)?)?;
+    let index = s.download(&index)?;
+    Ok((
+        s.download(&all)?,
+        [0, 1, 2].map(|i| Some(index[i] as usize)),
+    ))
 }
 
 fn oracle<T: TestScalar>(x: &[T], y: &[T]) -> Results<T> {
     let dot = ordered::dot(x, y).unwrap();
     let mut all = vec![ordered::sum(x), ordered::asum(x), dot, ordered::nrm2(x)];
     all.extend(ordered::min(x).into_iter().chain(ordered::max(x)));
-    (all, ordered::iamax(x))
+    (
+        all,
+        [ordered::iamax, elements::argmin, elements::argmax].map(|find| find(x)),
+    )
 }
 
 #[track_caller]
 fn assert_results<T: TestScalar>(got: &Results<T>, expected: &Results<T>, stream: &Stream) {
     let what = format_args!("[sum, asum, dot, nrm2, min, max] on {stream:?}");
     assert_same_bits(&got.0, &expected.0, what);
-    assert_eq!(got.1, expected.1, "iamax on {stream:?}");
+    assert_eq!(got.1, expected.1, "[iamax, argmin, argmax] on {stream:?}");
 }
 
 type Form<T> = fn(&Stream, VecRef<T>, VecRef<T>) -> Result<Results<T>>;

@@ -1,6 +1,6 @@
 //! Every elementwise operation against the oracle.
 
-use glass_cpu_ref::ordered;
+use glass_cpu_ref::{elements, ordered};
 use glass_l1::{self as l1, Result, Stream};
 use glass_testkit::{
     Rng, TestScalar, Values, check, cpu_streams, factors, in_pool, streams, values,
@@ -31,6 +31,9 @@ fn compare<T: TestScalar>(
     run("scal", &expected, &|z| l1::scal(s, alpha, z))?;
     run("scal_by", &expected, &|z| l1::scal_by(s, &stored_alpha, z))?;
     run("copy", x, &|z| l1::copy(s, x_view, z))?;
+    run("fill", &vec![alpha; z.len()], &|z| l1::fill(s, alpha, z))?;
+    let expected = elements::mul(x, z).unwrap();
+    run("mul", &expected, &|z| l1::mul(s, x_view, z))?;
     let expected = ordered::div_or_zero(x, y).unwrap();
     run("div_or_zero", &expected, &|z| {
         l1::div_or_zero(s, x_view, y_view, z)

@@ -1,3 +1,4 @@
+#include "reduce.cuh"
 #include "sums.cuh"
 
 REDUCTION(asum_f32, AbsoluteSum<float>)

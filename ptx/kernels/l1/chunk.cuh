@@ -1,27 +1,8 @@
-// How a warp reduces one chunk. reduce.cuh says what an `Op` is.
+// How a warp adds up one chunk. merge.cuh says what an `Op` is, and reduce.cuh what this adds to it.
 #ifndef GLASS_L1_CHUNK_CUH
 #define GLASS_L1_CHUNK_CUH
 
-#include "operand.cuh"
-
-// These two fix the order of operations: the elements in a chunk, and what its lanes span.
-constexpr unsigned CHUNK = 2048;
-constexpr unsigned LANE_BYTES = 256;
-
-constexpr unsigned WARP = 32;
-constexpr unsigned WHOLE_WARP = ~0u;
-
-// The value that the thread at `lane ^ distance` holds. The intrinsic would wrap a float's
-// shuffle in two moves.
-GLASS_DEVICE float exchange(float value, unsigned distance) {
-    asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(value) : "f"(value), "r"(distance));
-    return value;
-}
-
-template <typename Value>
-GLASS_DEVICE Value exchange(Value value, unsigned distance) {
-    return __shfl_xor_sync(WHOLE_WARP, value, distance);
-}
+#include "merge.cuh"
 
 // One thread's share of a chunk's lanes. It takes every 32nd element, so that the warp's loads
 // coalesce at any alignment.
@@ -45,13 +26,13 @@ struct Lanes {
             const T* next = op.input[input].first + i64(first) * inc;
 #pragma unroll
             for (int i = 0; i < COUNT; ++i, next += WARP * inc) {
-                loaded[input][i] = WHOLE || i * int(WARP) < left ? *next : Op::padding();
+                loaded[input][i] = WHOLE || i * int(WARP) < left ? *next : op.padding();
             }
         }
 #pragma unroll
         for (int i = 0; i < COUNT; ++i) {
             Value& value = slot[i % SLOTS];
-            value = op.take(value, loaded[0][i], loaded[Op::INPUTS - 1][i], first + i * WARP);
+            value = op.take(value, loaded[0][i], loaded[Op::INPUTS - 1][i], 0);
         }
     }
 
@@ -65,12 +46,31 @@ struct Lanes {
         }
     }
 
+    // Asks for the part of the chunk at `start` that the first round of loads may not reach. Each further round
+    // would otherwise wait for memory, which is most of a short vector's time. A long one would lose up to 8% by it,
+    // so it asks only for the first element.
+    GLASS_DEVICE static void prefetch_chunk(const Op& op, u64 start, u64 len) {
+        constexpr unsigned APART = 64 / sizeof(T), MOST_PREFETCHED = (4 << 20) / sizeof(T) / Op::INPUTS;
+        if (Op::BYTES_IN_FLIGHT * WARP >= CHUNK * sizeof(T) * Op::INPUTS) return;
+        const u64 first = min(start, len);
+        const unsigned last = min(len - first - 1, u64(len <= MOST_PREFETCHED ? CHUNK - 1 : 0));
+#pragma unroll
+        for (int input = 0; input < Op::INPUTS; ++input) {
+            const Strided<const T> chunk{&op.input[input][first], op.input[input].inc};
+#pragma unroll
+            for (unsigned at = Op::GUARDED_IN_FLIGHT / Op::INPUTS * WARP; at < CHUNK; at += WARP * APART) {
+                const T* address = &chunk[min(at + threadIdx.x % WARP * APART, last)];
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+            }
+        }
+    }
+
     // The value of the chunk at `start`, which may lie past the end, in every thread of the warp.
     GLASS_DEVICE static Value reduce_chunk(const Op& op, u64 start, u64 len) {
         Lanes lanes;
         bool contiguous = true;
 #pragma unroll
-        for (int s = 0; s < SLOTS; ++s) lanes.slot[s] = Op::identity();
+        for (int s = 0; s < SLOTS; ++s) lanes.slot[s] = {};
 #pragma unroll
         for (int input = 0; input < Op::INPUTS; ++input) contiguous &= op.input[input].inc == 1;
 

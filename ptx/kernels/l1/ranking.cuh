@@ -1,22 +1,94 @@
-// Floats as signed integers, whose comparisons tell -0 from +0 and give NaN a place.
+// The reductions that compare. Each finds the greatest: the least has every sign flipped first, and the
+// greatest magnitude has them cleared.
 #ifndef GLASS_L1_RANKING_CUH
 #define GLASS_L1_RANKING_CUH
 
-#include "reduce.cuh"
+#include "merge.cuh"
+#include "signs.cuh"
 
-GLASS_DEVICE int signed_bits(float x) { return ieee::to_bits(x); }
+GLASS_DEVICE unsigned sign_mask(unsigned bits) { return int(bits) >> 31; }
 
-GLASS_DEVICE i64 signed_bits(double x) { return ieee::to_bits(x); }
+GLASS_DEVICE u64 sign_mask(u64 bits) { return i64(bits) >> 63; }
 
+// Floats as unsigned ranks, which tell -0 from +0. Minus infinity is 0, and every NaN is above infinity.
 template <typename T>
 struct Ranking {
     using Element = T;
-    using Rank = decltype(signed_bits(T()));
-    using Bits = decltype(ieee::to_bits(T()));
+    using Rank = decltype(ieee::to_bits(T()));
     static constexpr int INPUTS = 1;
-    static constexpr int BYTES_IN_FLIGHT = 128, GUARDED_IN_FLIGHT = 128 / sizeof(T);
-    static constexpr Rank MAGNITUDE = ~Bits(0) >> 1;
-    static constexpr Rank INFINITE = sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000;
+    static constexpr bool IS_ORDERED = false;
+    static constexpr Rank SIGN = ~(~Rank(0) >> 1);
+    static constexpr Rank FRACTION = (Rank(1) << (sizeof(T) == 4 ? 23 : 52)) - 1;
+    static constexpr Rank LEAST_NAN = ~FRACTION - FRACTION + 1;
+
+    Signs signs;
+
+    // The subtraction wraps the negative NaNs round to the top.
+    GLASS_DEVICE Rank rank(T x) const {
+        const Rank bits = signs.apply(ieee::to_bits(x));
+        return (bits ^ (sign_mask(bits) | SIGN)) - FRACTION;
+    }
+
+    GLASS_DEVICE T element(Rank rank) const {
+        rank += FRACTION;
+        return ieee::from_bits(signs.apply(rank ^ (sign_mask(~rank) | SIGN)));
+    }
+
+    // The element of rank 0, or +0 among magnitudes. Given a choice, the compiler would make two of each loop.
+    GLASS_DEVICE T padding() const {
+        const Rank kept = sign_mask(signs.apply(SIGN) ^ signs.apply(Rank(0)));
+        return ieee::from_bits(signs.apply(~FRACTION) & kept);
+    }
+};
+
+template <typename T>
+struct Extremum : Ranking<T> {
+    using Value = typename Ranking<T>::Rank;
+
+    GLASS_DEVICE static Value merge(Value a, Value b) { return max(a, b); }
+    GLASS_DEVICE Value take(Value best, T x, T, unsigned) const { return merge(best, this->rank(x)); }
+    GLASS_DEVICE T result(Value best) const { return this->element(best); }
+};
+
+// A position has 32 bits until it is moved to its place in the whole vector.
+template <typename Rank, typename Position>
+struct Candidate {
+    Rank rank;
+    Position position;
+};
+
+template <typename Rank, typename Position>
+GLASS_DEVICE Candidate<Rank, Position> exchange(Candidate<Rank, Position> own, unsigned distance) {
+    return {exchange(own.rank, distance), exchange(own.position, distance)};
+}
+
+template <typename Rank>
+GLASS_DEVICE Candidate<Rank, u64> moved(Candidate<Rank, unsigned> own, u64 start) {
+    return {own.rank, start + own.position};
+}
+
+// The empty Value names position 0. It can win only if every element has the least rank, and then it is right.
+template <typename T>
+struct FirstExtreme : Ranking<T> {
+    using R = Ranking<T>;
+    using Value = Candidate<typename R::Rank, unsigned>;
+
+    template <typename Any>
+    GLASS_DEVICE static Any merge(Any a, Any b) {
+        const bool earlier_tie = (b.rank == a.rank) & (b.position < a.position);
+        return (b.rank > a.rank) | earlier_tie ? b : a;
+    }
+
+    // All NaNs rank alike, so that the first one wins.
+    GLASS_DEVICE Value take(Value best, T x, T, unsigned position) const {
+        const auto rank = min(this->rank(x), R::LEAST_NAN);
+        return rank > best.rank ? Value{rank, position} : best;
+    }
+
+    template <typename Any>
+    GLASS_DEVICE static u64 result(Any best) {
+        return best.position;
+    }
 };
 
 #endif

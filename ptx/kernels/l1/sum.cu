@@ -1,3 +1,4 @@
+#include "reduce.cuh"
 #include "sums.cuh"
 
 REDUCTION(sum_f32, Sum<float>)

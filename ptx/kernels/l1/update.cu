@@ -12,26 +12,33 @@ struct alignas(16) Pack {
     T slot[SLOTS];
 };
 
-// A vector, and whether the engine loads its elements, stores them, or both. A Unit is one
-// element, or a pack of them.
+// A vector, and whether the engine loads its elements, stores them, or both. In a block's span from `start`, a thread
+// has a pack's worth: one pack if the span is PACKED, and else every BLOCKth element that is below `count`.
 template <typename T, bool LOAD, bool STORE>
 struct Operand {
     Strided<T> vector;
 
-    GLASS_DEVICE T* address(u64 position, T) const { return &vector[position]; }
-
-    GLASS_DEVICE Pack<T>* address(u64 index, Pack<T>) const {
-        return reinterpret_cast<Pack<T>*>(vector.first) + index;
+    template <bool PACKED>
+    GLASS_DEVICE Pack<T> load(u64 start, unsigned count) const {
+        Pack<T> pack{};
+        if (LOAD && PACKED) pack = reinterpret_cast<Pack<T>*>(vector.first + start)[threadIdx.x];
+        if (LOAD && !PACKED) each(start, count, [&](int s, T& element) { pack.slot[s] = element; });
+        return pack;
     }
 
-    template <typename Unit>
-    GLASS_DEVICE Unit load(u64 index) const {
-        return LOAD ? *address(index, Unit{}) : Unit{};
+    template <bool PACKED>
+    GLASS_DEVICE void store(u64 start, unsigned count, Pack<T> pack) const {
+        if (STORE && PACKED) reinterpret_cast<Pack<T>*>(vector.first + start)[threadIdx.x] = pack;
+        if (STORE && !PACKED) each(start, count, [&](int s, T& element) { element = pack.slot[s]; });
     }
 
-    template <typename Unit>
-    GLASS_DEVICE void store(u64 index, Unit unit) const {
-        if (STORE) *address(index, unit) = unit;
+    template <typename Visit>
+    GLASS_DEVICE void each(u64 start, unsigned count, Visit visit) const {
+        T* next = &vector[start + threadIdx.x];
+#pragma unroll
+        for (int s = 0; s < Pack<T>::SLOTS; ++s, next += BLOCK * vector.inc) {
+            if (threadIdx.x + s * BLOCK < count) visit(s, *next);
+        }
     }
 };
 
@@ -42,35 +49,28 @@ using Out = Operand<T, false, true>;
 template <typename T>
 using InOut = Operand<T, true, true>;
 
-template <typename Change, typename T, typename... Rest>
-GLASS_DEVICE void apply(Change change, T& first, Rest&... rest) {
-    change(first, rest...);
-}
-
-template <typename Change, typename T, typename... Rest>
-GLASS_DEVICE void apply(Change change, Pack<T>& first, Rest&... rest) {
+template <bool PACKED, typename T, typename Change, typename... Operands>
+GLASS_DEVICE void update_span(u64 start, unsigned count, Change change, Operands... operands) {
+    [=](decltype(operands.template load<PACKED>(0, 0))... packs) {
 #pragma unroll
-    for (int s = 0; s < Pack<T>::SLOTS; ++s) change(first.slot[s], rest.slot[s]...);
+        for (int s = 0; s < Pack<T>::SLOTS; ++s) change(packs.slot[s]...);
+        (operands.template store<PACKED>(start, count, packs), ...);
+    }(operands.template load<PACKED>(start, count)...);
 }
 
-template <typename Unit, typename Change, typename... Operands>
-GLASS_DEVICE void update_units(u64 first, u64 end, Change change, Operands... operands) {
-#pragma unroll 1
-    for (u64 index = first + u64(blockIdx.x) * BLOCK + threadIdx.x; index < end;
-         index += u64(gridDim.x) * BLOCK) {
-        [=](decltype(operands.template load<Unit>(0))... units) {
-            apply(change, units...);
-            (operands.store(index, units), ...);
-        }(operands.template load<Unit>(index)...);
-    }
-}
-
-// Calls `change` on the operands' elements at each position, by reference.
+// Calls `change` on the operands' elements at each position, by reference. All of a thread's loads are in flight
+// together, at any alignment.
 template <typename T, typename Change, typename... Operands>
 GLASS_DEVICE void update(u64 len, Change change, Operands... operands) {
-    const u64 packs = (operands.vector.is_packed() & ...) ? len / Pack<T>::SLOTS : 0;
-    update_units<Pack<T>>(0, packs, change, operands...);
-    update_units<T>(packs * Pack<T>::SLOTS, len, change, operands...);
+    constexpr unsigned SPAN = BLOCK * Pack<T>::SLOTS;
+    u64 start = u64(blockIdx.x) * SPAN;
+    const u64 packed = (operands.vector.is_packed() & ...) ? len - len % SPAN : 0;
+#pragma unroll 1
+    for (; start < packed; start += u64(gridDim.x) * SPAN) update_span<true, T>(start, SPAN, change, operands...);
+#pragma unroll 1
+    for (; start < len; start += u64(gridDim.x) * SPAN) {
+        update_span<false, T>(start, min(len - start, u64(SPAN)), change, operands...);
+    }
 }
 
 template <typename T>
@@ -89,6 +89,11 @@ GLASS_DEVICE void exchange(T& x, T& y) {
     const T old_x = x;
     x = y;
     y = old_x;
+}
+
+template <typename T>
+GLASS_DEVICE void multiply(T x, T& y) {
+    y = ieee::mul(x, y);
 }
 
 template <typename T>
@@ -112,6 +117,12 @@ GLASS_DEVICE void limit(T low, T high, T& x) {
     }                                                                                              \
     KERNEL copy_##SUFFIX(T* x, i64 x_inc, T* y, i64 y_inc, u64 len) {                              \
         update<T>(len, [](T x, T& y) { y = x; }, In<T>{{x, x_inc}}, Out<T>{{y, y_inc}});           \
+    }                                                                                              \
+    KERNEL fill_##SUFFIX(T value, T* x, i64 inc, u64 len) {                                        \
+        update<T>(len, [=](T& x) { x = value; }, Out<T>{{x, inc}});                                \
+    }                                                                                              \
+    KERNEL mul_##SUFFIX(T* x, i64 x_inc, T* y, i64 y_inc, u64 len) {                               \
+        update<T>(len, multiply<T>, In<T>{{x, x_inc}}, InOut<T>{{y, y_inc}});                      \
     }                                                                                              \
     KERNEL swap_##SUFFIX(T* x, i64 x_inc, T* y, i64 y_inc, u64 len) {                              \
         update<T>(len, exchange<T>, InOut<T>{{x, x_inc}}, InOut<T>{{y, y_inc}});                   \

@@ -13,7 +13,7 @@ use library::{Handle, Scalars};
 
 use super::harness::address_of;
 use super::{Addresses, Call, PeerCall};
-use crate::suite::{Case, GpuCase, Precision};
+use crate::suite::{Case, GpuCase, Precision, Twist};
 
 pub(crate) const CUBLAS: &str = "cuBLAS";
 
@@ -138,6 +138,9 @@ impl<'s> Cublas<'s> {
             call,
         };
         if let Work::Vector(op, len) = case.base.work {
+            if !matches!(case.twist, Twist::None | Twist::Offset(_)) {
+                return Ok(Vec::new());
+            }
             let vectors = [0, 1].map(|operand| at.operands[operand].wrapping_add(case.offset()));
             // SAFETY: the caller vouches for the addresses.
             let found = unsafe { self.vector(op, len.try_into()?, vectors, at) }?;

@@ -8,9 +8,6 @@ use super::mutants::Damage::{self, *};
 
 /// The start of some modules' names, a damage, and how many such mutants survive in each module.
 const EQUIVALENTS: &[(&str, Damage, usize)] = &[
-    // The upper halves of positions within a block, whose aligned subtree never crosses a multiple
-    // of 2^32. Those in the merge of the blocks' values are caught.
-    ("l1/iamax/", ShuffleChanged, 6),
     // For tiles of side 3 and 4, the entry and the exit of the unrolled loop over k. Their chains have
     // at least 9 terms, so either damage only leaves more of them to the plain loop that follows.
     ("l3/small/small_chains", GuardFlipped, 4),

@@ -2,6 +2,7 @@
 //! that a result changes. `--nocapture` shows the totals.
 
 mod equivalents;
+mod matrices;
 mod mutants;
 mod products;
 mod solvers;
@@ -191,9 +192,11 @@ sources! {
     emulated_gpu_catches_asum_mutants: l1::asum::ALL, by vectors::reduction;
     emulated_gpu_catches_dot_mutants: l1::dot::ALL, by vectors::reduction;
     emulated_gpu_catches_nrm2_mutants: l1::nrm2::ALL, by vectors::reduction;
-    emulated_gpu_catches_extremum_mutants: l1::extremum::ALL, by vectors::reduction;
-    emulated_gpu_catches_iamax_mutants: l1::iamax::ALL, by vectors::reduction;
-    emulated_gpu_catches_batched_reduction_mutants: l1::batched::ALL, by vectors::batched;
+    emulated_gpu_catches_extreme_mutants: l1::extremes::ALL, by vectors::reduction;
+    emulated_gpu_catches_short_column_mutants: l1::short_columns::ALL, by matrices::columns;
+    emulated_gpu_catches_long_column_mutants: l1::long_columns::ALL, by matrices::columns;
+    emulated_gpu_catches_chunk_merging_mutants: l1::merge_chunks::ALL, by matrices::merge;
+    emulated_gpu_catches_tiled_update_mutants: l1::tiles::ALL, by matrices::update;
     emulated_gpu_catches_update_mutants: l1::update::ALL, by vectors::update;
     emulated_gpu_catches_baseline_tile_mutants: l3::baseline::ALL, by products::tile;
     emulated_gpu_catches_pipelined_tile_mutants: l3::pipelined::ALL, by products::tile;

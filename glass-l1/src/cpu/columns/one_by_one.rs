@@ -1,0 +1,42 @@
+//! Long columns whose elements lie close together, each by the engine for one vector.
+
+use glass_core::backend::{Cpu, RawVec};
+
+use super::block::Block;
+use crate::cpu::operands::Strided;
+use crate::cpu::shares::{for_each_share, tasks};
+
+/// Stores `reduce` of the inputs' `j`th columns at position `j` of `out`.
+///
+/// # Safety
+/// `out` is writable, and has an element for each column, of which there are some.
+#[inline(always)]
+pub unsafe fn reduce<T: Copy, R, const N: usize>(
+    cpu: Cpu,
+    x: Block<T, N>,
+    out: RawVec<R>,
+    reduce: impl Fn(Cpu, [Strided<T>; N]) -> R + Sync,
+) {
+    /// A call on a short column costs about as much as this many more elements.
+    const OVERHEAD: usize = 128;
+
+    let column_bytes = (x.rows + OVERHEAD).saturating_mul(N * size_of::<T>());
+    let bytes = column_bytes.saturating_mul(out.len);
+    let wanted = tasks(cpu, bytes);
+    // With too few columns to go round, the threads share each one instead.
+    let (tasks, inner) = match wanted <= out.len {
+        true => (wanted, cpu.serial()),
+        false => (1, cpu),
+    };
+    for_each_share(cpu, tasks, out.len, bytes, |share| {
+        for j in share {
+            let first = x.at(0, j);
+            let columns = std::array::from_fn(|i| Strided {
+                first: first[i],
+                inc: x.row_strides[i],
+            });
+            // SAFETY: `j` is below the length of `out`, and no other task has it.
+            unsafe { *out.at(j) = reduce(inner, columns) };
+        }
+    });
+}

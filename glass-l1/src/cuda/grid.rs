@@ -1,0 +1,117 @@
+//! How the reduction of one vector is shared out among warps and blocks.
+
+use std::ptr::null_mut;
+
+use glass_core::backend::{Gpu, Kernel, Launch, Param, Queue};
+use glass_core::{Result, error};
+use glass_ptx::catalogue::l1::extremes::{GUARDED_IN_FLIGHT, WHOLE_IN_FLIGHT};
+use glass_ptx::catalogue::l1::sum::{self, MERGED_BY_A_THREAD, VALUE_BYTES};
+
+use crate::order::{CHUNK, LANE_BYTES};
+
+const _: () = assert!(sum::CHUNK as usize == CHUNK);
+const _: () = assert!(sum::LANE_BYTES as usize == LANE_BYTES);
+
+pub const WARP: usize = 32;
+/// With this many blocks, the GPU is full, and warps do better to take several chunks each.
+const ENOUGH_BLOCKS: usize = 256;
+/// The chunks past which a longer run gains nothing.
+const LONG_RUN: usize = 4;
+
+/// As `grid.cuh` takes it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Grid {
+    len: u64,
+    /// The positions for each warp.
+    share: u64,
+    /// Room for a value from each block.
+    values: *mut u8,
+    ticket: *mut u32,
+}
+
+impl Param for Grid {}
+
+impl Grid {
+    /// Gives each warp and each block a subtree of the fixed order.
+    pub fn of_subtrees(
+        gpu: &Gpu,
+        queue: &mut Queue<'_>,
+        kernel: &Kernel,
+        len: usize,
+    ) -> Result<(Launch, Self)> {
+        let (total, most_warps) = (len.div_ceil(CHUNK), kernel.threads as usize / WARP);
+        // One SM reads a few chunks sooner than a grid can merge its values. More are spread thinly.
+        let warps = match total <= most_warps {
+            true => total,
+            false => total.div_ceil(gpu.sm_count() as usize).clamp(2, most_warps),
+        };
+        let warps = warps.next_power_of_two();
+        let most_blocks = warps * WARP * MERGED_BY_A_THREAD as usize;
+        let worthwhile = (total / (warps * ENOUGH_BLOCKS)).clamp(1, LONG_RUN);
+        let needed = total.div_ceil(most_blocks * warps).next_power_of_two();
+        Self::new(
+            queue,
+            len,
+            warps,
+            CHUNK * needed.max(1 << worthwhile.ilog2()),
+        )
+    }
+
+    /// Gives each warp a few rounds of loads, and more only where the blocks would be too many. The
+    /// vector is not empty.
+    pub fn in_any_order<T>(
+        gpu: &Gpu,
+        queue: &mut Queue<'_>,
+        kernel: &Kernel,
+        len: usize,
+    ) -> Result<(Launch, Self)> {
+        // All by the `vectors` cases on an H200.
+        /// One SM reads this much sooner than a grid can merge its values.
+        const ALONE_BYTES: usize = 96 << 10;
+        const WARPS: usize = 8;
+        const BLOCKS_PER_SM: usize = 4;
+        const MOST_ROUNDS: usize = 8;
+        const MOST_BLOCKS: usize = 4096;
+
+        let [short, round] = [GUARDED_IN_FLIGHT, WHOLE_IN_FLIGHT].map(|each| each as usize * WARP);
+        if len <= ALONE_BYTES / size_of::<T>() {
+            let most_warps = kernel.threads as usize / WARP;
+            let share = match len <= WARPS * short {
+                true => short,
+                false => len.div_ceil(most_warps).next_multiple_of(round),
+            };
+            return Self::new(queue, len, len.div_ceil(share), share);
+        }
+        let rounds = len.div_ceil(WARPS * round);
+        let worthwhile = rounds.div_ceil(BLOCKS_PER_SM * gpu.sm_count() as usize);
+        let each = worthwhile
+            .min(MOST_ROUNDS)
+            .max(rounds.div_ceil(MOST_BLOCKS));
+        Self::new(queue, len, WARPS, each * round)
+    }
+
+    fn new(
+        queue: &mut Queue<'_>,
+        len: usize,
+        warps: usize,
+        share: usize,
+    ) -> Result<(Launch, Self)> {
+        // A block counts its own positions in 32 bits.
+        if i32::try_from(warps * share).is_err() {
+            return Err(error!(Overflow, "{len} elements are too many for a GPU"));
+        }
+        let blocks = len.div_ceil(warps * share).max(1);
+        let mut grid = Self {
+            len: len as u64,
+            share: share as u64,
+            values: null_mut(),
+            ticket: null_mut(),
+        };
+        if blocks > 1 {
+            grid.values = queue.scratch(blocks * VALUE_BYTES as usize)?;
+            grid.ticket = queue.ticket()?;
+        }
+        Ok((Launch::linear(blocks as u32, (warps * WARP) as u32), grid))
+    }
+}
