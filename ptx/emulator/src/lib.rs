@@ -24,9 +24,10 @@ mod syntax;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use control::{DeviceOptions, Emulator, Live, LoadError, Usage, load};
+pub use decode::signatures;
 pub use profile::Profile;
 pub use report::{Counts, LaunchReport};
-pub use signature::{Parameter, Signature, signatures};
+pub use signature::{Parameter, Signature};
 pub use syntax::PtxError;
 
 /// A panic in a driver call aborts, so no lock is ever seen poisoned.

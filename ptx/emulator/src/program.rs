@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::lanes::{Lanewise, Register};
-use crate::memory::Layout;
+use crate::memory::{Layout, Space};
 use crate::signature::Signature;
 use crate::syntax::{Header, LaunchBounds, Type};
 
@@ -106,19 +106,6 @@ pub(crate) fn successors(code: &[Instruction], pc: usize) -> impl Iterator<Item 
     };
     let next = (continues || code[pc].guard.is_some()).then_some(pc + 1);
     next.into_iter().chain(target)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Space {
-    Generic,
-    Global,
-    Const,
-    Shared,
-    Local,
-    /// A kernel's parameters.
-    Param,
-    /// A device function's parameters, which live in local memory and may hold padding.
-    Argument,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,8 @@ use super::Decoded;
 use super::builder::Builder;
 use super::opcode::{Opcode, unknown};
 use crate::lanes::Lanewise;
-use crate::program::{Access, Action, Op, Space};
+use crate::memory::Space;
+use crate::program::{Access, Action, Op};
 use crate::syntax::{Operand, Type};
 
 impl<'a> Builder<'a> {

@@ -6,8 +6,8 @@ use super::names::{Meaning, Names};
 use super::opcode::Opcode;
 use super::{Decoded, flow::Flow, liveness};
 use crate::lanes::Register;
-use crate::memory::Layout;
-use crate::program::{Instruction, Kernel, Op, Preset, Space};
+use crate::memory::{Layout, Space};
+use crate::program::{Instruction, Kernel, Op, Preset};
 use crate::signature::{Parameter, Signature};
 use crate::syntax::{self, Function, Module, PtxError, StateSpace, Statement, Type, Variable};
 

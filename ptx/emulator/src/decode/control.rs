@@ -5,7 +5,8 @@ use super::builder::Builder;
 use super::names::{Meaning, Names};
 use super::opcode::Opcode;
 use crate::lanes::Lanewise;
-use crate::program::{Op, Space};
+use crate::memory::Space;
+use crate::program::Op;
 use crate::syntax::{Function, Operand, PtxError, Type};
 
 const DEEPEST_CALL: usize = 16;

@@ -7,8 +7,8 @@ use super::operands::Fit;
 use super::real::Real;
 use super::{Decoded, integer};
 use crate::lanes::Register;
-use crate::memory::window;
-use crate::program::{Access, Action, Op, Preset, Registers, Scope, Space, Update};
+use crate::memory::{Space, window};
+use crate::program::{Access, Action, Op, Preset, Registers, Scope, Update};
 use crate::syntax::{Operand, Type};
 
 pub(super) const SPACES: [(&str, Space); 6] = [

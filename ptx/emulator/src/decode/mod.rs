@@ -20,6 +20,7 @@ mod real;
 mod warp;
 
 use crate::program::{Global, Program};
+use crate::signature::Signature;
 use crate::syntax::{self, Module, Operand, PtxError, StateSpace, Variable};
 
 /// A failure within one statement, whose line the caller knows.
@@ -75,4 +76,22 @@ fn global(module: &Module, variable: &Variable) -> Result<Global, PtxError> {
         initial,
         pointers,
     })
+}
+
+/// The signature of each kernel in a PTX module. This needs no loaded driver.
+///
+/// # Errors
+/// If the module is damaged, or uses something that the emulator does not implement.
+///
+/// ```
+/// let ptx = ".version 7.8 .target sm_60 .address_size 64
+///            .entry scale(.param .f32 alpha, .param .u64 x) { ret; }";
+/// let kernels = glass_emulator::signatures(ptx)?;
+/// assert_eq!(kernels[0].name, "scale");
+/// assert_eq!(kernels[0].parameters[1].size, 8);
+/// # Ok::<(), glass_emulator::PtxError>(())
+/// ```
+pub fn signatures(ptx: &str) -> Result<Vec<Signature>, PtxError> {
+    let kernels = program(ptx)?.kernels;
+    Ok(kernels.into_iter().map(|kernel| kernel.signature).collect())
 }

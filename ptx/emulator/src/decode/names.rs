@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::lanes::Register;
-use crate::program::{Preset, Space};
+use crate::memory::Space;
+use crate::program::Preset;
 use crate::syntax::Type;
 
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use super::race::{Hazard, Race};
 use super::traffic;
 use crate::error::{Error, Result, Status};
 use crate::lanes::{self, Lanes, Mask};
-use crate::memory::{space_of, window};
-use crate::program::{Access, Action, Instruction, Scope, Space};
+use crate::memory::{Space, space_of, window};
+use crate::program::{Access, Action, Instruction, Scope};
 
 /// The part of an instruction's access that falls in one state space.
 pub(super) struct Request<'a> {
@@ -68,7 +68,7 @@ impl Interpreter<'_, '_> {
             }
         }
         if access.acquires {
-            self.acquire(scope);
+            self.warp.clock.acquire(scope);
         }
         Ok(())
     }

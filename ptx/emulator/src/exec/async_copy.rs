@@ -6,7 +6,8 @@ use super::interpreter::Interpreter;
 use super::traffic;
 use crate::error::{Result, Status};
 use crate::lanes::{self, Lanes, Mask, WARP_SIZE};
-use crate::program::{Access, Action, Instruction, Space};
+use crate::memory::Space;
+use crate::program::{Access, Action, Instruction};
 use crate::syntax::Type;
 
 impl Interpreter<'_, '_> {

@@ -1,8 +1,8 @@
 //! A block's barriers.
 
-use super::order::Knowledge;
+use super::launch::Launch;
+use super::order::{Knowledge, Thread};
 use super::warp::{Path, Warp};
-use super::{Launch, Thread};
 use crate::error::{Error, Result, Status};
 use crate::lanes::{self, WARP_SIZE};
 use crate::program::{Barrier, Instruction, Op, successors};

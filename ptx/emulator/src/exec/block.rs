@@ -1,21 +1,14 @@
 //! A block, whose warps take turns in a random order.
 
 use super::barrier::Barriers;
-use super::interpreter::{Interpreter, Pause};
+use super::interpreter::{Common, Interpreter, Pause};
+use super::launch::Launch;
+use super::order::Thread;
 use super::race::Shadow;
 use super::warp::Warp;
-use super::{Launch, Thread};
 use crate::error::Result;
 use crate::lanes::WARP_SIZE;
 use crate::memory::Storage;
-
-/// The state that a block's warps share.
-pub(super) struct Common {
-    pub number: u32,
-    pub shared: Storage,
-    pub shadow: Shadow,
-    pub instructions: u64,
-}
 
 pub(super) struct Block {
     common: Common,

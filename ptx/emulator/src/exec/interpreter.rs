@@ -1,11 +1,13 @@
 //! Steps one warp until it has to wait, or has had its turn.
 
-use super::block::Common;
+use super::launch::Launch;
+use super::order::Thread;
+use super::race::Shadow;
 use super::warp::{Path, Warp};
-use super::{Launch, Thread};
 use crate::error::{Error, Result, Status};
 use crate::lanes::{self, Mask, WARP_SIZE};
-use crate::program::{Instruction, Op};
+use crate::memory::Storage;
+use crate::program::{Instruction, Op, Scope};
 
 /// Instructions in a turn. Short turns would mix warps more finely, but races are found from
 /// the order that the program guarantees and not from the one that happens.
@@ -20,6 +22,14 @@ pub(super) enum Pause {
     Polling { thread: Thread, line: u32 },
 }
 
+/// The state that a block's warps share.
+pub(super) struct Common {
+    pub number: u32,
+    pub shared: Storage,
+    pub shadow: Shadow,
+    pub instructions: u64,
+}
+
 pub(super) struct Interpreter<'a, 'job> {
     pub launch: &'a mut Launch<'job>,
     pub block: &'a mut Common,
@@ -27,6 +37,11 @@ pub(super) struct Interpreter<'a, 'job> {
 }
 
 impl Interpreter<'_, '_> {
+    pub fn release(&mut self, scope: Scope, active: Mask) {
+        let (history, block, warp) = (&mut self.launch.history, self.block.number, self.warp.index);
+        self.warp.clock.release(history, block, warp, scope, active);
+    }
+
     pub fn run(&mut self) -> Result<Pause> {
         let code = &self.launch.job.kernel.code;
         let turn_ends = self.block.instructions + self.launch.rng.u64(TURN);
@@ -94,7 +109,7 @@ impl Interpreter<'_, '_> {
                     self.await_copies(instruction, *but_groups, active)?
                 }
                 Op::Fence(scope) => {
-                    self.acquire(*scope);
+                    self.warp.clock.acquire(*scope);
                     self.release(*scope, active);
                 }
                 Op::ActiveMask => self.broadcast(instruction, active.into(), active),

@@ -9,10 +9,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Thread;
-use super::interpreter::Interpreter;
 use crate::lanes::{self, Mask, WARP_SIZE};
 use crate::program::Scope;
+
+/// A thread of the launch. Blocks are numbered in the order they start.
+#[derive(Clone, Copy)]
+pub(super) struct Thread {
+    pub block: u32,
+    pub warp: usize,
+    pub lane: usize,
+}
 
 /// For each warp of a block, or each lane of a warp: its segments below this are in the past.
 type Times = [u32; WARP_SIZE];
@@ -251,27 +257,30 @@ impl Viewpoint<'_> {
     }
 }
 
-impl Interpreter<'_, '_> {
+/// The two halves of a fence.
+impl Clock {
     pub fn acquire(&mut self, scope: Scope) {
-        let knowledge = &mut self.warp.clock.knowledge;
+        let knowledge = &mut self.knowledge;
         knowledge.acquired[Scope::Block as usize] = knowledge.observed;
         knowledge.acquired[scope as usize] = knowledge.observed;
     }
 
-    pub fn release(&mut self, scope: Scope, active: Mask) {
-        let (history, clock) = (&mut self.launch.history, &mut self.warp.clock);
+    pub fn release(
+        &mut self,
+        history: &mut History,
+        block: u32,
+        warp: usize,
+        scope: Scope,
+        active: Mask,
+    ) {
         let fence = Fence {
             publication: UNPUBLISHED,
             scope,
-            warp: self.warp.index,
-            warps: clock.knowledge.warps,
-            lanes: clock.seen_by(active, history.now()),
+            warp,
+            warps: self.knowledge.warps,
+            lanes: self.seen_by(active, history.now()),
         };
-        clock.segment = None;
-        history
-            .fences
-            .entry(self.block.number)
-            .or_default()
-            .push(fence);
+        self.segment = None;
+        history.fences.entry(block).or_default().push(fence);
     }
 }

@@ -1,7 +1,8 @@
 //! What a warp's memory request would cost a GPU, in sectors and bank conflicts.
 
 use crate::lanes::{self, Lanes, Mask, WARP_SIZE};
-use crate::program::{Access, Action, Space};
+use crate::memory::Space;
+use crate::program::{Access, Action};
 use crate::report::Counts;
 
 const SECTOR_BYTES: u64 = 32;

@@ -4,8 +4,8 @@ use super::access::Request;
 use super::interpreter::Interpreter;
 use crate::error::{Error, Result, Status};
 use crate::lanes::{self, Lanes, Mask, WARP_SIZE};
-use crate::memory::{Extent, Layout, Storage};
-use crate::program::{Action, Space};
+use crate::memory::{Extent, Layout, Space, Storage};
+use crate::program::Action;
 
 /// The lanes of a request that fall in one variable or allocation.
 struct Places {

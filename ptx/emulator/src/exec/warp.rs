@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::in_flight::InFlight;
+use super::job::{Job, coordinates};
 use super::order::Clock;
-use super::{Job, coordinates};
 use crate::lanes::{Lanes, Mask, WARP_SIZE};
 use crate::memory::Storage;
 use crate::program::{Instruction, Preset};

@@ -9,7 +9,18 @@ pub(crate) use heap::{Allocation, Heap, Origin, owner_of};
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use storage::{Snapshot, Storage};
 
-use crate::program::Space;
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Space {
+    Generic,
+    Global,
+    Const,
+    Shared,
+    Local,
+    /// A kernel's parameters.
+    Param,
+    /// A device function's parameters, which live in local memory and may hold padding.
+    Argument,
+}
 
 const SHARED_WINDOW: u64 = 0x7100_0000 << 32;
 const LOCAL_WINDOW: u64 = 0x7200_0000 << 32;

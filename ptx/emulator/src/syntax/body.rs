@@ -1,7 +1,9 @@
-//! Parses statements and their operands.
+//! Parses statements.
 
 use super::lexer::{self, Parsed, Tokens};
-use super::{Instruction, Operand, PtxError, Statement, module};
+use super::operand::{operand, scalar};
+use super::variable::{ty, variable};
+use super::{Instruction, PtxError, Statement};
 
 /// Bounds the parser's recursion.
 const DEEPEST_SCOPE: u32 = 32;
@@ -20,7 +22,7 @@ pub(super) fn scope<'a>(tokens: &mut Tokens<'a>, depth: u32) -> Parsed<Vec<State
             ".pragma" => tokens.skip_past(";")?,
             ".reg" => statements.extend(registers(tokens)?),
             ".shared" | ".local" | ".param" => {
-                statements.push(Statement::Variable(module::variable(tokens)?));
+                statements.push(Statement::Variable(variable(tokens)?));
                 tokens.expect(";")?;
             }
             _ => statements.push(label_or_instruction(tokens)?),
@@ -31,7 +33,7 @@ pub(super) fn scope<'a>(tokens: &mut Tokens<'a>, depth: u32) -> Parsed<Vec<State
 
 fn registers<'a>(tokens: &mut Tokens<'a>) -> Parsed<Vec<Statement<'a>>> {
     tokens.expect(".reg")?;
-    let ty = module::ty(tokens)?;
+    let ty = ty(tokens)?;
     tokens.list(";", |tokens| {
         let name = tokens.name()?;
         let mut count = None;
@@ -58,63 +60,4 @@ fn label_or_instruction<'a>(tokens: &mut Tokens<'a>) -> Parsed<Statement<'a>> {
         opcode,
         operands: tokens.list(";", operand)?,
     }))
-}
-
-fn operand<'a>(tokens: &mut Tokens<'a>) -> Parsed<Operand<'a>> {
-    if tokens.eat("{") {
-        tokens.list("}", scalar).map(Operand::List)
-    } else if tokens.eat("(") {
-        tokens.list(")", scalar).map(Operand::List)
-    } else if tokens.eat("[") {
-        let address = match scalar(tokens)? {
-            Operand::Name(base, offset) => Operand::Address(Some(base), offset),
-            Operand::Integer(address) => Operand::Address(None, address),
-            _ => return Err(PtxError::new(tokens.line, "expected an address")),
-        };
-        tokens.expect("]")?;
-        Ok(address)
-    } else {
-        scalar(tokens)
-    }
-}
-
-fn scalar<'a>(tokens: &mut Tokens<'a>) -> Parsed<Operand<'a>> {
-    if tokens.eat("!") {
-        return Ok(Operand::Not(tokens.name()?));
-    }
-    if lexer::is_name(tokens.peek()) {
-        let name = tokens.take();
-        return Ok(match tokens.eat("|") {
-            true => Operand::Pair(name, tokens.name()?),
-            false => Operand::Name(name, offset(tokens)?),
-        });
-    }
-    let negative = tokens.eat("-");
-    Ok(match tokens.read("an operand", lexer::number)? {
-        Operand::Integer(value) if negative => Operand::Integer(value.wrapping_neg()),
-        Operand::Single(bits) if negative => Operand::Single(bits ^ (1 << 31)),
-        Operand::Double(bits) if negative => Operand::Double(bits ^ (1 << 63)),
-        number => number,
-    })
-}
-
-fn offset(tokens: &mut Tokens) -> Parsed<u64> {
-    let plus = tokens.eat("+");
-    let minus = tokens.eat("-");
-    if !plus && !minus {
-        return Ok(0);
-    }
-    let size = tokens.read("an offset", lexer::integer)?;
-    Ok(if minus { size.wrapping_neg() } else { size })
-}
-
-/// A number, or the address of a variable.
-pub(super) fn initial_value<'a>(tokens: &mut Tokens<'a>) -> Parsed<Operand<'a>> {
-    if !tokens.eat("generic") {
-        return scalar(tokens);
-    }
-    tokens.expect("(")?;
-    let name = tokens.name()?;
-    tokens.expect(")")?;
-    Ok(Operand::Name(name, offset(tokens)?))
 }

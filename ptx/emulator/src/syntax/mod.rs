@@ -3,7 +3,9 @@
 mod body;
 mod lexer;
 mod module;
+mod operand;
 mod types;
+mod variable;
 
 use std::fmt;
 
