@@ -4,6 +4,7 @@ pub mod case;
 mod edges;
 mod gpu_header;
 mod gpu_kernels;
+mod lqr;
 mod machine;
 pub mod matrices;
 mod mistakes;

@@ -1,0 +1,101 @@
+//! Finite-horizon LQR for a batch of 7-joint arms, twice: by host calls in a graph, and on a GPU by
+//! one kernel of your own on the device header. Both give the same bits.
+//!
+//! `cargo run --release -p glass-l3 --example lqr`. Add `-- 100` for another number of problems, or
+//! `-- --emulator` to run the kernels with no GPU.
+
+mod arm;
+mod fused;
+mod host_calls;
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use arm::{CONTROLS, KNOTS, Policy, Problems, STATES};
+use glass_l3::{Device, Stream};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome<()> {
+    let (mut count, mut passes) = (4096, 21);
+    for argument in std::env::args().skip(1) {
+        if argument == "--emulator" {
+            glass_emulator::load()?;
+            (count, passes) = (2, 1);
+        } else {
+            let number = argument
+                .parse()
+                .ok()
+                .filter(|count| (1..=100_000).contains(count));
+            count = number.ok_or(format!(
+                "`{argument}` is neither --emulator nor a number from 1 to 100000"
+            ))?;
+        }
+    }
+    let stream = Device::best()?.stream()?;
+    let problems = Problems::new(&stream, count, KNOTS)?;
+    println!(
+        "{count} problems of {STATES} states, {CONTROLS} controls and {KNOTS} knots, on {}",
+        stream.device()
+    );
+
+    let (mut recursion, mut policy) = (
+        host_calls::Recursion::new(&stream, count)?,
+        problems.empty_policy(&stream)?,
+    );
+    let time = median_time(&stream, passes, || {
+        Ok(recursion.run(&problems, &mut policy)?)
+    })?;
+    println!("Host calls in a graph: {time:.2?} a pass");
+    let gains = checked_gains(&stream, &policy)?;
+    println!(
+        "The first problem's gains on its first angle: {:.3?}",
+        &gains[..CONTROLS]
+    );
+
+    if stream.as_cudarc().is_ok() {
+        let (kernel, mut policy) = (
+            fused::Kernel::load(&stream)?,
+            problems.empty_policy(&stream)?,
+        );
+        // SAFETY: neither has changed since it was made.
+        let time = median_time(&stream, passes, || unsafe {
+            kernel.run(&stream, &problems, &mut policy)
+        })?;
+        println!("One fused kernel: {time:.2?} a pass");
+        let mut pairs = checked_gains(&stream, &policy)?.into_iter().zip(gains);
+        println!(
+            "The same bits: {}",
+            pairs.all(|(a, b)| a.to_bits() == b.to_bits())
+        );
+    }
+    Ok(())
+}
+
+/// By the wall clock, until the device has finished.
+fn median_time(
+    stream: &Stream,
+    passes: usize,
+    mut pass: impl FnMut() -> Outcome<()>,
+) -> Outcome<Duration> {
+    let mut times = Vec::new();
+    for _ in 0..passes {
+        let start = Instant::now();
+        pass()?;
+        stream.synchronize()?;
+        times.push(start.elapsed());
+    }
+    times.sort();
+    Ok(times[passes / 2])
+}
+
+fn checked_gains(stream: &Stream, policy: &Policy) -> Outcome<Vec<f32>> {
+    match stream
+        .download(&policy.statuses)?
+        .iter()
+        .all(|&status| status == 0)
+    {
+        true => Ok(stream.download(policy.gains.buffer())?),
+        false => Err("a problem is not convex in its controls".into()),
+    }
+}
