@@ -27,6 +27,7 @@ enum Command {
     Header(crate::header::Args),
     Columns(crate::columns::Args),
     ControlLoop(crate::control_loop::Args),
+    Solvers(crate::solvers::Args),
 }
 
 impl Cli {
@@ -42,6 +43,7 @@ impl Cli {
             Some(Command::Header(args)) => crate::header::run(args),
             Some(Command::Columns(args)) => crate::columns::run(args),
             Some(Command::ControlLoop(args)) => crate::control_loop::run(args),
+            Some(Command::Solvers(args)) => crate::solvers::run(args),
         }
     }
 }

@@ -15,6 +15,7 @@ pub mod panda;
 pub mod race;
 pub mod report;
 mod solver;
+mod solvers;
 pub mod statistics;
 mod studies;
 pub mod suite;

@@ -5,16 +5,20 @@
 //! not generic, so a change to the library never recompiles a peer.
 
 mod blas;
+mod crate_solvers;
 mod crates;
 mod native;
 mod peer;
+mod solver;
 mod work;
 mod xsmm;
 
+pub use crate_solvers::FIXED_SIZES;
 #[doc(hidden)]
 pub use native::Native;
 pub use native::use_best_settings;
 pub use peer::{Library, Peer, Real, Repeat};
+pub use solver::{Factorisation, Solver};
 pub use work::{AXPY_ALPHA, BatchForm, Dims, Operands, Order, SCAL_ALPHA, VectorOp, Work};
 
 /// What to tell a user whose machine lacks a native peer.
@@ -65,5 +69,10 @@ impl Peers {
     /// Every way that the libraries have of doing `work`.
     pub fn offering<T: Real>(&self, work: Work) -> Vec<Peer<T>> {
         T::peers(self, work)
+    }
+
+    /// Each library's loop over systems of size `n`, which is not 0.
+    pub fn solvers<T: Real>(&self, factorisation: Factorisation, n: usize) -> Vec<Solver<T>> {
+        T::solvers(self, factorisation, n)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{BatchForm, Dims, Operands, Peers, Work, crates};
+use crate::{BatchForm, Dims, Factorisation, Operands, Peers, Solver, Work, crate_solvers, crates};
 
 /// A library that GLASS-rs is measured against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +101,10 @@ pub trait Real: Copy + Send + Sync + From<f32> + Into<f64> + 'static {
     /// Instantiates the generic peers inside this crate.
     #[doc(hidden)]
     fn peers(found: &Peers, work: Work) -> Vec<Peer<Self>>;
+
+    /// Likewise for the solvers.
+    #[doc(hidden)]
+    fn solvers(found: &Peers, factorisation: Factorisation, n: usize) -> Vec<Solver<Self>>;
 }
 
 impl Real for f32 {
@@ -109,6 +113,11 @@ impl Real for f32 {
     #[inline(never)]
     fn peers(found: &Peers, work: Work) -> Vec<Peer<Self>> {
         all(found, work)
+    }
+
+    #[inline(never)]
+    fn solvers(found: &Peers, factorisation: Factorisation, n: usize) -> Vec<Solver<Self>> {
+        all_solvers(found, factorisation, n)
     }
 }
 
@@ -119,12 +128,31 @@ impl Real for f64 {
     fn peers(found: &Peers, work: Work) -> Vec<Peer<Self>> {
         all(found, work)
     }
+
+    #[inline(never)]
+    fn solvers(found: &Peers, factorisation: Factorisation, n: usize) -> Vec<Solver<Self>> {
+        all_solvers(found, factorisation, n)
+    }
 }
 
 fn all<T: crates::Element>(found: &Peers, work: Work) -> Vec<Peer<T>> {
     let blas = found.blas.iter().flat_map(|blas| blas.peers(work));
     let xsmm = found.xsmm.iter().flat_map(|xsmm| xsmm.peers(work));
     blas.chain(xsmm).chain(crates::peers(work)).collect()
+}
+
+fn all_solvers<T: crates::Element>(
+    found: &Peers,
+    factorisation: Factorisation,
+    n: usize,
+) -> Vec<Solver<T>> {
+    let lapack = found
+        .blas
+        .iter()
+        .filter_map(|blas| blas.solver(factorisation, n));
+    lapack
+        .chain(crate_solvers::solvers(factorisation, n))
+        .collect()
 }
 
 /// Puts the loop beside the call, so that the timer pays no dynamic call for each repetition.

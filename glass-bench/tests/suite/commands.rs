@@ -144,3 +144,14 @@ fn the_gpu_check_on_the_emulator_goes_on_after_failing_tests() {
     let json = text.lines().find(|line| line.starts_with('{')).unwrap();
     assert!(!Report::from_json(json).unwrap().panda.is_empty());
 }
+
+#[test]
+fn the_cpu_solvers_agree_with_their_peers() {
+    let arguments = ["solvers", "--quick", "--sizes", "3"];
+    let (succeeded, printed) = run(&arguments, &[("GLASS_DEVICE", "cpu")]);
+    assert!(succeeded && printed.contains("x nalgebra"), "{printed}");
+    assert!(
+        printed.contains("A batch of 1000 on one thread"),
+        "{printed}"
+    );
+}
