@@ -35,10 +35,7 @@ impl<T: Scalar> Call<'_, T> {
             self.pivots.map_or(a_access, |(_, access)| access),
             self.info.map_or(a_access, |(_, access)| access),
         ];
-        let is_on_host = accesses.iter().all(|access| access.is_host());
-        if !(is_on_host && matches!(stream.backend(), Backend::Cpu(_))) {
-            check_devices(stream, kind, accesses)?;
-        }
+        stream.check_all(name, &[a_name, b_name, "pivots", "info"], accesses)?;
 
         let n = a.first.rows;
         if a.first.cols != n || b.first.rows != n || (kind == Kind::Inv && b.first.cols != n) {
@@ -109,13 +106,6 @@ fn matrix_names(kind: Kind) -> [&'static str; 2] {
         Kind::Inv => ["a", "out"],
         _ => ["a", "b"],
     }
-}
-
-#[inline(never)]
-fn check_devices(stream: &Stream, kind: Kind, accesses: [Access<'_>; 4]) -> Result<()> {
-    let [a, b] = matrix_names(kind);
-    let mut operands = [a, b, "pivots", "info"].into_iter().zip(accesses);
-    operands.try_for_each(|(operand, access)| stream.check(kind.name(), operand, access))
 }
 
 /// The strides of `len` pivots that are not `n` for each member. A `getrs` may have `n` for each

@@ -74,8 +74,15 @@ impl<T: Element> Entries<T> {
     };
 }
 
+#[cfg(not(test))]
 static SINGLE: Entries<f32> = Entries::NEW;
+#[cfg(not(test))]
 static DOUBLE: Entries<f64> = Entries::NEW;
+// The unit tests call no kernel, and a static would have them all compiled again.
+#[cfg(test)]
+const SINGLE: Entries<f32> = Entries::NEW;
+#[cfg(test)]
+const DOUBLE: Entries<f64> = Entries::NEW;
 
 #[inline(always)]
 fn entries<T: Scalar>() -> &'static Entries<T> {

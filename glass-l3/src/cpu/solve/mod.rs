@@ -30,20 +30,28 @@ use glass_core::{Result, Scalar};
 
 use crate::solve::system::System;
 
-type Entry<T> = unsafe fn(Cpu, &System<'_, T>) -> Result<()>;
-
-// Statics make the kernels compile once, here, and not in each crate that calls them.
-static SINGLE: Entry<f32> = schedule::solve;
-static DOUBLE: Entry<f64> = schedule::solve;
-
+/// The entries are not generic, so the kernels compile once, here, and not in each crate that calls them.
+///
 /// # Safety
 /// The system is valid.
 #[inline(always)]
 pub(crate) unsafe fn run<T: Scalar>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
-    struct ByScalar;
-    impl Family for ByScalar {
-        type Of<T: Scalar> = &'static Entry<T>;
+    struct Entry;
+    impl Family for Entry {
+        type Of<T: Scalar> = unsafe fn(Cpu, &System<'_, T>) -> Result<()>;
     }
-    // SAFETY: the caller's promise.
-    unsafe { T::pick::<ByScalar>(&SINGLE, &DOUBLE)(cpu, system) }
+    // SAFETY: both entries ask for what the caller promised.
+    unsafe { T::pick::<Entry>(solve_f32, solve_f64)(cpu, system) }
+}
+
+#[inline(never)]
+unsafe fn solve_f32(cpu: Cpu, system: &System<'_, f32>) -> Result<()> {
+    // SAFETY: as for `run`.
+    unsafe { schedule::solve(cpu, system) }
+}
+
+#[inline(never)]
+unsafe fn solve_f64(cpu: Cpu, system: &System<'_, f64>) -> Result<()> {
+    // SAFETY: as for `run`.
+    unsafe { schedule::solve(cpu, system) }
 }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa};
+use glass_core::backend::simd::{Element, Isa, Kind};
 
 use super::grid::Grid;
 
 pub trait Number: Copy {
     /// The position of a row.
     type Row: Copy;
-    /// How many rows to work on together, so that the multipliers have independent work.
+    /// How many rows to work on together, 1 or 4, so that the multipliers have independent work.
     const ROWS: usize;
 
     /// `self - l * u`, rounded once.
@@ -107,6 +107,8 @@ macro_rules! each {
 impl<S: Isa, T: Element, const G: usize> Wide<S, T, G> {
     pub const WIDTH: usize = <T::Vector<S> as SimdBase<S>>::LEN;
     pub const LANES: usize = G * Self::WIDTH;
+    /// The scalar level's multiply-add is so long that unrolling it only makes work for the compiler.
+    pub const IS_NATIVE: bool = !matches!(S::KIND, Kind::Scalar);
 
     #[inline(always)]
     pub fn splat(simd: S, value: T) -> Self {
@@ -165,7 +167,7 @@ impl<S: Isa, T: Element, const G: usize> Wide<S, T, G> {
 
 impl<S: Isa, T: Element, const G: usize> Number for Wide<S, T, G> {
     type Row = Self;
-    const ROWS: usize = if G == 1 { 4 } else { 1 };
+    const ROWS: usize = if G == 1 && Self::IS_NATIVE { 4 } else { 1 };
 
     #[inline(always)]
     fn less(self, l: Self, u: Self) -> Self {
@@ -224,7 +226,7 @@ impl<S: Isa, T: Element, const G: usize> Number for Wide<S, T, G> {
                 other.swap_among::<1>(grid, columns, j, i);
                 i += 1;
             }
-            while i < end {
+            while Self::ROWS == 4 && i < end {
                 other.swap_among::<4>(grid, columns, j, i);
                 i += 4;
             }

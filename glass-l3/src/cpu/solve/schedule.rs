@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Isa};
+use glass_core::backend::{Cpu, even_share};
 use glass_core::{Result, with_simd};
 
 use super::grid::{Member, Place};
@@ -12,7 +12,7 @@ use super::number::Wide;
 use super::{alone, lanes, tiny};
 use crate::solve::system::{Kind, System};
 
-// `glass-bench solvers` chose these, on a Zen 5.
+// The thresholds here come from timing `posv` and `gesv` on a Zen 5.
 
 /// The [`cost`] of about a microsecond.
 const MICROSECOND: usize = 60_000;
@@ -26,6 +26,7 @@ const DEEP_BYTES: usize = 24 << 10;
 
 /// # Safety
 /// The system is valid.
+#[inline(always)]
 pub unsafe fn solve<T: Element>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { with_simd!(cpu.level(), simd => solve_with(simd, cpu, system)) }
@@ -65,23 +66,14 @@ unsafe fn share<S: Isa, T: Element>(simd: S, cpu: Cpu, system: &System<'_, T>) -
         return Ok(());
     }
     let (width, register) = (Wide::<S, T, 1>::WIDTH, size_of::<Wide<S, T, 1>>());
-    let elements = n.saturating_mul(n.saturating_add(columns));
-    let has_lanes = count >= least_lanes::<S, T>(system)
-        && n <= 3 * width + 8
-        && elements <= LANE_ELEMENTS
-        && count.min(width) >= columns.min(width) / 2
-        && !(shares_factors(system) && system.a.counts[1] >= width);
-    let depth = match has_lanes {
-        true if elements * DEEPEST * register <= DEEP_BYTES => DEEPEST,
-        _ => usize::from(has_lanes),
-    };
+    let depth = depth::<S, T>(system);
     let joined_columns = if shares_factors(system) {
         usize::MAX
     } else {
         columns
     };
     let mut bytes = alone::scratch_bytes::<T>(system.kind, n, joined_columns);
-    if has_lanes {
+    if depth > 0 {
         bytes = bytes.max(lanes::scratch_bytes(n, columns, depth * register));
     }
     // Threads' parts share no page, which the hardware would prefetch from under them.
@@ -103,13 +95,35 @@ unsafe fn share<S: Isa, T: Element>(simd: S, cpu: Cpu, system: &System<'_, T>) -
     };
     let scratch = cpu.scratch(bytes.saturating_mul(threads.min(tasks)))?;
     let first_part = scratch.ptr::<u8>().expose_provenance();
-    let start = |task: usize| count.min(unit * (units / tasks * task + task.min(units % tasks)));
     cpu.for_each(tasks, |worker, task| {
+        let Range { start, end } = even_share(units, tasks, task);
+        let members = start * unit..count.min(end * unit);
         let part = std::ptr::with_exposed_provenance_mut(first_part + worker * bytes);
         // SAFETY: the caller's promise. Each task has its own members, and each worker its own part.
-        unsafe { solve_here(simd, system, start(task)..start(task + 1), depth, part) };
+        unsafe { solve_here(simd, system, members, depth, part) };
     });
     Ok(())
+}
+
+/// The most registers in a cell, or 0 if the members are not to have a lane each.
+fn depth<S: Isa, T: Element>(system: &System<'_, T>) -> usize {
+    let (n, columns, count) = (system.a.first.rows, system.b.first.cols, system.a.count());
+    let (width, elements) = (
+        Wide::<S, T, 1>::WIDTH,
+        n.saturating_mul(n.saturating_add(columns)),
+    );
+    // A narrow register has too few lanes to repay a larger matrix's row swaps.
+    let is_small = n <= 3 * width + 8 && elements <= LANE_ELEMENTS;
+    let sides_fill_more_lanes =
+        columns.min(width) / 2 > count || (shares_factors(system) && system.a.counts[1] >= width);
+    if !is_small || sides_fill_more_lanes || count < least_lanes::<S, T>(system) {
+        return 0;
+    }
+    if elements * size_of::<Wide<S, T, DEEPEST>>() <= DEEP_BYTES {
+        DEEPEST
+    } else {
+        1
+    }
 }
 
 /// Fewer members than this are quicker one at a time than in lanes.
@@ -138,7 +152,7 @@ fn shares_factors<T>(system: &System<'_, T>) -> bool {
         && (b.first.cols == 1 || b.strides[1] == b.first.col_stride.wrapping_mul(b.first.cols))
 }
 
-/// `depth` is the most registers in a cell, or 0 for no lanes.
+/// Takes the members in deep cells, then in shallow ones, and the last few one at a time.
 unsafe fn solve_here<S: Isa, T: Element>(
     simd: S,
     system: &System<'_, T>,
@@ -151,7 +165,7 @@ unsafe fn solve_here<S: Isa, T: Element>(
     // SAFETY: the caller's promise, and the scratch suits each method.
     unsafe {
         let deep = (end - start + width - 1) / (DEEPEST * width) * (DEEPEST * width);
-        if depth == DEEPEST && deep > 0 {
+        if Wide::<S, T, 1>::IS_NATIVE && depth == DEEPEST && deep > 0 {
             lanes::solve::<S, T, DEEPEST>(simd, system, start..end.min(start + deep), scratch);
             start = end.min(start + deep);
         }

@@ -58,7 +58,7 @@ pub unsafe fn cholesky<N: Number>(a: Grid<N>, n: usize) {
                 *a.at(i, j) = rest.over(pivot);
                 i += 1;
             }
-            while i < n {
+            while N::ROWS == 4 && i < n {
                 let rests = remainders::<N, N, 4>(a.from(i, j), a.from(i, 0), row, j);
                 for (step, rest) in rests.into_iter().enumerate() {
                     *a.at(i + step, j) = rest.over(pivot);
@@ -82,7 +82,7 @@ pub unsafe fn lu<N: Number>(a: Grid<N>, n: usize, pivots: *mut N::Row) {
                 eliminate::<N, 1>(a.from(i, j), a.from(j, j), n - j, divisor);
                 i += 1;
             }
-            while i < n {
+            while N::ROWS == 4 && i < n {
                 eliminate::<N, 4>(a.from(i, j), a.from(j, j), n - j, divisor);
                 i += 4;
             }
@@ -161,8 +161,10 @@ pub unsafe fn pass<N: Number, F: Factor<N>>(
         for i in 0..singles {
             forward_rows::<N, F, 1>(a, b, i, columns, is_unit);
         }
-        for block in 0..(n - singles) / 4 {
-            forward_rows::<N, F, 4>(a, b, singles + 4 * block, columns, is_unit);
+        if N::ROWS == 4 {
+            for block in 0..n / 4 {
+                forward_rows::<N, F, 4>(a, b, singles + 4 * block, columns, is_unit);
+            }
         }
     }
 }

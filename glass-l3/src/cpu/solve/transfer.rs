@@ -75,6 +75,18 @@ impl<S: Isa, T: Element, const G: usize> Transfer<S, T, G> {
         }
     }
 
+    /// A piece's offset, its lanes and its first cell.
+    #[inline(always)]
+    unsafe fn piece(&self, index: usize) -> (isize, u32, *mut Wide<S, T, G>) {
+        // SAFETY: the caller's index is below `count`.
+        let piece = unsafe { *self.pieces.add(index) };
+        (
+            piece.offset,
+            piece.wanted,
+            self.cells.first.wrapping_add(piece.cell as usize),
+        )
+    }
+
     /// # Safety
     /// `matrices` holds the start of one for each lane.
     #[inline(always)]
@@ -86,12 +98,7 @@ impl<S: Isa, T: Element, const G: usize> Transfer<S, T, G> {
                 // SAFETY: the caller's promise, and that of `new`. What is written past a piece's
                 // last cell is spare, or is written again by a later piece.
                 unsafe {
-                    let Piece {
-                        offset,
-                        cell,
-                        wanted,
-                    } = *self.pieces.add(index);
-                    let cells = self.cells.first.add(cell as usize);
+                    let (offset, wanted, cells) = self.piece(index);
                     if wanted == 1 && are_adjacent {
                         (*cells).0[g] = Vector::load(simd, matrices[0].offset(offset));
                         continue;
@@ -126,12 +133,7 @@ impl<S: Isa, T: Element, const G: usize> Transfer<S, T, G> {
             for index in 0..self.count {
                 // SAFETY: the caller's promise, and that of `new`.
                 unsafe {
-                    let Piece {
-                        offset,
-                        cell,
-                        wanted,
-                    } = *self.pieces.add(index);
-                    let cells = self.cells.first.add(cell as usize);
+                    let (offset, wanted, cells) = self.piece(index);
                     if wanted == 1 && are_adjacent {
                         (*cells).0[g].store(matrices[0].offset(offset));
                         continue;
