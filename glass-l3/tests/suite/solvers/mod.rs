@@ -10,3 +10,4 @@ pub mod matrices;
 mod mistakes;
 mod properties;
 mod residuals;
+mod strides;

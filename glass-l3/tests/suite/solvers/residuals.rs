@@ -1,4 +1,4 @@
-//! LAPACK's test ratios: each residual, in units of the rounding that the data's size allows.
+//! LAPACK's test ratios, and the error bounds of the numerics page.
 
 use glass_cpu_ref::Matrix;
 use glass_l3::Triangle;
@@ -60,6 +60,10 @@ fn norm(a: &Wide) -> f64 {
 
 fn distance(a: &Wide, b: &Wide) -> f64 {
     norm(&map(a, |i, j, x| x - b.get(i, j).unwrap()))
+}
+
+fn abs(a: &Wide) -> Wide {
+    map(a, |_, _, x| x.abs())
 }
 
 fn reflection(rng: &mut Rng, n: usize) -> Wide {
@@ -132,10 +136,35 @@ fn ratios<T: TestScalar>(solver: Solver, family: Family, n: usize) -> Vec<(&'sta
     );
     let (size, solved) = (n as f64 * norm(&whole) * epsilon, product(&whole, &x));
     let solution = distance(&solved, &widen(&b, unit)) / (norm(&whole) * norm(&x) * epsilon);
+    // `factors` multiply to `whole`, within this many roundings of each element's terms. Residuals in
+    // `f64` are too rough to judge `f64` so finely.
+    let assert_within = |roundings: usize, factors: &[&Wide], whole: &Wide| {
+        let multiply = |change: fn(&Wide) -> Wide| {
+            factors
+                .iter()
+                .map(|&each| change(each))
+                .reduce(|all, next| product(&all, &next))
+                .unwrap()
+        };
+        let (share, terms) = (roundings as f64 * epsilon, multiply(abs));
+        let is_within = |i, j, x: f64| {
+            (x - whole.get(i, j).unwrap()).abs() <= share / (1.0 - share) * terms.get(i, j).unwrap()
+        };
+        let verdicts = map(&multiply(Wide::clone), is_within);
+        let applies = !T::IS_F64 && family != Family::Subnormal;
+        assert!(
+            !applies || !verdicts.as_slice().contains(&false),
+            "{solver:?} {family:?} {n}"
+        );
+    };
+    let b = widen(&b, unit);
     match solver {
         Solver::Posv => {
             let l = part(&widen(factors, unit.sqrt()), Triangle::Lower);
-            let error = distance(&product(&l, &transpose(&l)), &whole);
+            let u = transpose(&l);
+            assert_within(n + 1, &[&l, &u], &whole);
+            assert_within(2 * n, &[&l, &u, &x], &b);
+            let error = distance(&product(&l, &u), &whole);
             vec![("factor", error / size), ("solution", solution)]
         }
         Solver::Gesv => {
@@ -147,6 +176,12 @@ fn ratios<T: TestScalar>(solver: Solver, family: Family, n: usize) -> Vec<(&'sta
             let l = part(&widen(factors, 1.0), Triangle::UnitLower);
             let u = part(&widen(factors, unit), Triangle::Upper);
             let swapped = map(&whole, |i, j, _| whole.get(rows[i], j).unwrap());
+            assert_within(n, &[&l, &u], &swapped);
+            assert_within(
+                2 * n,
+                &[&l, &u, &x],
+                &map(&b, |i, j, _| b.get(rows[i], j).unwrap()),
+            );
             let error = distance(&product(&l, &u), &swapped);
             vec![("factors", error / size), ("solution", solution)]
         }
@@ -154,7 +189,10 @@ fn ratios<T: TestScalar>(solver: Solver, family: Family, n: usize) -> Vec<(&'sta
             let identity = map(&whole, |i, j, _| f64::from(i == j));
             vec![("inverse", distance(&solved, &identity) / (size * norm(&x)))]
         }
-        _ => vec![("solution", solution)],
+        _ => {
+            assert_within(n, &[&whole, &x], &b);
+            vec![("solution", solution)]
+        }
     }
 }
 
@@ -187,7 +225,7 @@ fn assert_ratios<T: TestScalar>() {
 }
 
 #[test]
-fn residuals_meet_lapacks_ratios_in_f32() {
+fn residuals_meet_lapacks_ratios_and_the_error_bounds_in_f32() {
     assert_ratios::<f32>();
 }
 

@@ -19,6 +19,8 @@ pub enum Kind {
     Lists,
     /// Square `x` and `z`.
     Squares,
+    /// Square `x`, and `z` with as many rows.
+    Systems,
     /// Matrices `x` and `y` of one shape, and an element of `z` for each of their columns.
     Columns,
     Vectors,
@@ -47,6 +49,7 @@ impl Kind {
             Self::Products => (product, [inner, outer]),
             Self::Pools | Self::Lists => (product, [inner.saturating_mul(outer), 1]),
             Self::Squares => ([[m, m], none, [m, m]], [inner, outer]),
+            Self::Systems => ([[m, m], none, [m, n]], [inner, outer]),
             Self::Columns => ([[m, n], [m, n], [n, 1]], [1, 1]),
             Self::Vectors => ([[m.saturating_mul(n), 1]; 3], [1, 1]),
         };
@@ -111,6 +114,15 @@ calls! {
     };
     Squares "z" chain_prefixes: l3::chain_prefixes(s, o.x.view()?, o.z.view_mut()?);
     Squares "z" chain_suffixes: l3::chain_suffixes(s, o.x.view()?, o.z.view_mut()?);
+
+    Systems "x" potrf_batched: l3::potrf_batched(s, o.x.view_mut()?, &mut o.info);
+    Systems "z" potrs_batched: l3::potrs_batched(s, o.x.view()?, o.z.view_mut()?);
+    Systems "xz" posv_batched: l3::posv_batched(s, o.x.view_mut()?, o.z.view_mut()?, &mut o.info);
+    Systems "z" trsm_batched: l3::trsm_batched(s, l3::Triangle::Upper, o.x.view()?, o.z.view_mut()?);
+    Systems "x" getrf_batched: l3::getrf_batched(s, o.x.view_mut()?, &mut o.pivots, &mut o.info);
+    Systems "z" getrs_batched: l3::getrs_batched(s, o.x.view()?, &o.pivots, o.z.view_mut()?);
+    Systems "xz" gesv_batched: l3::gesv_batched(s, o.x.view_mut()?, &mut o.pivots, o.z.view_mut()?, &mut o.info);
+    Squares "z" inv_batched: l3::inv_batched(s, o.x.view()?, o.z.view_mut()?, &mut o.info);
 
     Vectors "" sum: l1::sum(s, o.x.vector()?).map(|value| o.value = number::<T>(value));
     Vectors "" asum: l1::asum(s, o.x.vector()?).map(|value| o.value = number::<T>(value));
