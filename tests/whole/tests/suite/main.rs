@@ -13,6 +13,7 @@ mod gpu_stalls;
 mod gpu_streams;
 mod graph_property;
 mod no_threads;
+mod released_bits;
 mod sweeps;
 
 #[global_allocator]

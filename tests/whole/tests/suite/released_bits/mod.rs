@@ -1,0 +1,92 @@
+//! Released results never change, not even if the library and the oracle change together.
+//!
+//! `hashes.txt` has a line for each operation: a hash of its results in `f32`, and in `f64`. A new
+//! operation adds a line, and none is ever edited.
+
+mod ledger;
+mod products;
+mod solvers;
+mod vectors;
+
+use glass_l1::{Result, Scalar, Stream};
+use glass_testkit::{gpu_variants, streams};
+
+use ledger::{Flavour, Ledger};
+
+const HASHES: &str = include_str!("hashes.txt");
+
+fn record<T: Scalar>(stream: &Stream) -> Result<Ledger<'_>> {
+    let mut ledger = Ledger {
+        stream,
+        flavour: Flavour::Plain,
+        hashes: Default::default(),
+    };
+    for flavour in [
+        Flavour::Plain,
+        Flavour::Tiny,
+        Flavour::Vast,
+        Flavour::Special,
+    ] {
+        ledger.flavour = flavour;
+        vectors::record::<T>(&mut ledger)?;
+        products::record::<T>(&mut ledger)?;
+        solvers::record::<T>(&mut ledger)?;
+    }
+    Ok(ledger)
+}
+
+fn assert_released(stream: &Stream) -> Result<()> {
+    let (single, double) = (record::<f32>(stream)?.hashes, record::<f64>(stream)?.hashes);
+    let line = |(name, hash): (&&str, &u64)| format!("{name} {hash:016x} {:016x}", double[name]);
+    let lines: Vec<_> = single.iter().map(line).collect();
+    let is_new = |line: &&String| !HASHES.lines().any(|released| released == *line);
+    let new: Vec<_> = lines.iter().filter(is_new).collect();
+    assert!(
+        new.is_empty(),
+        "these are not in hashes.txt, on {stream:?}: {new:#?}"
+    );
+    assert_eq!(
+        lines.len(),
+        HASHES.lines().count(),
+        "an operation was not run"
+    );
+    Ok(())
+}
+
+#[test]
+fn every_operation_has_its_released_bits() -> Result<()> {
+    streams().iter().try_for_each(assert_released)
+}
+
+#[test]
+fn every_build_of_the_gpu_kernels_has_the_released_bits() -> Result<()> {
+    gpu_variants()
+        .iter()
+        .try_for_each(|gpu| assert_released(&gpu.stream()?))
+}
+
+#[test]
+fn every_operation_has_a_hash() {
+    let roots = [
+        include_str!("../../../../../glass-l1/src/lib.rs"),
+        include_str!("../../../../../glass-l3/src/lib.rs"),
+    ];
+    let exports = roots
+        .iter()
+        .flat_map(|root| root.split("\npub use ").skip(1));
+    let lists = exports.filter_map(|export| export.split_once(';')?.0.split_once("::"));
+    let names = lists.flat_map(|(_, list)| list.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let functions: Vec<_> = names
+        .filter(|name| name.starts_with(char::is_lowercase))
+        .collect();
+    assert!(functions.len() > HASHES.lines().count());
+    for name in functions {
+        let has_hash = HASHES
+            .lines()
+            .any(|line| line.split(' ').next() == Some(name));
+        assert!(
+            has_hash || ["preload", "tuning_candidates"].contains(&name),
+            "{name}"
+        );
+    }
+}
