@@ -3,6 +3,7 @@
 //! `hashes.txt` has a line for each operation: a hash of its results in `f32`, and in `f64`. A new
 //! operation adds a line, and none is ever edited.
 
+mod columns;
 mod ledger;
 mod products;
 mod solvers;
@@ -29,6 +30,7 @@ fn record<T: Scalar>(stream: &Stream) -> Result<Ledger<'_>> {
     ] {
         ledger.flavour = flavour;
         vectors::record::<T>(&mut ledger)?;
+        columns::record::<T>(&mut ledger)?;
         products::record::<T>(&mut ledger)?;
         solvers::record::<T>(&mut ledger)?;
     }
