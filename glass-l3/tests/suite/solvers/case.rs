@@ -2,7 +2,7 @@
 
 use glass_cpu_ref::{Matrix, ordered};
 use glass_l3::{BatchMut, Buffer, Result, Scalar, SliceMut, Stream, Triangle};
-use glass_testkit::{Rng, TestScalar, Values};
+use glass_testkit::{Rng, TestScalar, Values, assert_same_bits};
 
 use super::matrices::Members;
 use crate::batched::pool::{Axes, Nesting, Pool, Spacing, Uploaded};
@@ -308,15 +308,27 @@ impl<T: TestScalar> Case<T> {
         let place = format!("{what} in {} on {stream:?}", T::NAME);
         assert_eq!(got_info, guarded(info), "the statuses of {place}");
         assert_eq!(got_pivots, guarded(pivots), "the pivots of {place}");
-        operands
-            .a
-            .assert_holds(stream, a, format_args!("a of {what}"));
-        operands
-            .b
-            .assert_holds(stream, b, format_args!("b of {what}"));
+        for (name, got, expected) in [("a", &operands.a, a), ("b", &operands.b, b)] {
+            let (got, expected) = (
+                stream.download(&got.buffer).unwrap(),
+                expected.stored().memory,
+            );
+            assert_same_results(got, expected, &format!("{name} of {place}"));
+        }
     }
 }
 
 fn guarded(numbers: &[u32]) -> Vec<u32> {
     [&[UNWRITTEN], numbers, &[UNWRITTEN]].concat()
+}
+
+/// Compares bits. valgrind's `vfnmadd` gives -0 for `1 - 1 * 1`, where a CPU gives +0, so `.ci/cpus`
+/// has the signs of zeros left to the native run.
+#[track_caller]
+pub fn assert_same_results<T: TestScalar>(mut got: Vec<T>, mut expected: Vec<T>, what: &str) {
+    if std::env::var_os("GLASS_TEST_VALGRIND").is_some() {
+        let zeros = got.iter_mut().chain(&mut expected).filter(|x| x.is_zero());
+        zeros.for_each(|zero| *zero = T::zero());
+    }
+    assert_same_bits(&got, &expected, what);
 }

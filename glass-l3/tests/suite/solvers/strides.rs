@@ -2,9 +2,9 @@
 
 use glass_cpu_ref::Matrix;
 use glass_l3::{BatchMut, BatchRef, Layout, Result, Stream, Triangle};
-use glass_testkit::{Rng, TestScalar, assert_same_bits, streams};
+use glass_testkit::{Rng, TestScalar, streams};
 
-use super::case::{Recipe, Solver};
+use super::case::{Recipe, Solver, assert_same_results};
 
 /// The strides of a batch's rows, columns and members.
 #[derive(Clone, Copy, Debug)]
@@ -79,8 +79,8 @@ fn assert_strided<T: TestScalar>(recipe: Recipe, rng: &mut Rng, streams: &[Strea
         );
         assert_eq!(stream.download(&info)?, after.info, "{what}");
         assert_eq!(stream.download(&pivots)?, after.pivots, "{what}");
-        assert_same_bits(&stream.download(&x)?, &a.memory(&after.a.members), &what);
-        assert_same_bits(&stream.download(&y)?, &b.memory(&after.b.members), &what);
+        assert_same_results(stream.download(&x)?, a.memory(&after.a.members), &what);
+        assert_same_results(stream.download(&y)?, b.memory(&after.b.members), &what);
     }
     Ok(())
 }
