@@ -18,7 +18,7 @@ pub(super) fn parse<T: DeserializeOwned>(text: &str, format: u32) -> Result<T> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let whole: Value = serde_json::from_str(text).context("not a report")?;
     let found = whole.get("format").and_then(Value::as_u64);
-    let found = found.context("not a report: it has no `format` number")?;
+    let found = found.context("not a report: its `format` is missing, or not a whole number")?;
     ensure!(
         found == u64::from(format),
         "the report has format {found}, but this program reads {format}"

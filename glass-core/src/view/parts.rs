@@ -90,20 +90,6 @@ impl<'a, T: Pod> MatRef<'a, T> {
 
 /// Each of these uses the view up; call it on a [`reborrow`](Self::reborrow) to keep the whole.
 impl<'a, T: Pod> MatMut<'a, T> {
-    /// As [`MatRef::block`].
-    ///
-    /// # Errors
-    /// As there.
-    #[inline]
-    pub fn block(
-        self,
-        rows: impl RangeBounds<usize>,
-        cols: impl RangeBounds<usize>,
-    ) -> Result<Self> {
-        // SAFETY: the part takes the place of `self`.
-        Ok(unsafe { self.0.block(rows, cols)?.assume_unique() })
-    }
-
     /// As [`MatRef::row`].
     ///
     /// # Errors
@@ -252,20 +238,6 @@ impl<'a, T: Pod> BatchMut<'a, T> {
         Ok(unsafe { self.0.slice(range)?.assume_unique() })
     }
 
-    /// As [`BatchRef::block`].
-    ///
-    /// # Errors
-    /// As there.
-    #[inline]
-    pub fn block(
-        self,
-        rows: impl RangeBounds<usize>,
-        cols: impl RangeBounds<usize>,
-    ) -> Result<Self> {
-        // SAFETY: the part takes the place of `self`.
-        Ok(unsafe { self.0.block(rows, cols)?.assume_unique() })
-    }
-
     /// As [`BatchRef::reversed`].
     #[must_use]
     #[inline]
@@ -297,10 +269,24 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     }
 }
 
-/// The splits that matrices and batches of them have in common.
-macro_rules! splits {
+/// The parts that matrices and batches of them have in common.
+macro_rules! blocks {
     ($($unique:ident),+) => {$(
         impl<T: Pod> $unique<'_, T> {
+            /// As [`MatRef::block`], of each matrix if there are several. It uses the view up.
+            ///
+            /// # Errors
+            /// As there.
+            #[inline]
+            pub fn block(
+                self,
+                rows: impl RangeBounds<usize>,
+                cols: impl RangeBounds<usize>,
+            ) -> Result<Self> {
+                // SAFETY: the part takes the place of `self`.
+                Ok(unsafe { self.0.block(rows, cols)?.assume_unique() })
+            }
+
             /// The rows before `mid` and those from it on.
             ///
             /// # Errors
@@ -325,4 +311,4 @@ macro_rules! splits {
         }
     )+};
 }
-splits!(MatMut, BatchMut);
+blocks!(MatMut, BatchMut);

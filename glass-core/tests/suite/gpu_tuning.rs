@@ -103,6 +103,15 @@ fn a_table_is_written_in_the_version_1_format() {
 }
 
 #[test]
+fn the_stored_version_1_table_loads_on_its_emulated_gpu() {
+    let (device, folder) = (device(), env!("CARGO_MANIFEST_DIR"));
+    device
+        .load_tuning(format!("{folder}/tests/fixtures/tuning-1.txt"))
+        .unwrap();
+    assert_eq!(choices(&device.stream().unwrap()), sample_choices());
+}
+
+#[test]
 fn a_table_reaches_the_devices_existing_streams_and_no_others() {
     let (tuned, other) = (device().stream().unwrap(), device().stream().unwrap());
     load(tuned.device(), sample(tuned.device())).unwrap();

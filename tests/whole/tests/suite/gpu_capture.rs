@@ -72,6 +72,23 @@ fn cold_calls_are_captured_and_right_at_each_launch() -> Result<()> {
 }
 
 #[test]
+fn a_captured_product_keeps_the_copies_of_its_reversed_operands() -> Result<()> {
+    const SIDE: usize = 128;
+    let (theirs, s) = shared_stream();
+    let reversed = Layout::strided(SIDE, SIDE, -1, SIDE as isize);
+    let (ones, mut c) = (s.upload(&[1f32; SIDE * SIDE])?, s.zeros(SIDE * SIDE)?);
+    let a = MatRef::new(&ones, reversed)?;
+    let graph = capture(&theirs, || {
+        l3::gemm(&s, 1.0, a, a, 1.0, MatMut::new(&mut c, reversed)?)
+    });
+    let bystander = s.zeros::<f32>(3 * SIDE * SIDE)?;
+    graph.launch().and(graph.launch()).unwrap();
+    assert_eq!(s.download(&c)?, [2.0 * SIDE as f32; SIDE * SIDE]);
+    assert_eq!(l1::asum(&s, &bystander), Ok(0.0));
+    Ok(())
+}
+
+#[test]
 fn a_captured_sum_writes_nothing_else_after_the_streams_scratch_has_grown() -> Result<()> {
     let (theirs, s) = shared_stream();
     let (x, mut total, mut c) = (
