@@ -55,6 +55,7 @@ impl Walk {
                 for [strided, packed] in places(line, first) {
                     let strided = strided.wrapping_offset(cell.lowest);
                     prefetch(strided.wrapping_offset(ahead));
+                    prefetch(packed.wrapping_offset(distance));
                     // SAFETY: the lanes are the cell's elements, for which the caller vouches.
                     unsafe {
                         if let Way::Pack = way {

@@ -21,6 +21,8 @@ pub enum Kind {
     Squares,
     /// Square `x`, and `z` with as many rows.
     Systems,
+    /// Batches of one shape.
+    Batches,
     /// Matrices `x` and `y` of one shape, and an element of `z` for each of their columns.
     Columns,
     Vectors,
@@ -50,6 +52,7 @@ impl Kind {
             Self::Pools | Self::Lists => (product, [inner.saturating_mul(outer), 1]),
             Self::Squares => ([[m, m], none, [m, m]], [inner, outer]),
             Self::Systems => ([[m, m], none, [m, n]], [inner, outer]),
+            Self::Batches => ([[m, n], none, [m, n]], [inner, outer]),
             Self::Columns => ([[m, n], [m, n], [n, 1]], [1, 1]),
             Self::Vectors => ([[m.saturating_mul(n), 1]; 3], [1, 1]),
         };
@@ -148,4 +151,18 @@ calls! {
     Columns "y" copy_matrix: l1::copy_matrix(s, o.x.matrix()?, o.y.matrix_mut()?);
     Squares "z" copy_batched: l1::copy_batched(s, o.x.view()?, o.z.view_mut()?);
     Columns "z" nrm2_batched: l1::nrm2_batched(s, o.x.matrix()?, o.z.vector_mut()?);
+    Columns "z" sum_batched: l1::sum_batched(s, o.x.matrix()?, o.z.vector_mut()?);
+    Columns "z" asum_batched: l1::asum_batched(s, o.x.matrix()?, o.z.vector_mut()?);
+    Columns "z" min_batched: l1::min_batched(s, o.x.matrix()?, o.z.vector_mut()?);
+    Columns "z" max_batched: l1::max_batched(s, o.x.matrix()?, o.z.vector_mut()?);
+    Columns "" argmin_batched: l1::argmin_batched(s, o.x.matrix()?, &mut o.indices);
+    Columns "" argmax_batched: l1::argmax_batched(s, o.x.matrix()?, &mut o.indices);
+    Vectors "" argmin: l1::argmin(s, o.x.vector()?).map(|index| o.value = position(index));
+    Vectors "" argmax: l1::argmax(s, o.x.vector()?).map(|index| o.value = position(index));
+    Columns "y" axpy_batched: l1::axpy_batched(s, o.z.vector()?, o.x.matrix()?, o.y.matrix_mut()?);
+    Columns "x" scal_batched: l1::scal_batched(s, o.z.vector()?, o.x.matrix_mut()?);
+    Columns "y" copy_matrix: l1::copy_matrix(s, o.x.matrix()?, o.y.matrix_mut()?);
+    Batches "z" copy_batched: l1::copy_batched(s, o.x.view()?, o.z.view_mut()?);
+    Vectors "z" fill: l1::fill(s, o.alpha, o.z.vector_mut()?);
+    Vectors "z" mul: l1::mul(s, o.x.vector()?, o.z.vector_mut()?);
 }

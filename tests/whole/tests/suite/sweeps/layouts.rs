@@ -20,7 +20,12 @@ fn assert_like_packed<T: TestScalar>(
     let reference = Device::cpu().serial_stream().unwrap();
     let packed = arrangements.map(|each| Arrangement::packed(each.counts));
     let mut operands = Operands::new(&reference, factors, packed, &copies);
-    (call.run)(&reference, &mut operands).unwrap();
+    let outcome = (call.run)(&reference, &mut operands);
+    // An empty column has no least element.
+    assert!(
+        outcome.is_ok() || (call.kind == Kind::Columns && packed[0].counts[0] == 0),
+        "{outcome:?}"
+    );
 
     let mut expected = operands.contents(&reference);
     let results = std::mem::replace(&mut expected.memories, memories.clone());
@@ -36,7 +41,7 @@ fn assert_like_packed<T: TestScalar>(
             T::NAME
         );
         let mut operands = Operands::new(stream, factors, arrangements, &memories);
-        (call.run)(stream, &mut operands).expect(&what);
+        assert_eq!((call.run)(stream, &mut operands), outcome, "{what}");
         operands.contents(stream).assert_same(&expected, &what);
     }
 }

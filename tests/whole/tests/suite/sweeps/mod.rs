@@ -6,5 +6,6 @@ mod failing_allocator;
 mod layouts;
 mod operands;
 mod out_of_memory;
+mod small_stack;
 
 pub use failing_allocator::FailingAllocator;

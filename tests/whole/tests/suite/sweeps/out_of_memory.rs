@@ -16,7 +16,8 @@ pub fn demanding_sizes(kind: Kind) -> Vec<[usize; 5]> {
             [200, 1, 200, 1, 1],
             [5, 5, 5, 1, 1],
         ],
-        Kind::Vectors | Kind::Columns => vec![
+        Kind::Vectors | Kind::Batches => vec![[300, 250, 1, 1, 1]],
+        Kind::Columns => vec![
             [300, 250, 1, 1, 1],
             [3, 20_000, 1, 1, 1],
             [30_000, 2, 1, 1, 1],
