@@ -61,29 +61,30 @@ pub unsafe fn gathered_value<S: Isa, T: Element, R: Reduction<T, N>, const N: us
     inputs: &Operands<T, N>,
 ) -> R::Value {
     /// Whole steps, at every level.
-    const PIECE: usize = 256;
+    const STEPS: usize = 128;
+    const PIECE: usize = 2 * STEPS;
     #[repr(align(64))]
     struct Buffer<T>([MaybeUninit<T>; PIECE]);
 
     let mut buffers = [const { Buffer([const { MaybeUninit::uninit() }; PIECE]) }; N];
-    // SAFETY: a length of 0 reads nothing. Then each input is a contiguous piece, in a buffer if need be.
+    let padding = MaybeUninit::new(R::padding().unwrap_or(T::zero()));
+    // SAFETY: a length of 0 reads nothing. Then each input has `padded` elements, in a buffer if need be.
     unsafe {
-        let (mut chunk, mut start) = (Chunk::start(simd, op, inputs.addresses(), 0), 0);
-        loop {
+        let mut chunk = Chunk::start(simd, op, inputs.addresses(), 0);
+        for start in (0..inputs.len).step_by(PIECE) {
             let piece = inputs.part(start, PIECE);
+            let padded = piece.len.next_multiple_of(STEPS);
             (chunk.inputs, chunk.at) = (piece.addresses(), 0);
             for (i, buffer) in buffers.iter_mut().enumerate() {
-                if piece.vectors[i].inc != 1 {
+                if piece.vectors[i].inc != 1 || padded != piece.len {
                     gather(piece.vectors[i], &mut buffer.0[..piece.len]);
+                    buffer.0[piece.len..padded].fill(padding);
                     chunk.inputs[i] = buffer.0.as_mut_ptr().cast();
                 }
             }
-            start += PIECE;
-            while chunk.take_step(piece.len) {}
-            if start >= inputs.len {
-                return chunk.finish(piece.len);
-            }
+            while chunk.take_step(padded) {}
         }
+        chunk.folded()
     }
 }
 
@@ -173,6 +174,11 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
                 self.take(0, 0, Some((1 << (len - self.at)) - 1));
             }
         }
+        self.folded()
+    }
+
+    #[inline(always)]
+    fn folded(mut self) -> R::Value {
         self.fold::<8>();
         self.fold::<4>();
         self.fold::<2>();

@@ -69,14 +69,14 @@ precompiled! {
     }
     fn extremum(cpu: Cpu, end: End, x: Strided<T>, len: usize) -> T {
         match end {
-            End::Least => reduce(cpu, ranking::MIN, Operands::new([x], len)),
-            End::Greatest => reduce(cpu, ranking::MAX, Operands::new([x], len)),
+            End::Least => reduce(cpu, ranking::MIN, Operands::new([x], len)).0,
+            End::Greatest => reduce(cpu, ranking::MAX, Operands::new([x], len)).0,
         }
     }
     fn first_extreme(cpu: Cpu, end: End, x: Strided<T>, len: usize) -> usize {
         match end {
-            End::Least => ranking::locate(cpu, ranking::FIRST_MIN, Operands::new([x], len)),
-            End::Greatest => ranking::locate(cpu, ranking::FIRST_MAX, Operands::new([x], len)),
+            End::Least => ranking::locate(cpu, ranking::MIN, Operands::new([x], len)),
+            End::Greatest => ranking::locate(cpu, ranking::MAX, Operands::new([x], len)),
         }
     }
     fn iamax(cpu: Cpu, x: Strided<T>, len: usize) -> usize {

@@ -12,8 +12,6 @@ use crate::order::CHUNK;
 
 pub const MIN: Extremum<false> = Extremum;
 pub const MAX: Extremum<true> = Extremum;
-pub const FIRST_MIN: First<false> = First;
-pub const FIRST_MAX: First<true> = First;
 
 #[derive(Clone, Copy)]
 pub struct Extremum<const GREATEST: bool>;
@@ -31,7 +29,7 @@ pub struct Contest<V> {
 
 impl<T: Element, const GREATEST: bool> Reduction<T, 1> for Extremum<GREATEST> {
     type Lanes<S: Isa> = Contest<T::Vector<S>>;
-    type Value = T;
+    type Value = (T, usize);
     const ORDERED: bool = false;
 
     #[inline(always)]
@@ -60,29 +58,29 @@ impl<T: Element, const GREATEST: bool> Reduction<T, 1> for Extremum<GREATEST> {
     }
 
     #[inline(always)]
-    fn finish<S: Isa>(lanes: Self::Lanes<S>) -> T {
+    fn finish<S: Isa>(lanes: Self::Lanes<S>) -> (T, usize) {
         let negative = lanes.sign.is_sign_negative();
         let (best, negative) = match GREATEST {
             true => (lanes.best.reduce_max(), negative.all_true()),
             false => (lanes.best.reduce_min(), negative.any_true()),
         };
-        match lanes.poison.is_nan().any_true() {
+        let best = match lanes.poison.is_nan().any_true() {
             true => T::nan(),
             false if negative => -best.abs(),
             false => best.abs(),
-        }
+        };
+        (best, 0)
     }
 
     #[inline(always)]
-    fn merge(earlier: T, later: T, _: usize) -> T {
-        let later_wins = match GREATEST {
-            true => later > earlier || (later == earlier && later.is_sign_positive()),
-            false => later < earlier || (later == earlier && later.is_sign_negative()),
+    fn merge(earlier: (T, usize), (later, start): (T, usize), span: usize) -> (T, usize) {
+        let is_no_worse = match GREATEST {
+            true => later > earlier.0 || (later == earlier.0 && later.is_sign_positive()),
+            false => later < earlier.0 || (later == earlier.0 && later.is_sign_negative()),
         };
-        if later_wins || later.is_nan() {
-            later
-        } else {
-            earlier
+        match (is_no_worse || later.is_nan()) && !is_same(later, earlier.0) {
+            true => (later, span + start),
+            false => earlier,
         }
     }
 }
@@ -118,54 +116,8 @@ pub trait Search<T: Element>: Reduction<T, 1, Value = (T, usize)> {
     const BY_MAGNITUDE: bool;
 }
 
-/// An [`Extremum`] as a search.
-#[derive(Clone, Copy)]
-pub struct First<const GREATEST: bool>;
-
-impl<T: Element, const GREATEST: bool> Search<T> for First<GREATEST> {
+impl<T: Element, const GREATEST: bool> Search<T> for Extremum<GREATEST> {
     const BY_MAGNITUDE: bool = false;
-}
-
-impl<T: Element, const GREATEST: bool> Reduction<T, 1> for First<GREATEST> {
-    type Lanes<S: Isa> = Contest<T::Vector<S>>;
-    type Value = (T, usize);
-    const ORDERED: bool = false;
-
-    #[inline(always)]
-    fn padding() -> Option<T> {
-        Extremum::<GREATEST>::padding()
-    }
-
-    #[inline(always)]
-    fn start<S: Isa>(simd: S) -> Self::Lanes<S> {
-        <Extremum<GREATEST> as Reduction<T, 1>>::start(simd)
-    }
-
-    #[inline(always)]
-    fn take<S: Isa>(self, lanes: Self::Lanes<S>, x: [T::Vector<S>; 1]) -> Self::Lanes<S> {
-        Reduction::<T, 1>::take(Extremum::<GREATEST>, lanes, x)
-    }
-
-    #[inline(always)]
-    fn join<S: Isa>(a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S> {
-        <Extremum<GREATEST> as Reduction<T, 1>>::join(a, b)
-    }
-
-    #[inline(always)]
-    fn finish<S: Isa>(lanes: Self::Lanes<S>) -> (T, usize) {
-        (Extremum::<GREATEST>::finish(lanes), 0)
-    }
-
-    #[inline(always)]
-    fn merge(earlier: (T, usize), later: (T, usize), span: usize) -> (T, usize) {
-        match is_same(
-            Extremum::<GREATEST>::merge(earlier.0, later.0, span),
-            earlier.0,
-        ) {
-            false if !earlier.0.is_nan() => (later.0, span + later.1),
-            _ => earlier,
-        }
-    }
 }
 
 /// Tells -0 from +0, and no NaN from another.

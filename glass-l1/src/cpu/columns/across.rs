@@ -77,15 +77,26 @@ unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
     states: States<T>,
 ) {
     let most = lanes::<T, F, N>(x.rows);
-    let abreast = match x.has_packed_rows() {
+    // Wider lines have fewer lanes, so the same room is cut into fewer and longer rows.
+    let pitch = |abreast: usize| match F::ORDERED {
+        true => (abreast * x.cols).next_multiple_of(LINE_BYTES / size_of::<T>()),
+        false => states.pitch,
+    };
+    let fits = |abreast: usize| match F::ORDERED {
+        true if abreast > most => false,
         true => {
-            let useful = if F::ORDERED { most } else { LINE_BYTES };
-            1 << (states.pitch / x.cols)
-                .min(useful)
-                .min(x.rows.max(1))
-                .ilog2()
+            let rows = |lanes: usize| 1 + lanes.ilog2() as usize;
+            rows(most / abreast) * pitch(abreast) <= rows(most) * states.pitch
         }
-        false => 1,
+        false => abreast <= LINE_BYTES && abreast * x.cols <= states.pitch,
+    };
+    let mut abreast = 1;
+    while x.has_packed_rows() && 2 * abreast <= x.rows && fits(2 * abreast) {
+        abreast *= 2;
+    }
+    let states = States {
+        pitch: pitch(abreast),
+        ..states
     };
     let (lanes, width) = ((most / abreast).max(1), abreast * x.cols);
     let (lines, rest) = (x.rows / abreast, x.rows % abreast * x.cols);

@@ -17,7 +17,9 @@ use crate::cpu::shares::{for_each_share, tasks};
 use crate::order::CHUNK;
 
 /// A thread's states, which leave room on a 32 KB stack.
-const PANEL_BYTES: usize = 16 << 10;
+const PANEL_BYTES: usize = 21 << 9;
+/// Those of a thread that shares a call, whose stream may allocate (`dot_batched` of 4096x4096).
+const SCRATCH_BYTES: usize = 32 << 10;
 /// A page is as far as the hardware prefetches.
 const WIDEST_BYTES: usize = 4 << 10;
 
@@ -55,7 +57,7 @@ pub unsafe fn reduce<T: Element, F: Fold<T, N>, const N: usize>(
     deliver: Deliver<'_, T>,
 ) {
     let (line, bytes) = (LINE_BYTES / size_of::<T>(), x.bytes());
-    let (wanted, widest) = (tasks(cpu, bytes), widest::<T, F, N>(x.rows));
+    let (wanted, widest) = (tasks(cpu, bytes), widest::<T, F, N>(x.rows, PANEL_BYTES));
     let threads = if wanted > 1 { cpu.threads() } else { 1 };
     let (tasks, lines) = (
         wanted.min(threads.max(x.cols / widest)),
@@ -84,13 +86,22 @@ pub unsafe fn reduce<T: Element, F: Fold<T, N>, const N: usize>(
         }
     }
     for_each_share(cpu, tasks.min(lines), lines, bytes, |share| {
-        let panels = share.len().div_ceil(widest / line);
+        let scratch = (threads > 1)
+            .then(|| cpu.scratch(SCRATCH_BYTES).ok())
+            .flatten();
+        let lent = scratch.as_ref().map(|scratch| States {
+            first: scratch.ptr(),
+            pitch: self::widest::<T, F, N>(x.rows, SCRATCH_BYTES),
+        });
+        let panels = share
+            .len()
+            .div_ceil(lent.map_or(widest, |lent| lent.pitch) / line);
         let step = share.len().div_ceil(panels);
         for start in share.clone().step_by(step) {
             let cols = start * line..x.cols.min(share.end.min(start + step) * line);
             // SAFETY: these are columns of `x`, and no more than the widest.
             unsafe {
-                with_states(cpu, op, x.columns(cols.clone()), &mut |states| {
+                with_states(cpu, op, x.columns(cols.clone()), lent, &mut |states| {
                     finish(cpu, op, states, cols.clone(), deliver)
                 })
             };
@@ -99,8 +110,8 @@ pub unsafe fn reduce<T: Element, F: Fold<T, N>, const N: usize>(
 }
 
 /// The columns that a panel has room for. Rows are fewer than 2^32, so the depth is below 32.
-fn widest<T: Element, F: Fold<T, N>, const N: usize>(rows: usize) -> usize {
-    let bytes = PANEL_BYTES / F::PLANES / across::depth::<T, F, N>(rows);
+fn widest<T: Element, F: Fold<T, N>, const N: usize>(rows: usize, room: usize) -> usize {
+    let bytes = room / F::PLANES / across::depth::<T, F, N>(rows);
     (bytes - bytes % LINE_BYTES).min(WIDEST_BYTES) / size_of::<T>()
 }
 
@@ -132,7 +143,7 @@ unsafe fn by_rows<T: Element, F: Fold<T, N>, const N: usize>(
                 }
             };
             // SAFETY: these are rows of `x`, and fewer rows leave room for more columns.
-            unsafe { with_states(cpu, op, rows, &mut keep) };
+            unsafe { with_states(cpu, op, rows, None, &mut keep) };
         }
     });
     for span in (0..parts.next_power_of_two().ilog2()).map(|level| 1 << level) {
@@ -144,25 +155,27 @@ unsafe fn by_rows<T: Element, F: Fold<T, N>, const N: usize>(
     }
 }
 
-/// Reduces one panel on this thread, and lends its states to `receive`.
+/// Reduces one panel on this thread, and passes its states to `receive`. They are on the stack, unless
+/// some are `lent`.
 ///
 /// # Safety
-/// As for [`reduce`], and `x` has no more than the [`widest`] columns.
+/// As for [`reduce`], and `x` has no more than the [`widest`] columns for that room.
 #[inline(never)]
 unsafe fn with_states<T: Element, F: Fold<T, N>, const N: usize>(
     cpu: Cpu,
     op: F,
     x: Block<T, N>,
+    lent: Option<States<T>>,
     receive: &mut dyn FnMut(States<T>),
 ) {
     #[repr(align(64))]
     struct Room([MaybeUninit<u8>; PANEL_BYTES]);
 
     let mut room = Room([MaybeUninit::uninit(); PANEL_BYTES]);
-    let states = States {
+    let states = lent.unwrap_or_else(|| States {
         first: room.0.as_mut_ptr().cast(),
-        pitch: widest::<T, F, N>(x.rows),
-    };
+        pitch: widest::<T, F, N>(x.rows, PANEL_BYTES),
+    });
     // SAFETY: the caller's promise.
     unsafe {
         match reads_down(cpu, &x) {
