@@ -1,6 +1,8 @@
 //! The standard containers abort when the heap is full. These give an error.
 
 use std::alloc::{self, Layout};
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::hint::black_box;
 use std::ops::Deref;
 use std::ptr::NonNull;
@@ -22,8 +24,7 @@ pub fn vec_with_room<T>(len: usize) -> Result<Vec<T>> {
 pub fn try_collect<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut vec = vec_with_room(items.size_hint().0)?;
     for item in items {
-        let wanted = size_of_val(vec.as_slice()).saturating_mul(2);
-        vec.try_reserve(1).map_err(|_| out_of_memory(wanted))?;
+        reserve(&mut vec, 1)?;
         vec.push(item?);
     }
     Ok(vec)
@@ -35,6 +36,32 @@ pub fn has_room(bytes: usize) -> bool {
     let found = trial.try_reserve_exact(bytes).is_ok();
     black_box(&mut trial);
     found
+}
+
+/// Asks for room ahead of a few small records, such as an `Arc` or a map's node, that cannot do so
+/// themselves. A thread that takes the room in between can still end the process.
+pub fn ensure_room() -> Result<()> {
+    const FEW_RECORDS: usize = 16 << 10;
+    match has_room(FEW_RECORDS) {
+        true => Ok(()),
+        false => Err(out_of_memory(FEW_RECORDS)),
+    }
+}
+
+/// Makes sure that `more` elements can be pushed.
+#[inline]
+pub fn reserve<T>(vec: &mut Vec<T>, more: usize) -> Result<()> {
+    let wanted = vec
+        .len()
+        .saturating_add(more)
+        .saturating_mul(size_of::<T>());
+    vec.try_reserve(more).map_err(|_| out_of_memory(wanted))
+}
+
+/// Makes sure that one more entry can be inserted.
+pub fn reserve_entry<K: Eq + Hash, V>(map: &mut HashMap<K, V>) -> Result<()> {
+    let wanted = (map.len() + 1) * size_of::<(K, V)>();
+    map.try_reserve(1).map_err(|_| out_of_memory(wanted))
 }
 
 /// Linux may be set to grant any request, and then to kill the process that uses it.

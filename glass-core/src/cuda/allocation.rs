@@ -8,6 +8,7 @@ use super::lock;
 use super::order::{Residence, Turn, Users};
 use super::track::Track;
 use crate::Result;
+use crate::heap::{ensure_room, reserve_entry};
 use crate::mode::Mode;
 
 /// A graph that the program has captured may share the memory, and so outlive this.
@@ -24,6 +25,7 @@ struct Memory {
 impl Allocation {
     /// Uninitialised, and counted as written on `track`, which is not capturing.
     pub(super) fn new(context: &Arc<Context>, track: &Arc<Track>, bytes: usize) -> Result<Self> {
+        ensure_room()?;
         let at = |address| {
             let (users, context) = (Mutex::new(Users::new(track)), Arc::clone(context));
             Self(Arc::new(Memory {
@@ -81,6 +83,7 @@ impl Residence for Allocation {
 
     fn acquire(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
         if let Some(needs) = &mut turn.needs {
+            reserve_entry(&mut needs.memory)?;
             needs
                 .memory
                 .entry(self.0.address)
@@ -94,7 +97,9 @@ impl Drop for Memory {
     fn drop(&mut self) {
         let (address, bytes, users) = (self.address, self.bytes, lock(&self.users));
         // SAFETY: nothing more can be queued on the memory, so those are all its users.
-        if bytes > 0 && !unsafe { try_to_free(&self.context, address, bytes, &users) } {
+        let must_wait = bytes > 0 && !unsafe { try_to_free(&self.context, address, bytes, &users) };
+        // With no room to note it, the memory is left to the pool's end.
+        if must_wait && ensure_room().is_ok() {
             let (context, users) = (Arc::clone(&self.context), users.clone());
             // SAFETY: as above, and a chore that has succeeded is not run again.
             self.context

@@ -11,6 +11,7 @@ use super::order::Needs;
 use super::queue::Tools;
 use super::stream::{Capture, captured};
 use crate::Result;
+use crate::heap::ensure_room;
 
 /// `CU_USER_OBJECT_NO_DESTRUCTOR_SYNC`, which is required.
 const NO_DESTRUCTOR_SYNC: u32 = 1;
@@ -31,6 +32,7 @@ impl Kept {
                 "nothing can be queued after an error, or on the default stream,",
             ));
         };
+        ensure_room()?;
         let (driver, what) = (&context.driver, "joining a capture");
         let is_gone = Arc::new(AtomicBool::new(false));
         let flag = Arc::into_raw(Arc::clone(&is_gone)).cast_mut().cast();

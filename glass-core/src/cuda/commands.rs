@@ -7,6 +7,7 @@ use super::api::Handle;
 use super::kernel::{Kernel, Launch, MOST_PARAMS};
 use super::stream::StreamRef;
 use crate::Result;
+use crate::heap::{reserve, try_collect};
 
 #[derive(Clone, Copy)]
 pub struct Command {
@@ -31,7 +32,7 @@ impl Command {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Commands {
     launches: Vec<Command>,
     /// Each launch's in turn, with no gaps.
@@ -48,12 +49,22 @@ impl Commands {
         self.arguments.clear();
     }
 
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            launches: try_collect(self.launches.iter().copied().map(Ok))?,
+            arguments: try_collect(self.arguments.iter().copied().map(Ok))?,
+        })
+    }
+
+    /// A failure leaves the list as it was.
+    ///
     /// # Safety
     /// `addresses` point to a value of each of the kernel's parameters.
-    pub unsafe fn push(&mut self, command: Command, addresses: &[*mut c_void]) {
+    pub unsafe fn push(&mut self, command: Command, addresses: &[*mut c_void]) -> Result<()> {
+        reserve(&mut self.launches, 1)?;
+        reserve(&mut self.arguments, command.sizes().sum())?;
         self.launches.push(command);
         for (size, &address) in command.sizes().zip(addresses) {
-            self.arguments.reserve(size);
             // SAFETY: there is room for the value, all of whose bytes are then initialised.
             unsafe {
                 let len = self.arguments.len();
@@ -63,6 +74,7 @@ impl Commands {
                 self.arguments.set_len(len + size);
             }
         }
+        Ok(())
     }
 
     /// Each command with its arguments.

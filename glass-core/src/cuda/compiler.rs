@@ -7,6 +7,7 @@ use std::{env, ptr};
 use super::api::{Handle, SUCCESS};
 use super::driver::Driver;
 use super::kernel::Module;
+use crate::heap::vec_with_room;
 use crate::{Error, Result, error};
 
 /// `CU_JIT_ERROR_LOG_BUFFER` and its size.
@@ -153,5 +154,7 @@ pub unsafe fn allow_shared(driver: &Driver, function: Handle, bytes: u32) -> Res
 }
 
 fn c_string(text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| error!(Driver, "a kernel's name or text holds a NUL byte"))
+    let mut bytes = vec_with_room(text.len() + 1)?;
+    bytes.extend_from_slice(text.as_bytes());
+    CString::new(bytes).map_err(|_| error!(Driver, "a kernel's name or text holds a NUL byte"))
 }

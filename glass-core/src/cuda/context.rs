@@ -10,6 +10,7 @@ use super::pinned::PinnedMemory;
 use super::pool::Pool;
 use super::postponed::Postponed;
 use super::{compiler, lock};
+use crate::heap::ensure_room;
 use crate::occupancy::Limits;
 use crate::{Result, error};
 
@@ -53,6 +54,7 @@ impl Opened {
 
 impl Context {
     pub fn first_usable() -> Result<Opened> {
+        ensure_room()?;
         let others = 1..entrance::device_count()?;
         Self::open(0).or_else(|reason| {
             let mut usable = others.filter_map(|ordinal| Self::open(ordinal).ok());
@@ -61,6 +63,7 @@ impl Context {
     }
 
     pub fn open(ordinal: usize) -> Result<Opened> {
+        ensure_room()?;
         let count = entrance::device_count()?;
         let missing = || {
             error!(
@@ -75,6 +78,7 @@ impl Context {
     }
 
     pub(super) fn adopt(entrance: Entrance) -> Result<Opened> {
+        ensure_room()?;
         let context = entrance.driver.visit(|| Self::shared(&entrance.driver))?;
         context.postponed.attend();
         let (entrance, target) = (Arc::new(entrance), context.architecture);

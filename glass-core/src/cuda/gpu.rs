@@ -17,6 +17,7 @@ use super::staging::{RESULT_BYTES, Staging};
 use super::stream::{Capture, Stream, captured};
 use super::tape::Tape;
 use super::track::Track;
+use crate::heap::{ensure_room, reserve};
 use crate::home::{Access, Home};
 use crate::mode::Mode;
 use crate::tuning::Tuning;
@@ -56,6 +57,7 @@ impl Workspace {
 
 impl Gpu {
     pub(crate) fn new(gpu: &Opened, tuning: &Tuning) -> Result<Self> {
+        ensure_room()?;
         Self::around(gpu, gpu.entrance.new_stream(&gpu.context.driver)?, tuning)
     }
 
@@ -70,7 +72,8 @@ impl Gpu {
         tuning: &Tuning,
     ) -> Result<Self> {
         let track = Track::new(&context.driver, stream)?;
-        context.pool.register(&track);
+        context.pool.register(&track)?;
+        ensure_room()?;
         Ok(Self {
             workspace: Mutex::default(),
             track,
@@ -157,7 +160,9 @@ impl Gpu {
             track.retire();
             Ok(())
         })?;
-        lock(verdicts).push((name, verdict == 1));
+        let verdicts = &mut *lock(verdicts);
+        reserve(verdicts, 1)?;
+        verdicts.push((name, verdict == 1));
         Ok(verdict == 1)
     }
 

@@ -10,6 +10,7 @@ use super::entrance::Entrance;
 use super::order::Residence;
 use super::{Context, Gpu, Opened, stream};
 use crate::device::Kind;
+use crate::heap::ensure_room;
 use crate::home::Access;
 use crate::memory::{slice_mut_of, slice_of};
 use crate::stream::Backend;
@@ -27,6 +28,7 @@ impl Device {
     /// # Errors
     /// [`Unavailable`](crate::Error::Unavailable) if the driver or the GPU is too old.
     pub fn from_cudarc(context: &Arc<CudaContext>) -> Result<Self> {
+        ensure_room()?;
         Self::on_gpu(Context::adopt(Entrance::of_cudarc(context)?)?)
     }
 

@@ -13,6 +13,7 @@ use super::driver::Driver;
 use super::kernel::{Kernel, Module};
 use super::lock;
 use crate::Result;
+use crate::heap::{ensure_room, has_room, reserve, reserve_entry};
 
 /// A kernel gets more dynamic shared memory than this only by asking.
 const USUAL_SHARED_BYTES: u32 = 48 << 10;
@@ -71,11 +72,13 @@ impl Modules {
         &self,
         kernels: impl Iterator<Item = (&'static Kernel, &'static Module)> + Send,
     ) -> Result<()> {
-        let mut missing = kernels
-            .filter(|(_, module)| lock(&self.slot(module)).functions.is_empty())
-            .peekable();
+        let is_loaded = |module| {
+            self.slot(module)
+                .is_ok_and(|slot| !lock(&slot).functions.is_empty())
+        };
+        let mut missing = kernels.filter(|&(_, module)| !is_loaded(module)).peekable();
         let helpers = match (missing.peek(), &self.driver.api.libraries) {
-            (Some(_), Some(_)) => {
+            (Some(_), Some(_)) if has_room(MOST_COMPILERS * COMPILER_STACK) => {
                 thread::available_parallelism()
                     .map_or(1, usize::from)
                     .min(MOST_COMPILERS)
@@ -92,6 +95,7 @@ impl Modules {
                 }
             }
         };
+        ensure_room()?;
         thread::scope(|scope| {
             let start = |_: &usize| {
                 thread::Builder::new()
@@ -105,12 +109,14 @@ impl Modules {
         lock(&failure).take().map_or(Ok(()), Err)
     }
 
-    fn slot(&self, module: &'static Module) -> Arc<Mutex<Loaded>> {
-        Arc::clone(
-            lock(&self.loaded)
-                .entry(ptr::from_ref(module).addr())
-                .or_default(),
-        )
+    fn slot(&self, module: &'static Module) -> Result<Arc<Mutex<Loaded>>> {
+        let (slots, key) = (&mut *lock(&self.loaded), ptr::from_ref(module).addr());
+        if let Some(slot) = slots.get(&key) {
+            return Ok(Arc::clone(slot));
+        }
+        reserve_entry(slots)?;
+        ensure_room()?;
+        Ok(Arc::clone(slots.entry(key).or_default()))
     }
 
     fn function_by(
@@ -119,7 +125,7 @@ impl Modules {
         module: &'static Module,
         way: Way,
     ) -> Result<Function<'_>> {
-        let slot = self.slot(module);
+        let slot = self.slot(module)?;
         let loaded = &mut *lock(&slot);
         let known = loaded.functions.iter().find(|(k, _)| ptr::eq(*k, kernel));
         let handle = match known {
@@ -142,6 +148,7 @@ impl Modules {
         from: &Module,
         way: Way,
     ) -> Result<Handle> {
+        reserve(&mut loaded.functions, 1)?;
         let Compiled { module, .. } = match loaded.module {
             Some(module) => module,
             None => *loaded
@@ -188,6 +195,8 @@ impl Function<'_> {
                     let query = api.cuOccupancyMaxActiveBlocksPerMultiprocessor;
                     query(blocks, self.handle, threads as i32, shared_bytes as usize)
                 })?;
-        Ok(*lock(known).entry(question).or_insert(blocks.max(1) as u32))
+        let known = &mut *lock(known);
+        reserve_entry(known)?;
+        Ok(*known.entry(question).or_insert(blocks.max(1) as u32))
     }
 }

@@ -13,6 +13,7 @@ use super::driver::Owner;
 use super::stream::{Capture, StreamRef, captured};
 use super::track::Track;
 use crate::Result;
+use crate::heap::reserve;
 use crate::mode::Mode;
 
 /// Memory on a GPU that knows how to take its turn.
@@ -127,6 +128,7 @@ impl Users {
             Mode::Read if self.iter().any(is_this_track) => return Ok(()),
             Mode::Write if self.iter().all(is_this_track) => return Ok(()),
             Mode::Read => {
+                reserve(&mut self.readers, 1)?;
                 turn.wait_for(&self.writer)?;
                 self.readers.retain(|track| !track.is_retired());
                 self.readers.push(Arc::clone(turn.track));

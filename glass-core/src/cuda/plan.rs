@@ -7,6 +7,7 @@ use super::commands::Commands;
 use super::driver::Driver;
 use super::stream::StreamRef;
 use crate::Result;
+use crate::heap::vec_with_room;
 
 pub struct Plan {
     /// What a launch of the executable graph does.
@@ -24,10 +25,10 @@ impl Plan {
     pub unsafe fn build(driver: &Arc<Driver>, commands: &Commands) -> Result<Self> {
         let (what, none) = ("building a graph", Handle::NULL);
         let mut plan = Self {
-            commands: commands.clone(),
+            commands: commands.try_clone()?,
             executable: none,
             graph: none,
-            nodes: Vec::with_capacity(commands.len()),
+            nodes: vec_with_room(commands.len())?,
             driver: Arc::clone(driver),
         };
         // SAFETY: the pointer is to a handle.

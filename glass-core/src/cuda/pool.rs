@@ -6,6 +6,7 @@ use super::api::{Handle, NOT_SUPPORTED, PoolProperties};
 use super::driver::{Attribute, Driver};
 use super::lock;
 use super::track::Track;
+use crate::heap::{reserve, try_collect};
 use crate::{Error, Result, error};
 
 /// After a wait, the pool keeps at most this much that no buffer uses.
@@ -58,10 +59,12 @@ impl Pool {
         })
     }
 
-    pub fn register(&self, track: &Arc<Track>) {
+    pub fn register(&self, track: &Arc<Track>) -> Result<()> {
         let mut tracks = lock(&self.tracks);
         tracks.retain(|track| track.strong_count() > 0);
+        reserve(&mut tracks, 1)?;
         tracks.push(Arc::downgrade(track));
+        Ok(())
     }
 
     /// The address of memory that `track`, which is not capturing, may use from now on.
@@ -155,11 +158,14 @@ impl Pool {
 
     /// Waits for the queued frees, and returns all idle memory to the device.
     fn give_back(&self, pool: Handle) -> Result<()> {
-        let mut tracks: Vec<_> = lock(&self.tracks)
-            .iter()
-            .filter_map(Weak::upgrade)
-            .collect();
-        tracks.extend(lock(&self.collector).clone());
+        let collector = lock(&self.collector).clone();
+        let tracks = try_collect(
+            lock(&self.tracks)
+                .iter()
+                .filter_map(Weak::upgrade)
+                .chain(collector)
+                .map(Ok),
+        )?;
         let mut busy = tracks
             .iter()
             .filter(|track| !track.is_retired() && !track.is_capturing());

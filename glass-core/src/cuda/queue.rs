@@ -8,6 +8,7 @@ use super::context::Context;
 use super::kernel::{Args, Kernel, Launch};
 use super::modules::Function;
 use super::track::Track;
+use crate::heap::reserve;
 use crate::{Result, error};
 
 /// Enough for a reduction's partial results, so that scratch rarely grows.
@@ -43,6 +44,7 @@ impl Queue<'_> {
         {
             return Ok(scratch.ptr());
         }
+        reserve(&mut self.tools.outgrown, self.is_captured.into())?;
         let (old, bytes) = (self.tools.scratch.take(), bytes.max(FIRST_SCRATCH));
         let scratch = if self.is_captured {
             self.tools.outgrown.extend(old);

@@ -8,6 +8,7 @@ use super::commands::Commands;
 use super::driver::Driver;
 use super::plan::Plan;
 use super::stream::StreamRef;
+use crate::heap::reserve;
 use crate::{Error, Result};
 
 /// A run is cut into lists wherever it observes the stream, and each kind of list has a plan.
@@ -62,7 +63,7 @@ impl Tape {
     /// As [`Plan::build`].
     unsafe fn take_plan(&mut self, driver: &Arc<Driver>) -> Option<Plan> {
         let (list, plans) = (&self.unsent, &mut self.plans);
-        if list.len() < FEWEST_COMMANDS {
+        if list.len() < FEWEST_COMMANDS || reserve(plans, 1).is_err() {
             return None;
         }
         if let Some(equal) = plans

@@ -12,6 +12,7 @@ use super::lock;
 use super::stream::{Capture, Event, Stream, StreamRef, captured};
 use super::tape::Tape;
 use crate::Result;
+use crate::heap::ensure_room;
 
 /// A longer list is sent in parts, which bounds its memory and lets the GPU start.
 const LONGEST_LIST: usize = 2048;
@@ -44,6 +45,7 @@ fn this_thread() -> usize {
 impl Track {
     pub fn new(driver: &Arc<Driver>, stream: Stream) -> Result<Arc<Self>> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        ensure_room()?;
         Ok(Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
             tape: Mutex::default(),
@@ -158,7 +160,10 @@ impl Track {
         may_wait: bool,
     ) -> Result<()> {
         let tape = &mut *lock(&self.tape);
-        if !(may_wait && self.is_recording()) {
+        // SAFETY: the caller's promise.
+        let mut record = || unsafe { tape.unsent.push(command, arguments) };
+        // A launch that the list has no room for is sent at once, which means the same.
+        if !(may_wait && self.is_recording() && record().is_ok()) {
             self.send_from(tape)?;
             let Command {
                 kernel,
@@ -171,8 +176,6 @@ impl Track {
                     .launch(kernel.symbol, function, shape, arguments)
             };
         }
-        // SAFETY: the caller's promise.
-        unsafe { tape.unsent.push(command, arguments) };
         match tape.unsent.len() {
             LONGEST_LIST.. => self.send_from(tape),
             _ => Ok(()),

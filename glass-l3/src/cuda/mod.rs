@@ -70,6 +70,7 @@ pub(crate) unsafe fn indexed<T: Scalar>(
 
 /// Loads every kernel that a call can launch on this GPU.
 pub(crate) fn preload(gpu: &Gpu) -> Result<()> {
+    tiled::prepare_tiles()?;
     let tiles = [4, 8]
         .into_iter()
         .flat_map(|bytes| tiled::tiles(gpu, bytes));

@@ -28,6 +28,7 @@ enum Plan {
 /// # Safety
 /// As for this crate's back end. The job has an output with elements, and its C is by columns.
 pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -> Result<()> {
+    tiled::prepare_tiles()?;
     // SAFETY: the caller's promise.
     unsafe {
         if job.sizes()[2] == 0 {

@@ -12,7 +12,7 @@ use super::arguments::{Divisor, grid_length};
 use super::job::Job;
 use crate::product::PANEL;
 pub use plan::{Plan, most_split};
-pub use table::{Tile, tiles};
+pub use table::{Tile, prepare_tiles, tiles};
 
 const _: () = assert!(elements::PANEL as usize == PANEL);
 

@@ -1,8 +1,9 @@
 //! The tile kernels, and which of them a GPU uses.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
-use glass_core::backend::{Gpu, Kernel};
+use glass_core::Result;
+use glass_core::backend::{Gpu, Kernel, ensure_room};
 use glass_ptx::catalogue::l3::{baseline, pipelined, tensor, tensor_test, thin};
 
 use crate::cuda::speeds;
@@ -76,6 +77,20 @@ impl Tile {
         let found = kernels.find(|(_, needed)| suits(needed[0], a) && suits(needed[1], b));
         found.map(|&(kernel, _)| kernel)
     }
+}
+
+/// Builds the tables, if there is room, so that [`tiles`] need not allocate.
+#[inline]
+pub fn prepare_tiles() -> Result<()> {
+    static BUILT: Once = Once::new();
+    if !BUILT.is_completed() {
+        for family in [&BASELINE, &PIPELINED, &TENSOR, &THIN] {
+            ensure_room()?;
+            LazyLock::force(family);
+        }
+        BUILT.call_once(|| {});
+    }
+    Ok(())
 }
 
 /// The tiles for elements of this size. The first call in `f64` may test the tensor cores.

@@ -16,7 +16,7 @@ static LEFT: AtomicIsize = AtomicIsize::new(UNLIMITED);
 
 thread_local! {
     static IS_CALLER: Cell<bool> = const { Cell::new(false) };
-    /// What the thread has just freed. As on a real heap, it can have that again.
+    /// The largest piece that the thread has freed. As on a real heap, it can have that again.
     static FREED: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -49,7 +49,7 @@ unsafe impl GlobalAlloc for FailingAllocator {
     }
 
     unsafe fn dealloc(&self, ptr: *mut u8, layout: Layout) {
-        FREED.set(layout.size());
+        FREED.set(FREED.get().max(layout.size()));
         // SAFETY: the caller's promise.
         unsafe { CountingAllocator.dealloc(ptr, layout) }
     }

@@ -72,9 +72,10 @@ fn every_call_in_a_child_process_survives_each_allocation_failing() {
     });
 }
 
+const SHAPE: Layout = Layout::col_major(2, 2);
+
 #[test]
 fn every_constructor_in_a_child_process_survives_each_allocation_failing() {
-    const SHAPE: Layout = Layout::col_major(2, 2);
     let constructors: [fn(&Stream) -> Result<()>; 8] = [
         |s| s.zeros::<f32>(9).map(drop),
         |s| s.download(&s.upload(&[1u8; 9])?).map(drop),
@@ -107,6 +108,73 @@ fn every_constructor_in_a_child_process_survives_each_allocation_failing() {
 /// Unlike `Device::cpu`, it does not read `GLASS_SIMD` into a string.
 fn level() -> backend::simd::Level {
     backend::simd::Level::available().next().unwrap()
+}
+
+/// Each attempt has a new GPU, on which nothing is loaded or allocated yet.
+#[test]
+fn every_call_on_an_emulated_gpu_in_a_child_process_survives_each_allocation_failing() {
+    in_child_process(&[], || {
+        let (cpu, (_, ordinal, _)) = (Device::cpu().stream().unwrap(), lone_gpu(32 << 20));
+        for call in calls::all::<f32>() {
+            let sizes = match call.kind {
+                Kind::Product => [5, 4, 1100, 1, 1],
+                Kind::Vectors | Kind::Batches | Kind::Columns => [70, 70, 1, 1, 1],
+                _ => [5, 5, 5, 2, 2],
+            };
+            let mut on_cpu = call.operands(&cpu, sizes, true);
+            let before = on_cpu.contents(&cpu);
+            (call.run)(&cpu, &mut on_cpu).unwrap();
+            let after = on_cpu.contents(&cpu);
+            let is_enough = |&allocations: &usize| {
+                let device = Device::cuda(ordinal).unwrap();
+                let (first, second) = (device.stream().unwrap(), device.stream().unwrap());
+                let mut operands = call.operands(&first, sizes, true);
+                let run = || second.graph().run(|s| (call.run)(s, &mut operands));
+                let (outcome, was_refused) = with_heap_for(allocations, run);
+                let what = format!("{} with {allocations} allocations: {outcome:?}", call.name);
+                let expected = match outcome {
+                    Ok(()) => &after,
+                    Err(Error::OutOfMemory(_)) if was_refused => &before,
+                    Err(_) => panic!("{what}"),
+                };
+                operands.contents(&first).assert_same(expected, &what);
+                !was_refused
+            };
+            assert!(
+                (0..).find(is_enough).unwrap() > 0,
+                "{} never allocates",
+                call.name
+            );
+        }
+    });
+}
+
+#[test]
+fn every_constructor_on_an_emulated_gpu_in_a_child_process_survives_each_allocation_failing() {
+    in_child_process(&[], || {
+        let (emulator, ordinal, _) = lone_gpu(32 << 20);
+        let make = || {
+            let s = Device::cuda(ordinal)?.stream()?;
+            let (mut zeros, batch) = (s.zeros::<f32>(4)?, s.upload_batch(&[1f32; 8], SHAPE, 2)?);
+            s.upload_into(&s.pinned::<f32>(4)?[..], &mut zeros)?;
+            ListRef::new(&s, SHAPE, [&zeros])?;
+            IndexList::new(&s, &[0; 9], &[0; 9], &[7; 9])?;
+            s.download(batch.buffer())
+        };
+        let is_enough = |&allocations: &usize| {
+            let (outcome, was_refused) = with_heap_for(allocations, make);
+            match outcome {
+                Ok(ones) => assert_eq!(ones, [1.0; 8]),
+                Err(error) => assert!(
+                    was_refused && matches!(error, Error::OutOfMemory(_)),
+                    "{error}"
+                ),
+            }
+            assert_eq!(emulator.live(ordinal), Default::default());
+            !was_refused
+        };
+        assert!((0..).find(is_enough).unwrap() > 0);
+    });
 }
 
 #[test]
