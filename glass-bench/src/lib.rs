@@ -1,4 +1,4 @@
-//! Benchmarks, studies and tuning for GLASS-rs. `docs/performance.md` and
+//! Benchmarks, studies and tuning for GLASS-rs. `docs/cpu-benchmarks.md` and
 //! `docs/gpu-benchmarks.md` give the method.
 
 mod bench;
