@@ -3,11 +3,11 @@
 mod catalogue;
 mod lint;
 mod listing;
-mod numbering;
 mod nvrtc;
 mod ptxas;
 mod sources;
 mod tools;
+mod variation;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,9 @@ Compiles the kernels, and writes their PTX, their register counts and their cata
 files limits the work to their folders, and ptxas to those files.
   --check     write nothing, and fail if a checked-in file differs
   --ptx-only  skip ptxas and leave the register counts stale, for a quick trial";
+
+/// A kernel is out of date only if none of this many compilations gives it.
+const CHECKED_ATTEMPTS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -140,7 +143,13 @@ impl Generator {
             };
             let outputs = self.root.join(folder.outputs);
             let checked_in = |symbol: &str| fs::read_to_string(outputs.join(file_of(symbol))).ok();
-            let ptx = numbering::settled(&self.tools.compile(source, build)?, checked_in);
+            let attempts = if self.mode == Mode::Check {
+                CHECKED_ATTEMPTS
+            } else {
+                1
+            };
+            let ptx =
+                variation::settled(|| self.tools.compile(source, build), attempts, checked_in)?;
             let most_spilled = source.rules.most_spilled();
             if source.rules != Rules::Waived {
                 lint::check(&ptx, source.rules == Rules::AllButFloatAtomics)?;

@@ -19,7 +19,7 @@ template <typename T, typename Take>
 GLASS_DEVICE T chunk_total(size_t first, unsigned len, Take take) {
     constexpr unsigned HELD = LANE_BYTES / sizeof(T) / WARP;
     T held[HELD] = {};
-#pragma unroll 2
+#pragma unroll 1
     for (unsigned i = thread_in_block() % WARP; i < len; i += HELD * WARP) {
         held[0] = take(held[0], first + i);
         if (HELD == 2 && i + WARP < len) held[HELD - 1] = take(held[HELD - 1], first + i + WARP);

@@ -15,7 +15,7 @@ GLASS_DEVICE void exchange_best(Pivot<T>& best, unsigned nearest) {
 }
 
 #if __CUDA_ARCH__ >= 800
-// The same for a whole warp, in a third of the time. It compares a rank's halves in turn.
+// The same for a whole warp, with no loop. It compares a rank's halves in turn.
 template <typename T>
 GLASS_DEVICE unsigned best_row_of_warp(Pivot<T> best) {
     const int high = best.rank >> (8 * sizeof(T) - 32);

@@ -1,29 +1,44 @@
-//! NVRTC now and then numbers a kernel's registers differently from one run to the next, with the
-//! moves that set them in another order. Such a kernel keeps its checked-in text.
+//! NVRTC's output for one source varies a little from run to run. It may number a kernel's registers
+//! differently, with the moves that set them in another order, and more rarely simplifies it differently.
 
 use std::collections::HashMap;
 
+use anyhow::Result;
+
 use crate::listing::Listing;
 
-/// `checked_in` gives the text of the file that holds a kernel, by its symbol.
-pub fn settled(ptx: &str, checked_in: impl Fn(&str) -> Option<String>) -> String {
-    let mut text = ptx.to_owned();
-    for entry in Listing::parse(ptx)
-        .iter()
-        .flat_map(|listing| &listing.entries)
-    {
+/// The first of `compile`'s outputs, in which a kernel keeps its checked-in text if any of `attempts`
+/// gives that, up to numbering. `checked_in` gives the text of the file that holds a symbol's kernel.
+pub fn settled(
+    mut compile: impl FnMut() -> Result<String>,
+    attempts: usize,
+    checked_in: impl Fn(&str) -> Option<String>,
+) -> Result<String> {
+    let mut outputs = vec![compile()?];
+    let (first, mut text) = (outputs[0].clone(), outputs[0].clone());
+    for entry in &Listing::parse(&first)?.entries {
         let file = checked_in(entry.symbol).unwrap_or_default();
-        let kernels = Listing::parse(&file)
-            .map(|listing| listing.entries)
-            .unwrap_or_default();
-        let old = kernels.iter().find(|old| old.symbol == entry.symbol);
-        if let Some(old) = old.filter(|old| old.lines != entry.lines)
-            && renumbered(&old.lines) == renumbered(&entry.lines)
-        {
-            text = text.replacen(&entry.lines.join("\n"), &old.lines.join("\n"), 1);
+        let Some(old) = kernel_in(&file, entry.symbol).filter(|old| *old != entry.lines) else {
+            continue;
+        };
+        for attempt in 0..attempts {
+            if attempt == outputs.len() {
+                outputs.push(compile()?);
+            }
+            if kernel_in(&outputs[attempt], entry.symbol)
+                .is_some_and(|new| renumbered(&new) == renumbered(&old))
+            {
+                text = text.replacen(&entry.lines.join("\n"), &old.join("\n"), 1);
+                break;
+            }
         }
     }
-    text
+    Ok(text)
+}
+
+fn kernel_in<'a>(ptx: &'a str, symbol: &str) -> Option<Vec<&'a str>> {
+    let mut entries = Listing::parse(ptx).ok()?.entries.into_iter();
+    Some(entries.find(|entry| entry.symbol == symbol)?.lines)
 }
 
 /// The lines, with registers numbered as they first appear outside a move, and each run of moves sorted.
@@ -62,7 +77,12 @@ fn register_class(word: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::settled;
+    /// With the outputs of successive attempts.
+    fn settled(outputs: &[&String], old: Option<&String>) -> String {
+        let mut next = outputs.iter();
+        let compile = || Ok(next.next().unwrap().to_string());
+        super::settled(compile, outputs.len(), |_| old.cloned()).unwrap()
+    }
 
     fn kernel(body: &str) -> String {
         format!(
@@ -72,15 +92,15 @@ mod tests {
     }
 
     #[test]
-    fn only_a_renumbered_kernel_keeps_its_text() {
+    fn only_a_kernel_that_some_attempt_gives_keeps_its_text() {
         let old = kernel(
             "mov.u32 %r1, 1; mov.u32 %r2, %tid.x; sub.s32 %r3, %r1, %r2; st.u32 [%rd1], %r3;",
         );
         let same = kernel(
             "mov.u32 %r1, %tid.x; mov.u32 %r3, 1; sub.s32 %r2, %r3, %r1; st.u32 [%rd1], %r2;",
         );
-        assert_eq!(settled(&same, |_| Some(old.clone())), old);
-        assert_eq!(settled(&same, |_| None), same);
+        assert_eq!(settled(&[&same], Some(&old)), old);
+        assert_eq!(settled(&[&same], None), same);
         for (from, to) in [
             ("%r1, %r2;", "%r2, %r1;"),
             ("%r1, 1;", "%r1, 2;"),
@@ -89,7 +109,8 @@ mod tests {
         ] {
             let changed = old.replace(from, to);
             assert_ne!(changed, old);
-            assert_eq!(settled(&changed, |_| Some(old.clone())), changed);
+            assert_eq!(settled(&[&changed, &changed], Some(&old)), changed);
+            assert_eq!(settled(&[&changed, &same], Some(&old)), old);
         }
     }
 }
