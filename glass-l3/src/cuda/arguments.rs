@@ -38,6 +38,15 @@ impl Operand {
         self.row_stride == 1 || self.col_stride == 1
     }
 
+    /// Whether its members lie closer together than the elements of one do, as in a structure of arrays.
+    pub fn is_interleaved(&self) -> bool {
+        let within = self
+            .row_stride
+            .unsigned_abs()
+            .min(self.col_stride.unsigned_abs());
+        (1..within).contains(&self.inner_stride.unsigned_abs())
+    }
+
     /// Whether its columns are contiguous or, if no lines are, are the closer knit.
     pub fn is_by_columns(&self) -> bool {
         match self.is_in_lines() {

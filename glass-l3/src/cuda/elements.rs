@@ -13,9 +13,14 @@ const MOST_GRID_YZ: usize = 65_535;
 
 /// The shape that `for_each_element` in `elements.cu` takes.
 pub fn shape(batch: &Batch) -> Result<Launch> {
+    shape_within(batch, THREADS)
+}
+
+/// The same, with at most `most` of a block's threads on one matrix.
+fn shape_within(batch: &Batch, most: usize) -> Result<Launch> {
     let ([m, n, _], count) = (batch.sizes.map(|size| size as usize), batch.count as usize);
-    let rows = m.min(THREADS);
-    let cols = n.min(THREADS / rows);
+    let rows = m.min(most);
+    let cols = n.min(most / rows);
     let members = count.min(THREADS / (rows * cols)).min(MOST_BLOCK_Z);
     let [down, across] =
         [m.div_ceil(rows), n.div_ceil(cols)].map(|blocks| blocks.min(MOST_GRID_YZ) as u32);
@@ -61,7 +66,21 @@ pub unsafe fn copy<T: Scalar>(
 ) -> Result<()> {
     let mut by_thread = batch;
     by_thread.sizes[1] = batch.sizes[1].div_ceil(COPIED_COLS.into());
-    let (kernel, shape) = (gpu.load(COPY_MATRICES.of::<T>())?, shape(&by_thread)?);
+    // Where members interleave, a warp spans several of them, so that it writes whole sectors.
+    let [from, _, to] = batch
+        .operands
+        .map(|operand| batch.count >= 8 && operand.is_interleaved());
+    let most = if to {
+        4
+    } else if from {
+        8
+    } else {
+        THREADS
+    };
+    let (kernel, shape) = (
+        gpu.load(COPY_MATRICES.of::<T>())?,
+        shape_within(&by_thread, most)?,
+    );
     let lists = u32::from(lists.from) * FROM_LIST + u32::from(lists.to) * TO_LIST;
     // SAFETY: the kernel guards every edge, and the caller vouches for the operands.
     gpu.enqueue(accesses, |queue| unsafe {

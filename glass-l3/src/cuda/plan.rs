@@ -47,8 +47,8 @@ pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -
     unsafe { plan.run(gpu, accesses, job, wide) }
 }
 
-/// Only tiles need lines. So operands are copied only if tiles would take the copies, or if no other
-/// kernel can reach this far.
+/// Only tiles need lines. So operands are copied only if tiles would take the copies, if no other
+/// kernel can reach this far, or if a long batch interleaves.
 #[cold]
 unsafe fn run_at_any_strides<T: Scalar>(
     gpu: &Gpu,
@@ -59,6 +59,9 @@ unsafe fn run_at_any_strides<T: Scalar>(
     let packed = job.with_copies(operands.map(|matrices| matrices.packed(0)));
     let in_place = match Plan::choose(gpu, &packed, &packed.joined().unwrap_or(packed)) {
         Some(Plan::Tiled(_)) => None,
+        _ if !job.is_indexed() && operands.iter().any(repacked::Matrices::is_quicker_copied) => {
+            None
+        }
         _ => Plan::choose(gpu, job, job),
     };
     // SAFETY: the caller's promise, and the copies are of the job's own operands.

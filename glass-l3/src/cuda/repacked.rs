@@ -32,6 +32,14 @@ impl Matrices {
         })
     }
 
+    /// A block of the other kernels holds too few large members to use whole sectors of interleaved
+    /// ones. The bounds are from the `layouts` benchmark on an H200.
+    pub fn is_quicker_copied(&self) -> bool {
+        let (size, [outer, inner]) = (self.shape[0] * self.shape[1], self.distinct());
+        let is_long = size > 32 && size.saturating_mul(outer * inner) >= 1 << 20;
+        is_long && !self.is_list && !self.operand.is_in_lines() && self.operand.is_interleaved()
+    }
+
     /// The bytes of the copy, and of the table that a list's copy has after it. They saturate.
     fn bytes<T>(&self) -> [usize; 2] {
         if self.operand.is_in_lines() {

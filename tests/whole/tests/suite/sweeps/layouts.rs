@@ -1,7 +1,9 @@
 //! At any strides, a call has the bits that packed copies give, and leaves the gaps alone.
 
 use glass_l3::{BatchMut, BatchRef, Buffer, Device, Layout, MatMut, Result, Stream};
-use glass_testkit::{Rng, TestScalar, check, cpu_streams, factors, streams};
+use glass_testkit::{
+    Rng, TestScalar, Values, assert_same_bits, check, cpu_streams, factors, gpu_stream, streams,
+};
 use proptest::prelude::*;
 
 use super::calls::{self, Call, Kind};
@@ -210,4 +212,20 @@ fn steps_too_long_for_the_small_kernels_reach_the_right_elements_on_the_emulator
     )?;
     assert_eq!(corners(&c), [8.0, 12.0, 18.0, 26.0]);
     Ok(())
+}
+
+#[test]
+fn a_long_interleaved_batch_has_the_cpus_bits_on_a_gpu() {
+    const COUNT: usize = 10_491;
+    let numbers = Rng(3).fill::<f32>(100 * COUNT, Values::Uniform);
+    let interleaved = Layout::strided(10, 10, COUNT as isize, 10 * COUNT as isize);
+    let [on_gpu, on_cpu] = [gpu_stream(), Device::cpu().stream().unwrap()].map(|s| {
+        let (inputs, mut out) = (s.upload(&numbers).unwrap(), s.upload(&numbers).unwrap());
+        let a = BatchRef::strided(&inputs, interleaved, COUNT, 1).unwrap();
+        let b = BatchRef::packed(&inputs, Layout::col_major(1, 10), COUNT).unwrap();
+        let c = BatchMut::strided(&mut out, interleaved, COUNT, 1).unwrap();
+        glass_l3::gemm_batched(&s, 0.7, a.block(.., 3..4).unwrap(), b, 0.5, c).unwrap();
+        s.download(&out).unwrap()
+    });
+    assert_same_bits(&on_gpu, &on_cpu, "C");
 }
