@@ -104,10 +104,8 @@ fn a_table_is_written_in_the_version_1_format() {
 
 #[test]
 fn the_stored_version_1_table_loads_on_its_emulated_gpu() {
-    let (device, folder) = (device(), env!("CARGO_MANIFEST_DIR"));
-    device
-        .load_tuning(format!("{folder}/tests/fixtures/tuning-1.txt"))
-        .unwrap();
+    let device = device();
+    load(&device, include_str!("../fixtures/tuning-1.txt")).unwrap();
     assert_eq!(choices(&device.stream().unwrap()), sample_choices());
 }
 
