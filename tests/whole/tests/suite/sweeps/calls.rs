@@ -134,9 +134,6 @@ calls! {
     Vectors "" min: l1::min(s, o.x.vector()?).map(|value| o.value = number::<T>(value));
     Vectors "" max: l1::max(s, o.x.vector()?).map(|value| o.value = number::<T>(value));
     Vectors "" iamax: l1::iamax(s, o.x.vector()?).map(|index| o.value = position(index));
-    Vectors "" argmin: l1::argmin(s, o.x.vector()?).map(|index| o.value = position(index));
-    Vectors "z" fill: l1::fill(s, o.alpha, o.z.vector_mut()?);
-    Vectors "z" mul: l1::mul(s, o.x.vector()?, o.z.vector_mut()?);
     Vectors "z" axpy: l1::axpy(s, o.alpha, o.x.vector()?, o.z.vector_mut()?);
     Vectors "z" scal: l1::scal(s, o.alpha, o.z.vector_mut()?);
     Vectors "z" copy: l1::copy(s, o.x.vector()?, o.z.vector_mut()?);
@@ -145,11 +142,6 @@ calls! {
     Vectors "z" clamp: l1::clamp(s, T::of(-0.5), T::of(0.5), o.z.vector_mut()?);
     Vectors "z" clamp_by: l1::clamp_by(s, o.x.vector()?, o.y.vector()?, o.z.vector_mut()?);
     Columns "z" dot_batched: l1::dot_batched(s, o.x.matrix()?, o.y.matrix()?, o.z.vector_mut()?);
-    Columns "z" sum_batched: l1::sum_batched(s, o.x.matrix()?, o.z.vector_mut()?);
-    Columns "y" axpy_batched: l1::axpy_batched(s, o.z.vector()?, o.x.matrix()?, o.y.matrix_mut()?);
-    Columns "y" scal_batched: l1::scal_batched(s, o.z.vector()?, o.y.matrix_mut()?);
-    Columns "y" copy_matrix: l1::copy_matrix(s, o.x.matrix()?, o.y.matrix_mut()?);
-    Squares "z" copy_batched: l1::copy_batched(s, o.x.view()?, o.z.view_mut()?);
     Columns "z" nrm2_batched: l1::nrm2_batched(s, o.x.matrix()?, o.z.vector_mut()?);
     Columns "z" sum_batched: l1::sum_batched(s, o.x.matrix()?, o.z.vector_mut()?);
     Columns "z" asum_batched: l1::asum_batched(s, o.x.matrix()?, o.z.vector_mut()?);

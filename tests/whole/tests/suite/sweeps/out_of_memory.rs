@@ -177,6 +177,70 @@ fn every_constructor_on_an_emulated_gpu_in_a_child_process_survives_each_allocat
     });
 }
 
+/// Their operands have one element, which the table of calls has no place for.
+#[test]
+fn scalars_in_memory_on_the_cpu_and_an_emulated_gpu_in_a_child_process_survive_each_allocation_failing()
+ {
+    type Run = fn(&Stream, &mut Buffer<f32>, &mut Buffer<f32>, &mut Buffer<u64>) -> Result<()>;
+    const LEN: usize = 300_000;
+    let calls: [Run; 11] = [
+        |s, x, out, _| glass_l1::sum_into(s, &*x, out),
+        |s, x, out, _| glass_l1::asum_into(s, &*x, out),
+        |s, x, out, _| glass_l1::dot_into(s, &*x, &*x, out),
+        |s, x, out, _| glass_l1::nrm2_into(s, &*x, out),
+        |s, x, out, _| glass_l1::min_into(s, &*x, out),
+        |s, x, out, _| glass_l1::max_into(s, &*x, out),
+        |s, x, _, index| glass_l1::iamax_into(s, &*x, index),
+        |s, x, _, index| glass_l1::argmin_into(s, &*x, index),
+        |s, x, _, index| glass_l1::argmax_into(s, &*x, index),
+        |s, x, alpha, _| glass_l1::scal_by(s, &*alpha, x),
+        |s, x, alpha, _| {
+            let (x, y) = x.slice_mut(..)?.split_at_mut(LEN / 2)?;
+            glass_l1::axpy_by(s, &*alpha, &x, y)
+        },
+    ];
+    in_child_process(&[], || {
+        let (numbers, (_, ordinal, _)) = (vec![0.5; LEN], lone_gpu(32 << 20));
+        let attempt = |on_gpu: bool, run: Run, allocations| {
+            let device = if on_gpu {
+                Device::cuda(ordinal).unwrap()
+            } else {
+                Device::cpu()
+            };
+            let s = device.stream().unwrap();
+            let (mut x, mut one) = (s.upload(&numbers).unwrap(), s.upload(&[3.0]).unwrap());
+            let mut index = s.upload(&[7]).unwrap();
+            let work = || run(&s, &mut x, &mut one, &mut index);
+            let (outcome, was_refused) = in_pool(2, || with_heap_for(allocations, work));
+            let last = s.download(x.slice(LEN - 1..).unwrap()).unwrap()[0];
+            let outputs = (
+                last,
+                s.download(&one).unwrap()[0],
+                s.download(&index).unwrap()[0],
+            );
+            (outcome, was_refused, outputs)
+        };
+        for (run, on_gpu) in calls
+            .into_iter()
+            .flat_map(|run| [(run, false), (run, true)])
+        {
+            let (before, after) = ((0.5, 3.0, 7), attempt(false, run, 1 << 20).2);
+            assert_ne!(before, after);
+            for allocations in 0.. {
+                let (outcome, was_refused, outputs) = attempt(on_gpu, run, allocations);
+                match outcome {
+                    Ok(()) => assert_eq!(outputs, after),
+                    Err(Error::OutOfMemory(_)) if was_refused => assert_eq!(outputs, before),
+                    Err(error) => panic!("{error}"),
+                }
+                if !was_refused {
+                    break;
+                }
+            }
+        }
+    });
+}
+
 #[test]
 fn a_full_emulated_gpu_gives_an_error_with_nothing_written() {
     let (_, _, device) = lone_gpu(32 << 20);
