@@ -12,8 +12,8 @@ pub(super) struct Package {
     name: &'static str,
     /// Its place in a checkout.
     folder: &'static str,
-    /// What the names of those tests start with.
-    pub prefix: &'static str,
+    /// The module that holds those tests, or nothing if they are in any.
+    pub module: &'static str,
     /// Whether they exercise the library's kernels, and so run for each build and under a sanitizer.
     pub tests_the_library: bool,
 }
@@ -22,7 +22,7 @@ const fn library(name: &'static str) -> Package {
     Package {
         name,
         folder: name,
-        prefix: "",
+        module: "",
         tests_the_library: true,
     }
 }
@@ -37,14 +37,14 @@ static PACKAGES: [Package; 6] = [
         ..library("glass-tests")
     },
     Package {
-        prefix: "gpu",
+        module: "gpu::",
         tests_the_library: false,
         ..library("glass-bench")
     },
     Package {
         name: "glass-emulator",
         folder: "ptx/emulator",
-        prefix: "isa::",
+        module: "isa::",
         tests_the_library: false,
     },
 ];

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::binaries::{self, Binary};
 use crate::Bench;
 
-/// The tests with this in their names need the emulator's counters or faults.
-const EMULATOR_ONLY: &str = "emulat";
+/// The module of the tests that need the emulator's counters or faults.
+const EMULATOR_ONLY: &str = "emulated::";
 /// Each binary runs its tests on all cores, and each has a context on the GPU.
 const CORES_PER_JOB: usize = 2;
 
@@ -21,7 +21,7 @@ const CORES_PER_JOB: usize = 2;
 #[derive(Debug, clap::Args)]
 #[group(id = "suites")]
 pub(super) struct Args {
-    /// Run only the tests whose `binary::name` has one of these in it, such as `glass-l1` or `gpu_header`
+    /// Run only the tests whose `binary::name` has one of these in it, such as `glass-l1` or `gpu::header`
     #[arg(long, value_name = "TEXT", value_delimiter = ',')]
     tests: Vec<String>,
     /// The builds of the kernels to test [default: the best, and on hardware each older one]
@@ -156,8 +156,8 @@ fn tests_of(binary: &Binary, wanted: &[String]) -> Result<Vec<String>> {
     );
     let is_chosen = |test: &&str| {
         let whole = format!("{}::{test}", binary.name);
-        test.starts_with(binary.package.prefix)
-            && !test.contains(EMULATOR_ONLY)
+        test.starts_with(binary.package.module)
+            && !test.starts_with(EMULATOR_ONLY)
             && (wanted.is_empty() || wanted.iter().any(|text| whole.contains(text)))
     };
     let text = String::from_utf8_lossy(&listing.stdout);

@@ -2,15 +2,8 @@
 
 mod commands;
 mod damaged_reports;
-mod emulated_tiling;
-mod emulated_timing;
-mod emulated_tune;
-mod gpu_cases;
-mod gpu_check;
-mod gpu_reports;
-mod gpu_selection;
-mod header;
-mod ladder;
+mod emulated;
+mod gpu;
 mod peers;
 mod reports;
 mod selection;

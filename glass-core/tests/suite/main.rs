@@ -1,15 +1,9 @@
 //! The core's behaviour, on the CPU and on the emulated driver.
 
-mod buffers;
-mod float_mode;
-mod gpu_tuning;
-mod occupancy;
-mod parts;
-mod settings;
-mod simd;
-mod strides;
-mod threads;
-mod views;
+mod emulated;
+mod gpu;
+mod native;
+mod portable;
 
 #[global_allocator]
 static ALLOCATOR: glass_testkit::CountingAllocator = glass_testkit::CountingAllocator;

@@ -1,14 +1,15 @@
 //! The tests of the matrix products and the solvers.
 
-mod batch_cpu;
-mod batched;
-mod gemm;
-mod gemm_case;
-mod gemm_edges;
-mod gemm_gpu;
-mod gemm_paths;
-mod gpu_tuning;
-mod solvers;
+mod case;
+mod emulated;
+mod every_call;
+mod gpu;
+mod large;
+mod native;
+mod pool;
+mod portable;
+mod systems;
+mod tuned;
 
 #[global_allocator]
 static ALLOCATOR: glass_testkit::CountingAllocator = glass_testkit::CountingAllocator;

@@ -1,6 +1,7 @@
 //! The emulator's tests, which drive it through cudarc as a user would.
 
 mod async_copies;
+mod choices;
 mod control;
 mod counters;
 mod driver;

@@ -8,7 +8,7 @@ use glass_l1::{self as l1, Buffer, Graph, Layout, MatMut, MatRef, Result, Stream
 use glass_l3::{self as l3, BatchMut, BatchRef, IndexList, ListMut, ListRef};
 use glass_testkit::{Rng, Values, assert_same_bits, check, streams, values};
 
-use crate::gpu_cudarc::{ONE_THREAD, users_kernel};
+use crate::gpu::cudarc::{ONE_THREAD, users_kernel};
 
 /// Enough for a reduction of several blocks.
 const LEN: usize = 20_000;

@@ -2,15 +2,8 @@
 
 mod arrays;
 mod copies;
-mod emulated_failures;
-mod emulated_graphs;
-mod emulated_machines;
-mod emulated_memory;
-mod gpu_capture;
-mod gpu_contexts;
-mod gpu_cudarc;
-mod gpu_stalls;
-mod gpu_streams;
+mod emulated;
+mod gpu;
 mod graph_property;
 mod no_threads;
 mod released_bits;

@@ -1,10 +1,10 @@
 //! Graphs and capture. With `GLASS_TEST_DEVICES=hardware` a real driver is held to the same rules.
 
-use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use cudarc::driver::sys::{self, CUresult::*, CUstreamCaptureMode::*};
+use cudarc::driver::sys;
+use cudarc::driver::sys::CUresult::*;
+use cudarc::driver::sys::CUstreamCaptureMode::*;
 use cudarc::driver::{CudaGraph, DriverError, result};
 
 use crate::gpu::{Gpu, shape};
@@ -14,7 +14,7 @@ use crate::snippet::module;
 const APPEND: &str = "ld.global.b32 r, [base]; cvt.u32.u64 s, other; mad.lo.u32 r, r, 10, s; st.global.b32 [base], r;";
 
 impl Gpu {
-    fn capture(&self, work: impl FnOnce()) -> Result<CudaGraph, DriverError> {
+    pub fn capture(&self, work: impl FnOnce()) -> Result<CudaGraph, DriverError> {
         self.stream
             .begin_capture(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
         work();
@@ -24,7 +24,7 @@ impl Gpu {
 }
 
 /// The word after two launches of a graph that appends 1 and 2, or 3 at its second launch.
-fn built_by_hand(gpu: &Gpu, is_chain: bool) -> u32 {
+pub fn built_by_hand(gpu: &Gpu, is_chain: bool) -> u32 {
     let word = gpu.zeros::<u32>(1);
     let ptx = std::ffi::CString::new(module(APPEND)).unwrap();
     let (mut graph, mut executable, mut nodes) = (null_mut(), null_mut(), [null_mut(); 2]);
@@ -73,12 +73,6 @@ fn built_by_hand(gpu: &Gpu, is_chain: bool) -> u32 {
 #[test]
 fn an_update_or_a_destruction_leaves_queued_launches_alone() {
     assert_eq!(built_by_hand(&Gpu::emulated_or_real(), true), 1213);
-}
-
-#[test]
-fn emulated_nodes_with_no_dependency_run_in_any_order() {
-    let gpu = Gpu::new();
-    assert!((0..20).any(|_| built_by_hand(&gpu, false) != 1213));
 }
 
 #[test]
@@ -160,34 +154,4 @@ fn a_forked_stream_must_rejoin_the_capture() {
         side.memset_zeros(&mut word).unwrap();
     });
     assert_eq!(graph.err().unwrap().0, CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
-}
-
-#[test]
-fn an_emulated_user_object_outlives_its_graph_and_the_launches() {
-    static DESTROYED: AtomicBool = AtomicBool::new(false);
-    extern "C" fn destroy(_: *mut c_void) {
-        DESTROYED.store(true, SeqCst);
-    }
-    let gpu = Gpu::new();
-    // SAFETY: each pointer is to a local of the right type, or may be null.
-    let graph = gpu.capture(|| unsafe {
-        let (mut status, mut graph, mut object) = (std::mem::zeroed(), null_mut(), null_mut());
-        let (stream, none) = (gpu.stream.cu_stream(), null_mut());
-        sys::cuStreamGetCaptureInfo_v2(
-            stream,
-            &raw mut status,
-            null_mut(),
-            &raw mut graph,
-            none,
-            null_mut(),
-        );
-        sys::cuUserObjectCreate(&raw mut object, null_mut(), Some(destroy), 1, 1);
-        sys::cuGraphRetainUserObject(graph, object, 1, 1)
-            .result()
-            .unwrap();
-    });
-    graph.unwrap().launch().unwrap();
-    assert!(!DESTROYED.load(SeqCst));
-    gpu.stream.synchronize().unwrap();
-    assert!(DESTROYED.load(SeqCst));
 }

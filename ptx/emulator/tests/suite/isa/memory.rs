@@ -140,14 +140,6 @@ fn special_registers_describe_a_three_dimensional_launch() {
     )]);
 }
 
-/// On a GPU it is the warp's place in its SM, which the ISA leaves open.
-#[test]
-fn the_emulated_warp_id_counts_within_the_block() {
-    let body = "mov.u32 r, %warpid; st.global.b32 [own], r;";
-    let words = Gpu::new().snippet(shape(1, 70), 0, body).unwrap();
-    assert!(words[..70].iter().copied().eq((0..70).map(|t| t / 32)));
-}
-
 #[test]
 fn parameters_variables_and_calls_carry_their_values() {
     let ptx = ".version 7.8 .target sm_60 .address_size 64

@@ -1,8 +1,6 @@
-use glass_emulator::{DeviceOptions, Profile};
-
 use crate::gpu::{Gpu, shape};
 
-const SHAPES: [(usize, usize); 4] = [(8, 4), (16, 4), (16, 8), (16, 16)];
+pub const SHAPES: [(usize, usize); 4] = [(8, 4), (16, 4), (16, 8), (16, 16)];
 
 /// A lane's registers are consecutive in memory: those of A, of B, then of C, which D replaces.
 fn module(m: usize, k: usize) -> String {
@@ -30,7 +28,7 @@ fn module(m: usize, k: usize) -> String {
 }
 
 /// Whether the product has the bits of a chain of fused multiply-adds over `order`.
-fn is_chain(gpu: &Gpu, (m, k): (usize, usize), order: &[usize]) -> bool {
+pub fn is_chain(gpu: &Gpu, (m, k): (usize, usize), order: &[usize]) -> bool {
     let value = |seed: usize| (seed as f64 * 0.7).sin() * 3_f64.powi(seed as i32 % 7);
     let a = |row: usize, col: usize| value(row * 16 + col);
     let b = |row: usize, col: usize| value(300 + row * 8 + col);
@@ -72,14 +70,5 @@ fn a_product_is_a_chain_of_multiply_adds_in_rising_k() {
         .filter(|&(m, _)| m == 8 || capability >= (9, 0))
     {
         assert!(is_chain(&gpu, (m, k), &Vec::from_iter(0..k)), "m{m}n8k{k}");
-    }
-}
-
-#[test]
-fn an_emulated_device_can_sum_in_another_order() {
-    let gpu = Gpu::with(DeviceOptions::new(Profile::H100).reordered_mma());
-    for (m, k) in SHAPES {
-        assert!(!is_chain(&gpu, (m, k), &Vec::from_iter(0..k)));
-        assert!(is_chain(&gpu, (m, k), &Vec::from_iter((0..k).rev())));
     }
 }

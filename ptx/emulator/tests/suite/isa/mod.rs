@@ -5,11 +5,11 @@ mod async_copy;
 mod bits;
 mod conversion;
 mod float;
-mod graphs;
+pub mod graphs;
 mod integer;
 mod memory;
-mod mma;
-mod warp;
+pub mod mma;
+pub mod warp;
 
 use crate::gpu::{Gpu, shape};
 

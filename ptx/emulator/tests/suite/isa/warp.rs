@@ -3,7 +3,7 @@ use crate::snippet::passes;
 
 /// Runs `code` on one block, and compares each thread's `r`.
 #[track_caller]
-fn check(threads: u32, code: &str, expected: impl Fn(u32) -> u32) {
+pub fn check(threads: u32, code: &str, expected: impl Fn(u32) -> u32) {
     let body = format!("{code}; st.global.b32 [own], r;");
     let words = match on_hardware() {
         true => Gpu::emulated_or_real()
@@ -120,19 +120,4 @@ fn a_barrier_can_tally_the_block() {
         &format!("{vote}; barrier.red.or.pred p, 0, q; selp.b32 r, 1, 0, p"),
         |_| 1,
     );
-}
-
-/// The ISA leaves it to the compiler where lanes meet.
-#[test]
-fn emulated_divergent_lanes_meet_again_wherever_the_code_lies() {
-    let split = "setp.lt.u32 p, t, 8; @p bra LOW; activemask.b32 r; bra.uni END; LOW: activemask.b32 r; END:";
-    check(32, &format!("{split} mov.b32 s, r"), |t| {
-        if t < 8 { 0xff } else { !0xff }
-    });
-    check(32, &format!("{split} activemask.b32 r"), |_| u32::MAX);
-    let out_of_line = "setp.lt.u32 p, t, 8; @p bra FAR; BACK: activemask.b32 r; bra.uni END; FAR: bra.uni BACK; END: mov.b32 s, r";
-    check(32, out_of_line, |_| u32::MAX);
-    let uneven_loop = "mov.b32 s, 0; bra.uni TEST; DONE: activemask.b32 r; bra.uni END;
-        TEST: setp.ge.u32 p, s, t; @p bra DONE; add.u32 s, s, 1; bra.uni TEST; END: add.u32 r, r, s";
-    check(32, uneven_loop, |t| t.wrapping_sub(1));
 }

@@ -1,0 +1,3 @@
+//! Tests that need the emulator's counters, faults or devices.
+
+mod devices;

@@ -1,0 +1,3 @@
+//! Tests that need a GPU, real or emulated.
+
+pub mod tuning;

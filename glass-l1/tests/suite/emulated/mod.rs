@@ -1,0 +1,4 @@
+//! Tests that need the emulator's counters, faults or devices.
+
+mod batched;
+mod costs;

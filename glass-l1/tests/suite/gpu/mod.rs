@@ -1,0 +1,4 @@
+//! Tests that need a GPU, real or emulated.
+
+mod mistakes;
+mod reductions;

@@ -1,0 +1,3 @@
+//! Cases that are large to fill a cache or to occupy threads: qemu runs them, and valgrind would take too long.
+
+mod threads;

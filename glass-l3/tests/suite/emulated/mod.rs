@@ -1,0 +1,7 @@
+//! Tests that need the emulator's counters, faults or devices.
+
+mod batched;
+mod examples;
+mod solvers;
+mod tiles;
+mod tuning;

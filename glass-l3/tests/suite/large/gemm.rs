@@ -1,0 +1,122 @@
+//! Shapes that reach the CPU's blocks and threads, for L2 caches of up to 2 MiB.
+
+use glass_l3::{Device, Layout, MatMut, MatRef, Stream, gemm};
+use glass_testkit::{
+    Placement, Rng, TestScalar, Values, allocations_in, assert_same_bits, cpu_streams, in_pool,
+};
+use rayon::prelude::*;
+
+use crate::case::{Case, every_order};
+use crate::portable::gemm::paths::assert_in_every_order;
+
+fn cpu_stream() -> Stream {
+    Device::cpu().stream().unwrap()
+}
+
+#[test]
+fn several_blocks_of_a_pass_over_one_copy_of_b() {
+    assert_in_every_order([270, 9, 1030], 200);
+}
+
+#[test]
+fn several_blocks_of_b_pass_one_block_of_a() {
+    assert_in_every_order([7, 300, 1030], 0);
+}
+
+#[test]
+fn a_b_larger_than_the_cache_is_prefetched_harmlessly() {
+    let case = Case::<f64>::plain([33, 270, 1024]);
+    case.assert_on(&cpu_streams(), [Placement::default(); 3]);
+}
+
+#[test]
+fn panels_on_different_threads_are_applied_in_order() {
+    in_pool(2, || {
+        assert_in_every_order([9, 7, 9000], 0);
+        assert_in_every_order([70, 1, 9000], 1);
+    });
+}
+
+/// The chains of so many panels do not fit in scratch memory at once.
+#[test]
+fn panels_are_shared_out_in_several_rounds() {
+    assert_threads_and_orders_agree([61, 30, 80_000]);
+}
+
+#[test]
+fn a_b_too_large_to_copy_at_once_is_copied_in_parts() {
+    assert_threads_and_orders_agree([135, 2100, 1030]);
+}
+
+/// For shapes that are too slow for the oracle: one thread on column-major operands, which the
+/// other tests hold to it, gives the same bits as two threads on a row-major B.
+fn assert_threads_and_orders_agree([m, n, k]: [usize; 3]) {
+    let a = Rng(1).fill::<f64>(m * k, Values::Uniform);
+    let by_cols = Rng(2).fill::<f64>(k * n, Values::Uniform);
+    let by_rows: Vec<_> = (0..k * n).map(|at| by_cols[at / n + at % n * k]).collect();
+    let product = |stream: Stream, b: &[f64], layout| {
+        let mut c = Rng(3).fill::<f64>(m * n, Values::Uniform);
+        let a = MatRef::new(&a, Layout::col_major(m, k)).unwrap();
+        let out = MatMut::new(&mut c, Layout::col_major(m, n)).unwrap();
+        gemm(&stream, 0.7, a, MatRef::new(b, layout).unwrap(), -1.3, out).unwrap();
+        c
+    };
+    let expected = product(
+        Device::cpu().serial_stream().unwrap(),
+        &by_cols,
+        Layout::col_major(k, n),
+    );
+    let got = in_pool(2, || {
+        product(cpu_stream(), &by_rows, Layout::row_major(k, n))
+    });
+    assert_same_bits(&got, &expected, "two threads");
+}
+
+#[test]
+fn one_to_seven_threads_give_the_same_bits() {
+    for shape in [
+        [150, 130, 170],
+        [290, 70, 1030],
+        [13, 11, 30_000],
+        [2000, 1, 1100],
+    ] {
+        let case = Case::<f32>::plain(shape);
+        for (threads, placements) in (1..=7).zip(every_order(0, 0)) {
+            in_pool(threads, || case.assert_on(&[cpu_stream()], placements));
+        }
+    }
+}
+
+#[test]
+fn large_products_inside_par_iter_share_a_stream() {
+    let (stream, case) = ([cpu_stream()], Case::<f32>::plain([290, 70, 1030]));
+    let orders: Vec<_> = every_order(0, 0).chain(every_order(1, 1)).collect();
+    in_pool(4, || {
+        orders
+            .par_iter()
+            .for_each(|&placements| case.assert_on(&stream, placements))
+    });
+}
+
+/// On a serial stream, since rayon allocates when it is handed a job.
+#[test]
+fn warm_calls_allocate_nothing() {
+    fn assert_none<T: TestScalar>([m, n, k]: [usize; 3], [a, b, c]: [Placement; 3]) {
+        let stream = Device::cpu().serial_stream().unwrap();
+        let [x, y, mut z] = [m * k, k * n, m * n].map(|len| vec![T::one(); len]);
+        let (a, b) = (
+            MatRef::new(&x, a.layout(m, k)).unwrap(),
+            MatRef::new(&y, b.layout(k, n)).unwrap(),
+        );
+        let mut c = MatMut::new(&mut z, c.layout(m, n)).unwrap();
+        let mut call = || gemm(&stream, T::one(), a, b, T::zero(), c.reborrow()).unwrap();
+        call();
+        assert_eq!(allocations_in(call), 0, "{m}x{n}x{k}");
+    }
+    for shape in [[5, 5, 5], [290, 150, 1030], [500, 1, 300], [9, 7, 9000]] {
+        for placements in every_order(0, 0) {
+            assert_none::<f32>(shape, placements);
+            assert_none::<f64>(shape, placements);
+        }
+    }
+}

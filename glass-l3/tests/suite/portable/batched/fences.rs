@@ -1,0 +1,74 @@
+//! Operands that touch unmapped pages, so that a stray access is a crash.
+
+use glass_l3::{BatchMut, BatchRef, Layout};
+use glass_testkit::{TestScalar, cpu_streams};
+
+/// A page of ones between two pages that fault when touched.
+fn fenced_page<T: TestScalar>() -> &'static mut [T] {
+    // SAFETY: the mapping is new and never unmapped, and the slice is its one accessible page.
+    let page = unsafe {
+        let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANON;
+        let start = libc::mmap(
+            std::ptr::null_mut(),
+            3 * size,
+            libc::PROT_NONE,
+            flags,
+            -1,
+            0,
+        );
+        assert_ne!(start, libc::MAP_FAILED);
+        let middle = start.byte_add(size);
+        assert_eq!(
+            libc::mprotect(middle, size, libc::PROT_READ | libc::PROT_WRITE),
+            0
+        );
+        std::slice::from_raw_parts_mut(middle.cast(), size / size_of::<T>())
+    };
+    page.fill(T::one());
+    page
+}
+
+fn check_against_fences<T: TestScalar>() {
+    let (a, b, c) = (
+        &*fenced_page::<T>(),
+        &*fenced_page::<T>(),
+        fenced_page::<T>(),
+    );
+    let mut cases = Vec::new();
+    for m in 1..=20 {
+        for k in 1..=17 {
+            for n in [1, 2, 3, 5, 9] {
+                cases.extend([0, 1, 2, 3].map(|turn| ([m, n, k], turn)));
+            }
+        }
+    }
+    for stream in cpu_streams() {
+        for &([m, n, k], turn) in &cases {
+            let (beta, page) = ((turn / 2) as f64, a.len());
+            let place = |len: usize| {
+                if turn % 2 == 0 {
+                    0..len
+                } else {
+                    page - len..page
+                }
+            };
+            let a = BatchRef::packed(&a[place(m * k)], Layout::col_major(m, k), 1).unwrap();
+            let b = BatchRef::packed(&b[place(k * n)], Layout::col_major(k, n), 1).unwrap();
+            let c = &mut c[place(m * n)];
+            c.fill(T::one());
+            let out = BatchMut::packed(&mut *c, Layout::col_major(m, n), 1).unwrap();
+            glass_l3::gemm_batched(&stream, T::one(), a, b, T::of(beta), out).unwrap();
+            assert!(
+                c.iter().all(|&value| value == T::of(k as f64 + beta)),
+                "{m}x{n}x{k}"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_kernel_touches_memory_before_or_after_an_operand() {
+    check_against_fences::<f32>();
+    check_against_fences::<f64>();
+}

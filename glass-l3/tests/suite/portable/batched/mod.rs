@@ -1,0 +1,11 @@
+//! Batches and chains of products.
+
+mod chains;
+pub mod edges;
+pub mod examples;
+#[cfg(unix)]
+mod fences;
+mod machine;
+pub mod mistakes;
+mod properties;
+pub mod sweeps;

@@ -1,0 +1,5 @@
+//! One product.
+
+mod edges;
+pub mod paths;
+mod properties;

@@ -1,0 +1,48 @@
+//! Shapes that reach each path of the CPU's `gemm`, for L2 caches of up to 2 MiB.
+
+use glass_testkit::{Placement, Values, cpu_streams};
+
+use crate::case::{Case, every_order};
+
+pub fn assert_in_every_order(shape: [usize; 3], padding: usize) {
+    let (single, double) = (Case::<f32>::plain(shape), Case::<f64>::plain(shape));
+    for placements in every_order(1, padding) {
+        single.assert_on(&cpu_streams(), placements);
+        double.assert_on(&cpu_streams(), placements);
+    }
+}
+
+#[test]
+fn every_tile_size_is_right() {
+    let streams = cpu_streams();
+    for (m, n) in (1..=66).flat_map(|m| (1..=13).map(move |n| (m, n))) {
+        for factors in [[1.0, 0.0], [0.7, 0.0], [0.7, -1.3]] {
+            let placements = [Placement {
+                padding: 1,
+                ..Placement::default()
+            }; 3];
+            Case::<f32>::one([m, n, 3], factors, (Values::Uniform, 1))
+                .assert_on(&streams, placements);
+            Case::<f64>::one([m, n, 3], factors, (Values::Uniform, 1))
+                .assert_on(&streams, placements);
+        }
+    }
+}
+
+#[test]
+fn operands_with_long_strides_are_packed_rightly() {
+    assert_in_every_order([77, 41, 83], 2000);
+}
+
+#[test]
+fn a_matrix_times_vectors_is_right_past_one_block_and_one_panel() {
+    for shape in [
+        [4200, 1, 21],
+        [1100, 4, 21],
+        [131, 1, 2100],
+        [2, 131, 1030],
+        [1, 1, 5000],
+    ] {
+        assert_in_every_order(shape, 3);
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests that run anywhere, under valgrind and qemu too.
+
+pub mod batched;
+pub mod gemm;
+pub mod solvers;

@@ -1,0 +1,9 @@
+//! The solvers.
+
+mod edges;
+pub mod lqr;
+mod machine;
+pub mod mistakes;
+mod properties;
+mod residuals;
+mod strides;

@@ -1,0 +1,93 @@
+//! When memory is freed and reused, and what waits for it.
+
+use cudarc::driver::CudaContext;
+use glass_l1::{self as l1, Device, Result, Stream, axpy};
+
+use crate::emulated::failures::lone_gpu;
+use crate::emulated::graphs::usage_of;
+use crate::gpu::capture::capture;
+
+const MEBIBYTE: usize = 1 << 20;
+
+#[test]
+fn a_first_stream_in_the_programs_own_context_does_not_synchronise_it() {
+    let (_, ordinal, _device) = lone_gpu(1 << 20);
+    let context = CudaContext::new(ordinal).unwrap();
+    let elsewhere = CudaContext::new(ordinal).unwrap().new_stream().unwrap();
+    let busy = elsewhere.record_event(None).unwrap();
+    let [.., waits] =
+        usage_of(|| std::mem::forget(Device::from_cudarc(&context).unwrap().stream().unwrap()));
+    assert_eq!((waits, busy.is_complete()), (0, false));
+}
+
+#[test]
+fn the_pools_idle_memory_is_bounded_whatever_is_in_use() -> Result<()> {
+    let (_, ordinal, device) = lone_gpu(4096 * MEBIBYTE);
+    let (s, context) = (device.stream()?, CudaContext::new(ordinal).unwrap());
+    let held = || 4096 - context.mem_get_info().unwrap().0 / MEBIBYTE;
+    let _kept = s.zeros::<u8>(1024 * MEBIBYTE)?;
+    for (dropped, idle) in [(4, 4), (2000, 256)] {
+        drop(s.zeros::<u8>(dropped * MEBIBYTE)?);
+        s.synchronize()?;
+        assert_eq!(held(), 1024 + idle);
+    }
+    Ok(())
+}
+
+#[test]
+fn memory_that_other_streams_have_yet_to_free_is_had_before_a_refusal() -> Result<()> {
+    let (_, _, device) = lone_gpu(MEBIBYTE);
+    let [first, second, third] = [(); 3].map(|()| device.stream().unwrap());
+    drop(first.zeros::<f32>(200_000)?);
+    let (x, mut y) = (second.zeros::<f32>(200_000)?, first.zeros(1)?);
+    axpy(&first, 1.0, x.slice(..1)?, &mut y)?;
+    drop(x);
+    third.zeros::<f32>(200_000).map(drop)
+}
+
+#[test]
+fn pinned_memory_is_copied_in_one_piece_and_other_memory_in_several() -> Result<()> {
+    let (_, _, device) = lone_gpu(1 << 30);
+    let (s, len) = (device.stream()?, 8 * MEBIBYTE);
+    let (mut x, mut pinned) = (s.zeros::<u8>(len)?, device.stream()?.pinned(len + 1)?);
+    let mut round_trip = |host: &mut [u8]| {
+        usage_of(|| {
+            s.upload_into(host, &mut x)
+                .and(s.download_into(&x, host))
+                .unwrap()
+        })
+    };
+    let [calls, allocations, waits] = round_trip(&mut pinned[1..]);
+    assert_eq!((allocations, waits), (0, 2));
+    assert!(round_trip(&mut vec![0; len])[0] >= calls + 14);
+    Ok(())
+}
+
+#[test]
+fn spare_pinned_memory_is_reused_and_bounded() -> Result<()> {
+    let (emulator, ordinal, device) = lone_gpu(MEBIBYTE);
+    let s = device.stream()?;
+    drop(s.pinned::<u8>(1000)?);
+    assert_eq!(usage_of(|| drop(s.pinned::<u8>(900)))[1], 0);
+    drop(s.pinned::<u8>(65 * MEBIBYTE)?);
+    s.synchronize()?;
+    assert!(emulator.live(ordinal).bytes <= 64 * MEBIBYTE);
+    Ok(())
+}
+
+#[test]
+fn the_emulated_gpu_gets_all_back_once_the_captured_graph_is_gone() -> Result<()> {
+    let (emulator, ordinal, device) = lone_gpu(1 << 30);
+    let theirs = CudaContext::new(ordinal).unwrap().new_stream().unwrap();
+    let s = Stream::from_cudarc(&theirs)?;
+    let (x, mut total, unused) = (s.zeros::<f32>(1 << 16)?, s.zeros(1)?, s.zeros::<f32>(1)?);
+    let graph = capture(&theirs, || {
+        drop(unused);
+        l1::sum_into(&s, &x, &mut total)
+    });
+    graph.launch().unwrap();
+    drop((graph, x, total, theirs, s));
+    drop::<Device>(device);
+    assert_eq!(emulator.live(ordinal), Default::default());
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! Tests that need a GPU, real or emulated.
+
+pub mod capture;
+mod contexts;
+pub mod cudarc;
+mod stalls;
+mod streams;
