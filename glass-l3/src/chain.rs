@@ -3,7 +3,8 @@
 use glass_core::backend::Backend;
 use glass_core::{BatchMut, BatchRef, Result, Scalar, Stream, error};
 
-use crate::batch::{Chain, common_counts, nested_as};
+use crate::batch::Chain;
+use crate::counts::{common_counts, nested_as};
 use crate::{cpu, cuda};
 
 /// `out[0] = links[0]`, then `out[i] = out[i - 1] * links[i]`, for each chain.

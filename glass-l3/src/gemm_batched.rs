@@ -3,7 +3,8 @@
 use glass_core::backend::Backend;
 use glass_core::{BatchMut, BatchRef, Result, Scalar, Stream};
 
-use crate::batch::{Strided, common_counts, nested_as};
+use crate::batch::Strided;
+use crate::counts::{common_counts, nested_as};
 use crate::product::{Product, check_shapes};
 use crate::{cpu, cuda};
 

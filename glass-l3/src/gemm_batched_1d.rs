@@ -3,7 +3,8 @@
 use glass_core::backend::Backend;
 use glass_core::{ListMut, ListRef, Result, Scalar, Stream};
 
-use crate::batch::{Listed, same_count};
+use crate::batch::Listed;
+use crate::counts::same_count;
 use crate::product::{Product, check_shapes};
 use crate::{cpu, cuda};
 

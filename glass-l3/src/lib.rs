@@ -35,6 +35,7 @@
 
 mod batch;
 mod chain;
+mod counts;
 mod cpu;
 mod cuda;
 mod gemm;

@@ -3,6 +3,9 @@
 use glass_core::backend::{Launch, Param, RawMat};
 use glass_core::{Result, error};
 
+/// The threads that run in step.
+pub const WARP: usize = 32;
+
 /// Matrices along two axes, or those of a table of pointers. Strides count elements.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]

@@ -7,12 +7,12 @@ use glass_ptx::catalogue::l3::direct::{
     DIRECT_8, DIRECT_8_F32, DIRECT_16, DIRECT_24, DIRECT_WARPS,
 };
 
+use super::arguments::WARP;
 use super::job::Job;
 use super::speeds;
 
 /// Each kernel, after the most terms that it takes.
 const KERNELS: [(usize, Pair); 3] = [(8, DIRECT_8), (16, DIRECT_16), (24, DIRECT_24)];
-const WARP: usize = 32;
 const MOST_BLOCK_Z: usize = 64;
 const MOST_GRID_Y: usize = 65_535;
 

@@ -4,7 +4,6 @@ use glass_core::Scalar;
 use glass_core::backend::tuning::{Operation, Problem};
 
 use super::arguments::{Batch, Operand};
-use super::repacked::Matrices;
 use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
 
@@ -19,8 +18,8 @@ pub struct Job<T> {
     /// Whether every matrix of A, of B and of C starts on a 16-byte boundary.
     pub aligned: [bool; 3],
     /// In an indexed call, the members of each pool.
-    pool_lengths: [usize; 3],
-    is_gemm: bool,
+    pub pool_lengths: [usize; 3],
+    pub is_gemm: bool,
 }
 
 impl<T: Scalar> Job<T> {
@@ -153,36 +152,6 @@ impl<T: Scalar> Job<T> {
 
     pub fn is_in_lines(&self) -> bool {
         self.batch.operands.iter().all(Operand::is_in_lines)
-    }
-
-    /// A, B or C as a whole.
-    pub fn matrices(&self, operand: usize) -> Matrices {
-        let ([m, n, k], inner) = (self.sizes(), self.batch.inner_count as usize);
-        Matrices {
-            operand: self.batch.operands[operand],
-            shape: [[m, k], [k, n], [m, n]][operand],
-            counts: match inner {
-                0 => [1, self.outputs()],
-                _ if self.is_indexed() => [1, self.pool_lengths[operand]],
-                _ => [self.outputs() / inner, inner],
-            },
-            is_list: inner == 0,
-            // The members of a pool that no product names must come back as they were.
-            is_read: operand < 2 || !self.beta.is_zero() || self.is_indexed(),
-            is_written: operand == 2,
-        }
-    }
-
-    /// The same job, with these [packed](Matrices::packed) operands for those that are not in lines.
-    pub fn with_copies(mut self, copies: [Operand; 3]) -> Self {
-        for (i, copy) in copies.into_iter().enumerate() {
-            if !self.batch.operands[i].is_in_lines() {
-                let [rows, cols] = self.matrices(i).shape;
-                self.aligned[i] = (rows * cols).is_multiple_of(16 / size_of::<T>()) || self.is_gemm;
-                self.batch.operands[i] = copy;
-            }
-        }
-        self
     }
 
     /// `[m, n, k]`.

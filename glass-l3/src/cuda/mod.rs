@@ -16,6 +16,7 @@ pub(crate) mod solve;
 mod speeds;
 mod tiled;
 mod tuned;
+mod whole_operands;
 
 use glass_core::backend::{Access, Gpu};
 use glass_core::{Result, Scalar};

@@ -4,7 +4,7 @@ use glass_core::backend::{Access, Backend, RawBatch, RawMat, RawVec};
 use glass_core::{Error, Result, Scalar, Stream, error};
 
 use super::system::{Kind, System};
-use crate::batch::{common_counts, nested_as};
+use crate::counts::{common_counts, nested_as};
 use crate::{cpu, cuda};
 
 /// A call's operands, each with its access.

@@ -1,8 +1,6 @@
 //! How a block's threads divide its products.
 
-use crate::cuda::arguments::Divisor;
-
-const WARP: usize = 32;
+use crate::cuda::arguments::{Divisor, WARP};
 
 /// As in `ptx/kernels/l3/small/tiles.cuh`.
 #[derive(Clone, Copy, Debug)]

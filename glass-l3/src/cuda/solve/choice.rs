@@ -6,8 +6,9 @@ use glass_core::backend::{Gpu, Kernel};
 use glass_ptx::catalogue::l3::invert::{INVERT_4, INVERT_6, INVERT_8, INVERT_12, INVERT_16};
 use glass_ptx::catalogue::l3::solve::{CHOLESKY, FORWARD_ONLY, INVERTS, LU, TRIANGLE, TRIANGULAR};
 
-use super::plan::{Plan, WARP};
+use super::plan::Plan;
 use super::task::Task;
+use crate::cuda::arguments::WARP;
 
 /// With fewer threads than this on an SM, a call's time is that of one system.
 const BUSY_THREADS_PER_SM: usize = 256;

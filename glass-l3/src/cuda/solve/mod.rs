@@ -10,8 +10,9 @@ use glass_core::{Result, Scalar};
 use glass_ptx::catalogue::l3::solve::FACTORS;
 use glass_ptx::catalogue::l3::solve_large::SOLVE_LARGE;
 
+use super::arguments::WARP;
 use crate::solve::system::System;
-use plan::{Plan, WARP};
+use plan::Plan;
 use task::Task;
 
 /// Blocks for each SM that a call with few systems tries to reach, by sharing out right-hand sides.

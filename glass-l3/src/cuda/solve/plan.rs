@@ -5,12 +5,11 @@ use glass_ptx::catalogue::l3::solve::{PACK_BYTES, QUAD, TRIANGLE};
 
 use super::arguments::{Bay, Systems};
 use super::task::Task;
-use crate::cuda::arguments::{Divisor, Operand, grid_length};
+use crate::cuda::arguments::{Divisor, Operand, WARP, grid_length};
 
 const PACK: usize = PACK_BYTES as usize;
 /// Shared memory serves this many packs at once, if they are in different banks.
 const PACKS_AT_ONCE: usize = 8;
-pub const WARP: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Plan {
