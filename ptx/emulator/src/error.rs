@@ -1,6 +1,7 @@
 //! The driver's error codes, each with its cause in words.
 
 use std::ffi::CStr;
+use std::io::Write;
 
 macro_rules! statuses {
     ($($name:ident = $code:literal,)*) => {
@@ -86,4 +87,9 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 
 pub(crate) fn invalid<T>(cause: impl Into<String>) -> Result<T> {
     Err(Status::INVALID_VALUE.because(cause))
+}
+
+pub(crate) fn announce(cause: &str) {
+    // A closed stderr is no reason to panic inside a driver call.
+    let _ = writeln!(std::io::stderr(), "glass-emulator: {cause}");
 }

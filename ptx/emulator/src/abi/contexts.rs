@@ -2,8 +2,8 @@
 
 use super::devices::device;
 use super::{Out, call, freeing_call, waiting_call};
-use crate::driver::context::{Context, State};
 use crate::driver::machine::Machine;
+use crate::driver::objects::{Context, State};
 use crate::driver::{handles, thread};
 use crate::error::{Result, Status};
 

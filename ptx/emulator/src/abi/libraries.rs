@@ -3,10 +3,10 @@
 use super::jit::JitOptions;
 use super::kernels::load;
 use super::{Out, Text, call, freeing_call};
-use crate::driver::context::Context;
 use crate::driver::handles::{self, Object};
 use crate::driver::machine::Machine;
 use crate::driver::module::Module;
+use crate::driver::objects::Context;
 use crate::error::{Status, invalid};
 
 const FIRST_VERSION: u32 = 12_000;

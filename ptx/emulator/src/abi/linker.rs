@@ -1,9 +1,9 @@
 //! The linker, as far as compiling its input. It has no machine code to give.
 
 use super::{Out, Text, call, freeing_call};
-use crate::driver::context::Context;
 use crate::driver::handles::{self, Object};
-use crate::driver::module::program_for;
+use crate::driver::loader::program_for;
+use crate::driver::objects::Context;
 use crate::error::Status;
 
 const PTX_INPUT: u32 = 1;

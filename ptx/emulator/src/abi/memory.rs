@@ -1,7 +1,7 @@
 //! Allocations, copies and memsets.
 
 use super::{Out, call, freeing_call};
-use crate::driver::context::Context;
+use crate::driver::objects::Context;
 use crate::driver::stream::Stream;
 use crate::driver::{handles, thread};
 use crate::error::{Result, Status, invalid};

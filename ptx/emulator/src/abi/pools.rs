@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{In, Out, call, freeing_call};
-use crate::driver::context::Context;
 use crate::driver::handles::{self, Object};
+use crate::driver::objects::Context;
 use crate::driver::pool::Pool;
 use crate::driver::stream::Stream;
 use crate::error::{Result, Status, invalid};

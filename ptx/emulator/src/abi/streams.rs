@@ -3,10 +3,9 @@
 use std::ffi::c_void;
 
 use super::{Out, call, freeing_call, waiting_call};
-use crate::driver::event::Event;
 use crate::driver::handles;
+use crate::driver::objects::{Event, Work};
 use crate::driver::stream::Stream;
-use crate::driver::work::Work;
 use crate::error::{Status, invalid};
 
 #[unsafe(no_mangle)]

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::globals::globals;
 use super::names::{Meaning, Names};
 use super::opcode::Opcode;
 use super::{Decoded, flow::Flow, liveness};
@@ -104,7 +105,7 @@ impl<'a> Builder<'a> {
         if let Some(meaning) = scopes.find_map(|names| names.find(name, &mut self.registers)) {
             return Ok(meaning);
         }
-        let mut globals = super::globals(self.module).enumerate();
+        let mut globals = globals(self.module).enumerate();
         match globals.find(|(_, variable)| variable.name == name) {
             Some((index, variable)) if variable.space == StateSpace::Const => {
                 Ok(Meaning::Global(Space::Const, index))

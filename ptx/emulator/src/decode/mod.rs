@@ -8,6 +8,7 @@ mod control;
 mod convert;
 mod float;
 mod flow;
+mod globals;
 mod integer;
 mod liveness;
 mod memory;
@@ -19,12 +20,11 @@ mod operands;
 mod real;
 mod warp;
 
-use crate::program::{Global, Program};
+use crate::program::Program;
 use crate::signature::Signature;
-use crate::syntax::{self, Module, Operand, PtxError, StateSpace, Variable};
-
-/// A failure within one statement, whose line the caller knows.
-type Decoded<T = ()> = Result<T, String>;
+use crate::syntax::{self, PtxError};
+use globals::{global, globals};
+use opcode::Decoded;
 
 pub(crate) fn program(text: &str) -> Result<Program, PtxError> {
     let module = syntax::parse(text)?;
@@ -43,38 +43,6 @@ pub(crate) fn program(text: &str) -> Result<Program, PtxError> {
         kernels: kernels
             .map(|kernel| builder::kernel(&module, kernel))
             .collect::<Result<_, _>>()?,
-    })
-}
-
-fn globals<'a>(module: &'a Module) -> impl Iterator<Item = &'a Variable<'a>> {
-    (module.variables.iter()).filter(|variable| variable.space != StateSpace::Shared)
-}
-
-fn global(module: &Module, variable: &Variable) -> Result<Global, PtxError> {
-    let refuse = |what| PtxError::new(variable.line, format!("`{}` {what}", variable.name));
-    if variable.size == 0 {
-        return Err(refuse("has no size"));
-    }
-    let mut initial = Vec::new();
-    let mut pointers = Vec::new();
-    for value in &variable.initial {
-        let bits = match *value {
-            Operand::Name(name, offset) if variable.ty.bits == 64 => {
-                let target = globals(module).position(|other| other.name == name);
-                pointers.extend(target.map(|target| (initial.len(), target)));
-                target.map(|_| offset)
-            }
-            _ => value.bits_as(variable.ty),
-        };
-        let bits = bits.ok_or_else(|| refuse("has an initial value that is not of its type"))?;
-        initial.extend(&bits.to_le_bytes()[..variable.ty.size()]);
-    }
-    Ok(Global {
-        name: variable.name.to_owned(),
-        size: variable.size,
-        is_const: variable.space == StateSpace::Const,
-        initial,
-        pointers,
     })
 }
 

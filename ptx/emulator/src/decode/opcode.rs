@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::Decoded;
 use crate::syntax::{Instruction, Operand, Type};
+
+/// A failure within one statement, whose line the caller knows.
+pub(super) type Decoded<T = ()> = Result<T, String>;
 
 pub(super) struct Opcode<'a> {
     pub name: &'a str,

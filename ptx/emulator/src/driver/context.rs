@@ -9,36 +9,15 @@ use super::capture::Captures;
 use super::device::Device;
 use super::handles::{self, Object};
 use super::machine::Machine;
-use super::pool::Pool;
-use super::stream::Queue;
+use super::objects::{Context, State};
 use super::thread;
-use crate::error::{Error, Result, Status};
+use crate::error::{Result, Status};
 use crate::lock;
 use crate::memory::Heap;
 
 /// Stack size, printf buffer, device heap, launch depth, pending launches, L2 fetch size and
 /// persisting L2 size, in the order of `CUlimit`. They are kept, and affect nothing.
 const DEFAULT_LIMITS: [usize; 7] = [1024, 1 << 20, 8 << 20, 2, 2048, 64, 0];
-
-pub(crate) struct Context {
-    pub handle: usize,
-    pub device: Arc<Device>,
-    state: Mutex<State>,
-}
-
-/// Locked while a kernel runs. No thread holds two contexts' locks at once.
-pub(crate) struct State {
-    pub heap: Heap,
-    pub queues: BTreeMap<usize, Queue>,
-    pub captures: Captures,
-    pub pools: BTreeMap<usize, Pool>,
-    /// Sticky: every later call in the context returns it.
-    pub fault: Option<Error>,
-    pub rng: Rng,
-    pub limits: [usize; 7],
-    pub flags: u32,
-    pub cache_config: u32,
-}
 
 impl Context {
     pub fn create(device: &Arc<Device>, handle: usize) {
@@ -127,5 +106,27 @@ impl Context {
         bases
             .into_iter()
             .for_each(|base| self.free_now(&mut state, base));
+    }
+}
+
+impl Device {
+    pub fn retain_primary(self: &Arc<Self>) -> usize {
+        let mut users = lock(&self.primary_users);
+        if *users == 0 {
+            Context::create(self, self.primary_handle);
+        }
+        *users += 1;
+        self.primary_handle
+    }
+
+    pub fn release_primary(&self) -> Result {
+        let mut users = lock(&self.primary_users);
+        *users = (users.checked_sub(1)).ok_or_else(|| {
+            Status::INVALID_CONTEXT.because("the primary context is not retained")
+        })?;
+        if *users == 0 {
+            handles::context(self.primary_handle)?.destroy();
+        }
+        Ok(())
     }
 }

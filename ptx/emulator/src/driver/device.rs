@@ -1,13 +1,12 @@
 //! A device: its memory budget and its primary context.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 
-use super::context::Context;
 use super::settings::Settings;
-use super::{handles, thread};
 use crate::control::DeviceOptions;
-use crate::error::{Error, Result, Status};
+use crate::error::{self, Error};
 use crate::exec::Checks;
 use crate::lock;
 use crate::profile::Specs;
@@ -27,12 +26,17 @@ pub(crate) struct Device {
     pub is_quiet: bool,
     memory_in_use: AtomicUsize,
     /// The same each time that the primary context is made anew.
-    primary_handle: usize,
-    primary_users: Mutex<usize>,
+    pub(super) primary_handle: usize,
+    pub(super) primary_users: Mutex<usize>,
 }
 
 impl Device {
-    pub fn new(ordinal: usize, options: DeviceOptions, settings: &Settings) -> Self {
+    pub fn new(
+        ordinal: usize,
+        primary_handle: usize,
+        options: DeviceOptions,
+        settings: &Settings,
+    ) -> Self {
         Self {
             ordinal,
             specs: options.profile.specs(),
@@ -48,7 +52,7 @@ impl Device {
             has_pools: settings.has_pools,
             is_quiet: false,
             memory_in_use: AtomicUsize::new(0),
-            primary_handle: handles::fresh(),
+            primary_handle,
             primary_users: Mutex::new(0),
         }
     }
@@ -81,28 +85,8 @@ impl Device {
     /// Prints the cause of an error that a program could hardly explain from its code.
     pub fn announce(&self, error: &Error) {
         if !self.is_quiet {
-            thread::announce(&error.cause);
+            error::announce(&error.cause);
         }
-    }
-
-    pub fn retain_primary(self: &Arc<Self>) -> usize {
-        let mut users = lock(&self.primary_users);
-        if *users == 0 {
-            Context::create(self, self.primary_handle);
-        }
-        *users += 1;
-        self.primary_handle
-    }
-
-    pub fn release_primary(&self) -> Result {
-        let mut users = lock(&self.primary_users);
-        *users = (users.checked_sub(1)).ok_or_else(|| {
-            Status::INVALID_CONTEXT.because("the primary context is not retained")
-        })?;
-        if *users == 0 {
-            handles::context(self.primary_handle)?.destroy();
-        }
-        Ok(())
     }
 
     pub fn primary_is_active(&self) -> bool {

@@ -2,27 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::capture::Frontier;
-use super::context::Context;
 use super::handles::{self, Object};
-use super::stream::{Marker, Stream};
-use super::work::{Time, Work};
+use super::objects::{Context, Event, Marker, Record, Time, Work};
+use super::stream::Stream;
 use crate::error::{Result, Status, invalid};
 use crate::lock;
 
 const DISABLE_TIMING: u32 = 2;
 const ALL_FLAGS: u32 = 7;
-
-pub(crate) struct Event {
-    is_timed: bool,
-    last_record: Mutex<Option<Record>>,
-}
-
-#[derive(Clone)]
-enum Record {
-    Queued(Marker, Time),
-    Captured(Frontier),
-}
 
 impl Event {
     pub fn create(flags: u32) -> Result<usize> {

@@ -1,13 +1,13 @@
 //! Handles are numbers in a table, so that a stale or wild one is an error and not a crash.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
-use super::context::Context;
-use super::event::Event;
 use super::graph::{SharedGraph, UserObject};
 use super::module::{Function, Module};
+use super::objects::{Context, Event};
 use crate::control::Live;
 use crate::error::{Error, Result, Status};
 use crate::lock;

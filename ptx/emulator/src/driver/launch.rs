@@ -4,26 +4,17 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::sync::Arc;
 
-use super::context::{Context, State};
 use super::machine::Machine;
 use super::module::Function;
+use super::objects::{Context, Launch, State, Work};
 use super::stream::Stream;
-use super::thread::{self, Recorder};
-use super::work::Work;
+use super::thread;
 use crate::error::{Result, Status, invalid};
 use crate::exec::{self, Job, Shape};
 use crate::lock;
 use crate::memory::Snapshot;
 use crate::profile::{MAX_BLOCK, MAX_GRID};
 use crate::report::{Counts, LaunchReport};
-
-pub(crate) struct Launch {
-    function: Arc<Function>,
-    shape: Shape,
-    arguments: Snapshot,
-    /// Each recorder that wants the report, and the launch's place in it.
-    recorders: Vec<(Arc<Recorder>, usize)>,
-}
 
 impl Function {
     /// How many blocks of this shape the whole device holds at once.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use super::device::Device;
+use super::handles;
 use super::settings::Settings;
 use crate::control::DeviceOptions;
 use crate::error::{Result, Status};
@@ -21,11 +22,15 @@ pub(crate) struct Machine {
 
 static MACHINE: LazyLock<Result<Machine>> = LazyLock::new(|| {
     let settings = Settings::from_environment().map_err(|cause| {
-        super::thread::announce(&cause);
+        crate::error::announce(&cause);
         Status::INVALID_VALUE.because(cause)
     })?;
-    let devices = (settings.devices.iter().flatten().enumerate())
-        .map(|(ordinal, &options)| (ordinal, Arc::new(Device::new(ordinal, options, &settings))));
+    let devices = (settings.devices.iter().flatten().enumerate()).map(|(ordinal, &options)| {
+        (
+            ordinal,
+            Arc::new(Device::new(ordinal, handles::fresh(), options, &settings)),
+        )
+    });
     Ok(Machine {
         devices: Mutex::new(devices.collect()),
         settings,
@@ -79,7 +84,7 @@ impl Machine {
     pub fn add_device(&self, options: DeviceOptions) -> usize {
         let mut devices = lock(&self.devices);
         let ordinal = FIRST_PRIVATE_ORDINAL + devices.len();
-        let mut device = Device::new(ordinal, options, &self.settings);
+        let mut device = Device::new(ordinal, handles::fresh(), options, &self.settings);
         // A test that asks for its own device expects the faults.
         device.is_quiet = true;
         devices.insert(ordinal, Arc::new(device));

@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::context::{Context, State};
 use super::graph::Task;
+use super::objects::{Context, Parcel, Source, State, Target, Work};
 use super::stream::Stream;
-use super::work::{Parcel, Source, Target, Work};
 use super::{handles, thread};
 use crate::error::{Error, Result, Status, invalid};
 use crate::memory::{Allocation, Origin, Snapshot, owner_of};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::capture::{Capture, Mode};
 use super::graph::{Graph, SharedGraph, Task};
 use super::handles::{self, Object};
+use super::objects::{Source, Target, Work};
 use super::stream::Stream;
-use super::work::{Source, Target, Work};
 use crate::error::{Result, Status};
 
 impl Stream {

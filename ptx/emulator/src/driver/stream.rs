@@ -1,13 +1,12 @@
 //! Streams. Work is queued, and runs only when something has to wait for it.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use super::capture::Capture;
-use super::context::{Context, State};
 use super::handles::{self, Object};
+use super::objects::{Context, Marker, Queue, State, Work};
 use super::thread;
-use super::work::{Step, Work};
+use super::work::Step;
 use crate::error::{Result, Status};
 
 const LEGACY: usize = 1;
@@ -17,32 +16,10 @@ const LONGEST_QUEUE: usize = 1024;
 /// How many destroyed streams may still hold work.
 const MOST_ABANDONED: usize = 16;
 
-#[derive(Default)]
-pub(crate) struct Queue {
-    pending: VecDeque<Work>,
-    finished: u64,
-    /// Emulated nanoseconds.
-    pub clock: u64,
-    pub launches: u64,
-    /// It does not take turns with the legacy default stream.
-    non_blocking: bool,
-    abandoned: bool,
-    /// The position at which a query last found it busy.
-    polled_at: Option<u64>,
-}
-
 impl Queue {
     fn end(&self) -> u64 {
         self.finished + self.pending.len() as u64
     }
-}
-
-/// A place in a stream: all that was queued before it.
-#[derive(Clone)]
-pub(crate) struct Marker {
-    context: Weak<Context>,
-    queue: usize,
-    position: u64,
 }
 
 impl Marker {

@@ -1,23 +1,13 @@
 //! What the driver keeps for each of the program's threads.
 
 use std::cell::RefCell;
-use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::capture::Mode;
-use super::stream::Marker;
+use super::objects::Recorder;
 use crate::control::{Rewriter, Usage};
 use crate::error::Error;
-use crate::report::LaunchReport;
-
-/// Collects the reports of the launches that a thread queues.
-#[derive(Default)]
-pub(crate) struct Recorder {
-    /// A slot for each launch, filled when it has run.
-    pub reports: Mutex<Vec<Option<LaunchReport>>>,
-    pub markers: Mutex<Vec<Marker>>,
-}
 
 #[derive(Default)]
 pub(crate) struct ThreadState {
@@ -40,9 +30,4 @@ pub(crate) fn with<T>(f: impl FnOnce(&mut ThreadState) -> T) -> T {
         static STATE: RefCell<ManuallyDrop<ThreadState>> = RefCell::default();
     }
     STATE.with_borrow_mut(|state| f(state))
-}
-
-pub(crate) fn announce(cause: &str) {
-    // A closed stderr is no reason to panic inside a driver call.
-    let _ = writeln!(std::io::stderr(), "glass-emulator: {cause}");
 }

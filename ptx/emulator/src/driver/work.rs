@@ -1,57 +1,11 @@
 //! What a stream can be asked to do.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::context::{Context, State};
-use super::graph::UserObject;
-use super::launch::Launch;
-use super::stream::Marker;
+use super::objects::{Context, Marker, Source, State, Target, Work};
 use crate::error::{Result, Status};
 use crate::memory::{Allocation, Snapshot};
-
-/// A stream's clock at an event, once the stream has got there.
-pub(crate) type Time = Arc<OnceLock<u64>>;
-
-/// Bytes that are filled in later, or from elsewhere.
-pub(crate) type Parcel = Arc<OnceLock<Result<Snapshot>>>;
-
-pub(crate) enum Source {
-    /// Memory of the stream's own context.
-    Address(u64),
-    /// Pageable host memory, which is read when the copy is queued.
-    Staged(Snapshot),
-    Peer(Arc<Context>, u64, Parcel),
-}
-
-pub(crate) enum Target {
-    Address(u64),
-    /// Pageable host memory, which the caller waits to fill.
-    Caller(Parcel),
-}
-
-pub(crate) enum Work {
-    Nothing,
-    Launch(Box<Launch>),
-    Copy {
-        from: Source,
-        to: Target,
-        len: usize,
-    },
-    Fill {
-        address: u64,
-        len: usize,
-        pattern: Vec<u8>,
-    },
-    Allocate(u64),
-    Free(u64),
-    /// Keeps a graph's objects alive until its launch has finished.
-    Hold {
-        _objects: Vec<Arc<UserObject>>,
-    },
-    Record(Time),
-    Wait(Marker, Option<Time>),
-}
 
 pub(crate) enum Step {
     Done {

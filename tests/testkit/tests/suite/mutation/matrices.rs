@@ -6,8 +6,8 @@ use glass_ptx::catalogue::l1::merge_chunks::{EXTREMA, FAN, FIRST_EXTREMES, NORMS
 use glass_ptx::catalogue::l1::sum::{CHUNK, VALUE_BYTES};
 use glass_testkit::TestScalar;
 
+use super::case::{Case, Outcome};
 use super::vectors::{Words, elements};
-use super::{Case, Outcome};
 
 fn layout(case: &mut Case, rows: usize, cols: usize) -> Layout {
     case.pick(&[Layout::col_major(rows, cols), Layout::row_major(rows, cols)])

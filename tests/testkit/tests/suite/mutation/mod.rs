@@ -1,6 +1,7 @@
 //! Damages every shipped kernel, one change at a time, and requires that the emulator faults or
 //! that a result changes. `--nocapture` shows the totals.
 
+mod case;
 mod equivalents;
 mod matrices;
 mod mutants;
@@ -10,73 +11,19 @@ mod vectors;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use cudarc::driver::CudaContext;
 use glass_core::backend::{Kernel, Module};
-use glass_core::{Buffer, Device, Stream};
 use glass_emulator::{DeviceOptions, Profile};
 use glass_ptx::catalogue::{l1, l3};
-use glass_testkit::{Rng, TestScalar, Values, emulator};
-
+use glass_testkit::{Rng, emulator};
 use mutants::Mutant;
+
+use case::{Case, Outcome, Rig};
 
 /// How many random cases a mutant must pass to have survived.
 const CASES: usize = 150;
 /// Several times what any case needs, so that a mutant's endless loop costs little.
 const INSTRUCTION_LIMIT: u64 = 300_000;
-
-/// The bits of a case's results.
-type Outcome = Result<Vec<u8>, Box<dyn std::error::Error>>;
-
-/// A fresh context, so that modules are loaded anew and a fault goes no further.
-struct Rig {
-    context: Arc<CudaContext>,
-    device: Device,
-    stream: Stream,
-}
-
-impl Rig {
-    fn new(ordinal: usize, target: u32) -> Self {
-        let context = CudaContext::new_non_primary(ordinal, 0).unwrap();
-        let device = Device::from_cudarc(&context).unwrap().with_ptx(target);
-        let stream = device.stream().unwrap();
-        Self {
-            context,
-            device,
-            stream,
-        }
-    }
-}
-
-/// One random use of one kernel. Buffers have no slack, so a stray access is out of bounds.
-struct Case<'a> {
-    rig: &'a Rig,
-    kernel: &'static Kernel,
-    /// The kernel's module, damaged or not.
-    ptx: &'a str,
-    rng: Rng,
-}
-
-impl Case<'_> {
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.below(choices.len())]
-    }
-
-    fn between(&mut self, least: usize, most: usize) -> usize {
-        least + self.rng.below(most - least + 1)
-    }
-
-    fn buffer<T: TestScalar>(&mut self, len: usize) -> glass_core::Result<Buffer<T>> {
-        self.rig
-            .stream
-            .upload(&self.rng.fill(len, Values::Uniform)[..])
-    }
-
-    fn bits<T: TestScalar>(&self, buffer: &Buffer<T>) -> Outcome {
-        Ok(bytemuck::cast_slice(&self.rig.stream.download(buffer)?).to_vec())
-    }
-}
 
 type Workload = fn(&mut Case) -> Outcome;
 

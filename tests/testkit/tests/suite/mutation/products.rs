@@ -7,7 +7,7 @@ use glass_l3::IndexList;
 use glass_ptx::catalogue::l3::{elements, small};
 use glass_testkit::TestScalar;
 
-use super::{Case, Outcome};
+use super::case::{Case, Outcome};
 
 const PANEL: usize = elements::PANEL as usize;
 

@@ -4,7 +4,7 @@ use glass_core::{Batch, Layout, Stream};
 use glass_l3::Triangle;
 use glass_testkit::{TestScalar, Values};
 
-use super::{Case, Outcome};
+use super::case::{Case, Outcome};
 
 #[derive(Clone, Copy)]
 enum Routine {

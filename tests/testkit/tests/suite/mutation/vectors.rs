@@ -5,7 +5,7 @@ use glass_core::{VecMut, VecRef};
 use glass_ptx::catalogue::l1::sum::{self, MERGED_BY_A_THREAD, VALUE_BYTES};
 use glass_testkit::TestScalar;
 
-use super::{Case, Outcome};
+use super::case::{Case, Outcome};
 
 const CHUNK: usize = sum::CHUNK as usize;
 
