@@ -64,3 +64,11 @@ impl Bench {
 pub(crate) fn is_emulated(stream: &Stream) -> bool {
     matches!(stream.backend(), Backend::Cuda(gpu) if gpu.name().to_lowercase().contains("emulat"))
 }
+
+/// A small device cannot hold the largest cases, which is no fault of the library's.
+pub(crate) fn is_out_of_memory(error: &anyhow::Error) -> bool {
+    matches!(
+        error.downcast_ref(),
+        Some(glass_core::Error::OutOfMemory(_))
+    )
+}

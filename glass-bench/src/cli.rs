@@ -20,6 +20,7 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Report(crate::report::Args),
+    Overview(crate::report::overview::Args),
     Tiling(crate::studies::tiling::Args),
     Tune(crate::tune::Args),
     GpuCheck(crate::gpu_check::Args),
@@ -36,6 +37,7 @@ impl Cli {
         match &self.command {
             None => crate::tour::run(&self.device.open()?),
             Some(Command::Report(args)) => crate::report::run(args),
+            Some(Command::Overview(args)) => crate::report::overview::run(args),
             Some(Command::Tiling(args)) => crate::studies::tiling::run(args),
             Some(Command::Tune(args)) => crate::tune::run(args),
             Some(Command::GpuCheck(args)) => crate::gpu_check::run(args),

@@ -41,7 +41,7 @@ pub fn run<T: Element>(criterion: &mut Criterion, s: &Stream) -> Result<()> {
             .throughput(throughput)
             .bench_function(LEN.to_string(), |bencher| {
                 let mut out = s.upload(&on_host).expect("the output does not fit");
-                super::time(bencher, s, &mut |calls| {
+                crate::timing::time(bencher, s, &mut |calls| {
                     (0..calls).try_for_each(|_| call(&mut out))?;
                     Ok(0.0)
                 });

@@ -5,14 +5,14 @@
 
 mod control;
 mod raced;
+mod timing;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use criterion::{Bencher, Criterion};
+use criterion::Criterion;
 use glass_bench::DeviceArgs;
 use glass_bench::machine::Machine;
-use glass_core::Stream;
 use glass_peers::Peers;
 
 fn main() -> Result<()> {
@@ -36,14 +36,4 @@ fn main() -> Result<()> {
     control::run::<f64>(&mut criterion, &bench.stream)?;
     criterion.final_summary();
     Ok(())
-}
-
-/// Times `repeat`, which makes the number of calls that it is given, until the stream is idle.
-fn time(bencher: &mut Bencher<'_>, stream: &Stream, repeat: &mut dyn FnMut(u64) -> Result<f64>) {
-    bencher.iter_custom(|calls| {
-        let start = Instant::now();
-        repeat(calls).expect("the operation failed");
-        stream.synchronize().expect("the queued work failed");
-        start.elapsed()
-    });
 }

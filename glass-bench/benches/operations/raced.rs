@@ -57,7 +57,7 @@ fn run_case<T: Element>(
             .get_or_insert_with(allocate)
             .ours()
             .expect("the views are refused");
-        super::time(bencher, stream, &mut repeat);
+        crate::timing::time(bencher, stream, &mut repeat);
     });
     for peer in peers
         .iter()

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::suite::Precision;
+use crate::suite::{Against, GpuTarget, Precision};
 
 /// The first word of a filter that asks for these cases.
 pub const FILTER: &str = "solvers";
@@ -113,16 +113,7 @@ impl fmt::Display for SolverCase {
     }
 }
 
-/// A geometric mean and a floor for some cases' ratios.
-pub struct SolverTarget {
-    pub name: String,
-    pub against_copy: bool,
-    pub mean: f64,
-    pub floor: f64,
-    pub cases: Vec<SolverCase>,
-}
-
-pub fn targets() -> Vec<SolverTarget> {
+pub fn targets() -> Vec<GpuTarget<SolverCase>> {
     let of_type = |precision: Precision| {
         let streamed = |routines: &[Routine]| {
             let sizes = |&routine| {
@@ -136,23 +127,35 @@ pub fn targets() -> Vec<SolverTarget> {
                 move |count| RACED_SIZES.map(|n| SolverCase::new(routine, precision, n, count));
             RACED_COUNTS.into_iter().flat_map(sizes)
         });
-        let target = |name, against_copy, mean, floor, cases| SolverTarget {
+        let target = |name, against, mean, floor, cases| GpuTarget {
             name: format!("{name}-{}", precision.name()),
-            against_copy,
+            against,
             mean,
             floor,
             cases,
         };
         [
-            target("cholesky-200mb", true, 0.7, 0.45, streamed(&[Potrf, Posv])),
+            target(
+                "cholesky-200mb",
+                Against::Copy,
+                0.7,
+                0.45,
+                streamed(&[Potrf, Posv]),
+            ),
             target(
                 "general-200mb",
-                true,
+                Against::Copy,
                 0.5,
                 0.25,
                 streamed(&[Gesv, Inv, Trsm]),
             ),
-            target("batches", false, 5.0, 1.5, raced.collect()),
+            target(
+                "batches",
+                Against::CusolverOrCublas,
+                5.0,
+                1.5,
+                raced.collect(),
+            ),
         ]
     };
     Precision::ALL.into_iter().flat_map(of_type).collect()
@@ -174,7 +177,7 @@ pub fn select(filter: &str) -> Result<Vec<SolverCase>> {
         return Ok(vec![case]);
     }
     let mut cases = Vec::new();
-    for SolverTarget {
+    for GpuTarget {
         name, cases: own, ..
     } in targets()
     {

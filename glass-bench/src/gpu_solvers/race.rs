@@ -1,5 +1,7 @@
 //! One case against a copy and against every way that cuSOLVER and cuBLAS have of doing it.
 
+use std::mem::discriminant;
+
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,7 @@ use crate::gpu::mover::{Depth, move_bytes};
 use crate::gpu::{BoundSolvers, Cublas, Cusolver, GpuTimer, Step};
 use crate::race::{GpuPace, Stopwatch};
 use crate::statistics::quantile;
-use crate::suite::{Element, Precision};
+use crate::suite::{Against, Element, Precision};
 
 /// The most that a typical element of a peer's answer may differ by, relatively. A few of the random
 /// matrices are so ill-conditioned that no two orders of operations agree on them.
@@ -30,6 +32,15 @@ pub struct SolverOutcome {
 impl SolverOutcome {
     pub fn fastest_peer(&self) -> Option<&(String, f64)> {
         self.peers.iter().min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Our speed as a multiple of the copy's, or else of the fastest peer's if there is one.
+    pub fn ratio(&self, against: Against) -> Option<f64> {
+        let theirs = match against {
+            Against::Copy => self.copy,
+            _ => self.fastest_peer()?.1,
+        };
+        Some(theirs / self.seconds)
     }
 }
 
@@ -120,29 +131,25 @@ impl SolverRace<'_> {
             }
         }
 
-        let mut watches: Vec<_> = field.iter().map(|_| Stopwatch::default()).collect();
-        for round in 0..self.pace.rounds {
-            let mut order: Vec<_> = (0..field.len())
-                .filter(|&at| round < 2 || is_close(&field, &watches, at))
-                .collect();
-            if round % 2 == 1 {
-                order.reverse();
-            }
-            for at in order {
-                self.pace.sample(&mut watches[at], || {
+        let mut field = Vec::from_iter(field.into_iter().map(|each| (each, Stopwatch::default())));
+        self.pace.alternate(
+            &mut field,
+            |field, round, at| round < 2 || is_close(field, at),
+            |(contender, watch)| {
+                self.pace.sample(watch, || {
                     systems.restore()?;
-                    timer.seconds(&mut || run(&mut systems, field[at]))
-                })?;
-            }
-        }
+                    timer.seconds(&mut || run(&mut systems, *contender))
+                })
+            },
+        )?;
 
         let mut outcome = SolverOutcome {
             case,
-            seconds: watches[0].seconds(),
+            seconds: field[0].1.seconds(),
             copy: f64::INFINITY,
             peers: Vec::new(),
         };
-        for (contender, watch) in field.iter().zip(&watches) {
+        for (contender, watch) in &field {
             match contender {
                 Contender::Ours => {}
                 Contender::Copy(_) => outcome.copy = outcome.copy.min(watch.seconds()),
@@ -155,13 +162,11 @@ impl SolverRace<'_> {
     }
 }
 
-fn is_close(field: &[Contender], watches: &[Stopwatch], at: usize) -> bool {
-    let kind = std::mem::discriminant(&field[at]);
-    let mut fellows = field
-        .iter()
-        .zip(watches)
-        .filter(|(other, _)| std::mem::discriminant(*other) == kind);
-    fellows.all(|(_, other)| watches[at].seconds() <= FAR_BEHIND * other.seconds())
+fn is_close(field: &[(Contender, Stopwatch)], at: usize) -> bool {
+    let (contender, watch) = &field[at];
+    let is_fellow = |other| discriminant(other) == discriminant(contender);
+    let mut fellows = field.iter().filter(|other| is_fellow(&other.0));
+    fellows.all(|(_, other)| watch.seconds() <= FAR_BEHIND * other.seconds())
 }
 
 fn check_agreement(name: &str, ours: &[f64], theirs: &[f64]) -> Result<()> {

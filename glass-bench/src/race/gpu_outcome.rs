@@ -49,7 +49,7 @@ impl GpuOutcome {
         };
         let theirs = match against {
             Against::Copy => self.copy,
-            Against::Cublas => best_of(CUBLAS),
+            Against::Cublas | Against::CusolverOrCublas => best_of(CUBLAS),
             Against::Cub => best_of(CUB),
             Against::CubOrCublas => [CUB, CUBLAS]
                 .into_iter()

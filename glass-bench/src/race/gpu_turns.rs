@@ -47,6 +47,24 @@ impl GpuPace {
         }
     }
 
+    /// Gives `turn` to each of the field in every round that it `stays` for, given the round and its place.
+    pub fn alternate<C>(
+        self,
+        field: &mut [C],
+        stays: impl Fn(&[C], usize, usize) -> bool,
+        mut turn: impl FnMut(&mut C) -> Result<()>,
+    ) -> Result<()> {
+        for round in 0..self.rounds {
+            let mut order = Vec::from_iter((0..field.len()).filter(|&at| stays(field, round, at)));
+            // Nobody always follows the same contender, or always finds the GPU cooler.
+            if round % 2 == 1 {
+                order.reverse();
+            }
+            order.into_iter().try_for_each(|at| turn(&mut field[at]))?;
+        }
+        Ok(())
+    }
+
     /// Adds one turn of `call`, which has run before, to `watch`.
     pub fn take_turn(
         self,
@@ -91,20 +109,11 @@ pub(crate) fn take_turns(
     field: &mut [Entrant<'_>],
     pace: GpuPace,
 ) -> Result<()> {
-    for round in 0..pace.rounds {
-        let mut order: Vec<_> = (0..field.len())
-            .filter(|&at| round == 0 || !is_far_behind(field, at, pace))
-            .collect();
-        // Nobody always follows the same contender, or always finds the GPU cooler.
-        if round % 2 == 1 {
-            order.reverse();
-        }
-        for at in order {
-            let Entrant { call, watch, .. } = &mut field[at];
-            pace.take_turn(timer, call, watch)?;
-        }
-    }
-    Ok(())
+    pace.alternate(
+        field,
+        |field, round, at| round == 0 || !is_far_behind(field, at, pace),
+        |Entrant { call, watch, .. }| pace.take_turn(timer, call, watch),
+    )
 }
 
 fn is_far_behind(field: &[Entrant<'_>], at: usize, pace: GpuPace) -> bool {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::summary::Document;
 use super::{FullReport, Report, plot, text};
 
 const BEGIN: &str = "<!-- Begin generated figures. -->";
@@ -21,13 +22,18 @@ pub(super) fn read(path: &Path) -> Result<String> {
 }
 
 /// Writes the plots to `root/plot_folder` and returns the Markdown that shows them from `root`.
-fn illustrate(full: &FullReport, root: &Path, plot_folder: &str) -> Result<String> {
+fn illustrate(
+    full: &FullReport,
+    document: Document,
+    root: &Path,
+    plot_folder: &str,
+) -> Result<String> {
     let plots = plot::all(full)?;
     for (name, svg) in &plots {
         write(&root.join(plot_folder).join(format!("{name}.svg")), svg)?;
     }
     let names: Vec<_> = plots.iter().map(|plot| plot.0.as_str()).collect();
-    Ok(text::markdown(full, plot_folder, &names))
+    Ok(text::markdown(full, document, plot_folder, &names))
 }
 
 /// Writes `report.json`, `report.md` and `plots/*.svg`.
@@ -54,7 +60,7 @@ impl FullReport {
         )?;
         write(
             &folder.join("report.md"),
-            &illustrate(self, folder, "plots")?,
+            &illustrate(self, Document::Report, folder, "plots")?,
         )
     }
 
@@ -73,9 +79,25 @@ impl FullReport {
         );
         let (before, after) = surroundings(page, machine.gpu)?;
         let plot_folder = page.file_stem().unwrap_or_default().to_string_lossy();
-        let figures = illustrate(self, page.parent().unwrap_or(page), &plot_folder)?;
+        let figures = illustrate(
+            self,
+            Document::Page,
+            page.parent().unwrap_or(page),
+            &plot_folder,
+        )?;
         write(page, &format!("{before}{BEGIN}\n\n{figures}{END}{after}"))
     }
+}
+
+/// The text of a page before, in and after its marked part.
+pub(super) fn parts(page: &Path) -> Result<[String; 3]> {
+    let (text, name) = (read(page)?, page.display());
+    let split = || {
+        let (before, rest) = text.split_once(BEGIN)?;
+        let (figures, after) = rest.split_once(END)?;
+        Some([before, figures, after].map(str::to_owned))
+    };
+    split().with_context(|| format!("{name} has no `{BEGIN}` followed by `{END}`"))
 }
 
 /// The text of a page before and after its marked part, which is to take a GPU's figures or a CPU's.
@@ -83,13 +105,7 @@ pub(super) fn surroundings(page: &Path, for_gpu: bool) -> Result<(String, String
     if for_gpu && !page.exists() {
         return Ok(("# Performance on a GPU\n\n".to_owned(), "\n".to_owned()));
     }
-    let (text, name) = (read(page)?, page.display());
-    let split = || {
-        let (before, rest) = text.split_once(BEGIN)?;
-        Some((before, rest.split_once(END)?))
-    };
-    let (before, (figures, after)) =
-        split().with_context(|| format!("{name} has no `{BEGIN}` followed by `{END}`"))?;
+    let ([before, figures, after], name) = (parts(page)?, page.display());
     let (other_device, kind) = if for_gpu {
         ("cpu", "CPU")
     } else {
@@ -99,5 +115,5 @@ pub(super) fn surroundings(page: &Path, for_gpu: bool) -> Result<(String, String
         !figures.contains(&format!("- Device: {other_device}")),
         "{name} holds a {kind}'s figures: give this device a page of its own"
     );
-    Ok((before.to_owned(), after.to_owned()))
+    Ok((before, after))
 }

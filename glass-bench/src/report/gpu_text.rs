@@ -3,7 +3,7 @@
 use glass_peers::Work;
 
 use super::gpu_record::FullReport;
-use super::grouped;
+use super::groups::{self, grouped};
 use crate::race::{GpuOutcome, PeerOutcome};
 use crate::suite::{Against, GpuCase, gpu_targets};
 use crate::table::{Column, duration, row, table, three_digits};
@@ -96,58 +96,10 @@ pub(super) fn rows(outcome: &GpuOutcome, verbose: bool) -> String {
         .collect()
 }
 
-pub(super) fn verdicts(full: &FullReport) -> String {
-    let columns = [
-        ("Target", -18),
-        ("Against", -11),
-        ("Cases", 10),
-        ("Geometric mean", 14),
-        ("Wanted", 6),
-        ("Least", 5),
-        ("Wanted", 6),
-        ("Result", -7),
-        ("Least in", -36),
-    ];
-    let rows = full.gpu_verdicts().into_iter().map(|verdict| {
-        let target = &verdict.target;
-        let against = match target.against {
-            Against::Copy => "a copy",
-            Against::Cublas => "cuBLAS",
-            Against::Cub => "CUB",
-            Against::CubOrCublas => "CUB, cuBLAS",
-            Against::Sum => "sum",
-            Against::DotBatched => "dot_batched",
-        };
-        [
-            target.name.clone(),
-            against.to_owned(),
-            format!("{} of {}", verdict.raced, target.cases.len()),
-            format!("{:.2}", verdict.mean),
-            format!("{:.2}", target.mean),
-            format!("{:.2}", verdict.least),
-            format!("{:.2}", target.floor),
-            verdict.word().to_owned(),
-            verdict.worst.to_string(),
-        ]
-    });
-    table(&columns, rows)
-}
-
 /// The cases that are slower than `share` of some peer's speed, the worst first.
 pub(super) fn losses(full: &FullReport, share: f64) -> String {
-    let ratio =
-        |outcome: &GpuOutcome| Some(outcome.of_base().fastest(|_| true)?.seconds / outcome.seconds);
-    let mut losses: Vec<_> = full
-        .gpu_outcomes
-        .iter()
-        .filter_map(|outcome| Some((ratio(outcome)?, outcome)))
-        .collect();
-    losses.retain(|loss| loss.0 < share);
-    losses.sort_by(|a, b| a.0.total_cmp(&b.0));
-    table(
-        &CASE_COLUMNS,
-        losses.into_iter().map(|loss| case_row(loss.1)),
-    )
+    let losses = groups::losses(&full.gpu_outcomes, share, GpuOutcome::of_base);
+    table(&CASE_COLUMNS, losses.into_iter().map(case_row))
 }
 
 /// A name and a table for each target, and for the cases that have none.

@@ -1,6 +1,7 @@
 //! The report's tables.
 
-use super::{FullReport, Report, gpu_text};
+use super::summary::{self, Document};
+use super::{FullReport, Report, gpu_text, groups};
 use crate::limits::Limits;
 use crate::race::{Outcome, PeerOutcome};
 use crate::table::{Column, duration, table, three_digits};
@@ -80,31 +81,6 @@ pub(super) fn limits(limits: &Limits) -> String {
     )
 }
 
-pub(super) fn verdicts(report: &Report) -> String {
-    let columns = [
-        ("Target", -16),
-        ("Cases", 8),
-        ("Geometric mean", 14),
-        ("Wanted", 6),
-        ("Least", 5),
-        ("Wanted", 6),
-        ("Result", -7),
-    ];
-    let rows = report.verdicts().into_iter().map(|verdict| {
-        let target = &verdict.target;
-        [
-            target.name.clone(),
-            format!("{} of {}", verdict.raced, target.cases.len()),
-            format!("{:.2}", verdict.mean),
-            format!("{:.2}", target.mean),
-            format!("{:.2}", verdict.least),
-            format!("{:.2}", target.floor),
-            verdict.word().to_owned(),
-        ]
-    });
-    table(&columns, rows)
-}
-
 pub(super) fn disturbances(report: &Report) -> String {
     match report
         .outcomes
@@ -157,32 +133,36 @@ fn case_table<'a>(report: &Report, outcomes: impl IntoIterator<Item = &'a Outcom
     table(&CASE_COLUMNS, outcomes.into_iter().map(row))
 }
 
-fn losses(report: &Report) -> String {
-    let ratio = |outcome: &Outcome| Some(outcome.fastest(|_| true)?.seconds / outcome.seconds);
-    let mut losses: Vec<_> = report
-        .outcomes
-        .iter()
-        .filter_map(|outcome| Some((ratio(outcome)?, outcome)))
-        .collect();
-    losses.retain(|loss| loss.0 < LOSS);
-    losses.sort_by(|a, b| a.0.total_cmp(&b.0));
-    case_table(report, losses.into_iter().map(|loss| loss.1))
+impl FullReport {
+    /// Its tables, with no plots.
+    pub fn to_markdown(&self) -> String {
+        markdown(self, Document::Report, "", &[])
+    }
 }
 
 /// The whole report as Markdown sections, linking the named plots in the folder `plot_folder`.
-pub(super) fn markdown(full: &FullReport, plot_folder: &str, plots: &[&str]) -> String {
+pub(super) fn markdown(
+    full: &FullReport,
+    document: Document,
+    plot_folder: &str,
+    plots: &[&str],
+) -> String {
     let report = &full.report;
     let image = |name: &str| match plots.contains(&name) {
         true => format!("![{name}]({plot_folder}/{name}.svg)\n\n"),
         false => String::new(),
     };
     let (verdicts, losses, tables) = if full.gpu_outcomes.is_empty() {
-        let figures = super::figures(&report.outcomes).into_iter();
+        let figures = groups::figures(&report.outcomes).into_iter();
         let tables = figures.map(|(name, outcomes)| (name, case_table(report, outcomes)));
-        (verdicts(report), losses(report), tables.collect())
+        let losses = case_table(
+            report,
+            groups::losses(&report.outcomes, LOSS, Outcome::clone),
+        );
+        (summary::of_cpu(report, document), losses, tables.collect())
     } else {
         (
-            gpu_text::verdicts(full),
+            summary::of_gpu(full, document),
             gpu_text::losses(full, LOSS),
             gpu_text::tables(full),
         )
@@ -209,7 +189,7 @@ pub(super) fn markdown(full: &FullReport, plot_folder: &str, plots: &[&str]) -> 
             "Machine",
             format!("{}\n{}", report.machine, disturbances(report)),
         ),
-        ("Against the targets", image("headline") + &verdicts),
+        (document.summary_title(), image("headline") + &verdicts),
         ("Losses", losses),
         (
             "The machine's limits",
@@ -217,7 +197,11 @@ pub(super) fn markdown(full: &FullReport, plot_folder: &str, plots: &[&str]) -> 
         ),
         (
             "Solvers",
-            gpu_solvers::text::section(&full.gpu_solvers, &full.solver_verdicts(), LOSS),
+            gpu_solvers::text::section(
+                &full.gpu_solvers,
+                &summary::of_solvers(full, document),
+                LOSS,
+            ),
         ),
         ("The Panda gradient", panda::text(&report.panda)),
         ("Conjugate gradients", solver::text(&full.solver)),

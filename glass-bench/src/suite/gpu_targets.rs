@@ -59,6 +59,8 @@ pub enum Against {
     Cub,
     /// The faster of the two.
     CubOrCublas,
+    /// The fastest sequence of cuSOLVER's and cuBLAS's calls, for a solver.
+    CusolverOrCublas,
     /// Our own `sum` of the same bytes; for two matrices, `dot`.
     Sum,
     /// Our own `dot_batched`, for products of a row and a column.
@@ -66,11 +68,11 @@ pub enum Against {
 }
 
 /// How fast some cases should be. Two targets share a name if they judge the same cases.
-pub struct GpuTarget {
+pub struct GpuTarget<C = GpuCase> {
     /// A name that also works as a filter, with or without its `-f32` or `-f64`.
     pub name: String,
     /// The cases that it judges.
-    pub cases: Vec<GpuCase>,
+    pub cases: Vec<C>,
     /// What their speeds are multiples of.
     pub against: Against,
     /// The least geometric mean of their ratios.

@@ -7,6 +7,7 @@ use glass_bench::machine::Machine;
 use glass_bench::race::{Outcome, PeerOutcome};
 use glass_bench::report::{FORMAT, Report, check_agreement, update_page, write_folder};
 
+use crate::commands::run;
 use crate::{cases, folder};
 
 const PAGE: &str =
@@ -140,6 +141,60 @@ fn a_page_gets_the_losses_and_its_plots_and_keeps_its_own_text() {
                 .contains("<circle")
         );
     }
+}
+
+#[test]
+fn a_page_has_each_groups_mean_and_least_but_not_what_was_wanted() {
+    let (report, page) = (sums(&[4.0, 0.5]), folder("summary").join("speed.md"));
+    fs::write(&page, PAGE).unwrap();
+    update_page(&report, &page).unwrap();
+    let [own, page] = [report.to_markdown(), fs::read_to_string(&page).unwrap()]
+        .map(|text| text.replace(' ', ""));
+    assert!(
+        own.contains("|sum-f32|2of4|1.41|1.10|0.50|0.90|missed|\n"),
+        "{own}"
+    );
+    assert!(
+        page.contains("|sum-f32|2of4|1.41|0.50|\n") && !page.contains("Wanted"),
+        "{page}"
+    );
+}
+
+#[test]
+fn the_overview_counts_each_case_of_a_page_once_and_refuses_a_damaged_ratio() {
+    let folder = folder("overview");
+    let [page, plot] = ["speed.md", "plot.svg"].map(|name| folder.join(name));
+    fs::write(&page, format!("# An abacus\n{PAGE}")).unwrap();
+    let overview = || {
+        run(
+            &[
+                "overview",
+                page.to_str().unwrap(),
+                "--out",
+                plot.to_str().unwrap(),
+            ],
+            &[],
+        )
+    };
+    assert!(overview().1.contains("no case has a ratio"));
+
+    let mut report = sums(&[4.0, 0.5, 4.0]);
+    report.outcomes[0].peers.retain(|peer| peer.rival);
+    update_page(&report, &page).unwrap();
+    assert_eq!(overview(), (true, String::new()));
+    let svg = fs::read_to_string(&plot).unwrap();
+    for text in ["An abacus", "OpenBLAS", "vectors", "3", "2.00x", "0.50x"] {
+        assert!(
+            svg.lines().any(|line| line == text),
+            "{text} is not in {svg}"
+        );
+    }
+
+    let damaged = fs::read_to_string(&page)
+        .unwrap()
+        .replace(" 4.00 |", " fast |");
+    fs::write(&page, damaged).unwrap();
+    assert!(overview().1.contains("has a ratio of `fast`"));
 }
 
 #[test]

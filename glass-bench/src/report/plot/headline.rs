@@ -3,9 +3,9 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::{COLOURS, FONT, GRID, category, page};
+use super::canvas::{COLOURS, FONT, GRID, category, page};
 use crate::race::Outcome;
-use crate::report::grouped;
+use crate::report::groups::grouped;
 use crate::report::record::Report;
 use crate::statistics::geometric_mean;
 use crate::suite::Precision;
@@ -45,7 +45,7 @@ pub(super) fn draw(report: &Report, races: &[(String, Outcome)]) -> Result<Strin
         "Speed against the fastest rival: a dot for each case, a bar for their geometric mean";
     let legend = PRECISIONS.map(|(_, name, colour, _)| (name, colour));
     page(
-        report,
+        &report.machine.caption(),
         title,
         &legend,
         60 + 30 * rows.len() as u32,

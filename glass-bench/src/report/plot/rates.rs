@@ -4,9 +4,9 @@ use anyhow::Result;
 use glass_peers::{Dims, Order, Work};
 use plotters::prelude::*;
 
-use super::{Area, COLOURS, FONT, GRID, category, page};
+use super::canvas::{Area, COLOURS, FONT, GRID, category, page};
 use crate::race::{OURS, Outcome};
-use crate::report::grouped;
+use crate::report::groups::grouped;
 use crate::report::record::Report;
 
 const PANEL_HEIGHT: u32 = 230;
@@ -84,7 +84,7 @@ pub(super) fn draw(report: &Report, name: &str, outcomes: &[&Outcome]) -> Result
         outcomes[0].case.rate(1.0).1
     );
     page(
-        report,
+        &report.machine.caption(),
         &title,
         &legend,
         PANEL_HEIGHT * rows as u32,

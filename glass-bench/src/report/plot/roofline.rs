@@ -4,7 +4,7 @@ use anyhow::Result;
 use glass_peers::Work;
 use plotters::prelude::*;
 
-use super::{COLOURS, FONT, GRID, page};
+use super::canvas::{COLOURS, FONT, GRID, page};
 use crate::limits::{Bandwidth, Limits};
 use crate::report::record::Report;
 use crate::suite::Precision;
@@ -49,53 +49,59 @@ pub(super) fn draw(report: &Report, limits: &Limits) -> Result<String> {
         .map(|point| point.0.1)
         .fold(memory * left, f64::min);
 
-    page(report, "Roofline of the f32 cases", &KINDS, 480, &|area| {
-        let mut chart = ChartBuilder::on(area)
-            .margin(12)
-            .x_label_area_size(42)
-            .y_label_area_size(64)
-            .build_cartesian_2d(
-                (left..right).log_scale(),
-                (0.8 * lowest..2.0 * peak).log_scale(),
-            )?;
-        let plain = |value: &f64| format!("{}", (value * 1000.0).round() / 1000.0);
-        chart
-            .configure_mesh()
-            .light_line_style(GRID.mix(0.4))
-            .bold_line_style(GRID)
-            .label_style((FONT, 15))
-            .x_label_formatter(&plain)
-            .y_label_formatter(&plain)
-            .x_desc("Operations for each byte of the operands")
-            .y_desc("GFLOP/s")
-            .draw()?;
-        let mut roofs = vec![("main memory", memory, BLACK)];
-        if cache > memory {
-            roofs.push(("the nearest cache", cache, COLOURS[6]));
-        }
-        for (name, bandwidth, colour) in roofs.into_iter().rev() {
-            let corner = (peak / bandwidth).clamp(left, right);
-            let roof =
-                [left, corner, right].map(|intensity| (intensity, peak.min(intensity * bandwidth)));
+    page(
+        &report.machine.caption(),
+        "Roofline of the f32 cases",
+        &KINDS,
+        480,
+        &|area| {
+            let mut chart = ChartBuilder::on(area)
+                .margin(12)
+                .x_label_area_size(42)
+                .y_label_area_size(64)
+                .build_cartesian_2d(
+                    (left..right).log_scale(),
+                    (0.8 * lowest..2.0 * peak).log_scale(),
+                )?;
+            let plain = |value: &f64| format!("{}", (value * 1000.0).round() / 1000.0);
             chart
-                .draw_series(LineSeries::new(roof, colour.stroke_width(2)))?
-                .label(format!(
-                    "{bandwidth:.0} GB/s from {name}, up to {peak:.0} GFLOP/s"
-                ))
-                .legend(move |(x, y)| {
-                    PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2))
-                });
-        }
-        chart.draw_series(
-            points
-                .iter()
-                .map(|&(at, colour)| Circle::new(at, 3, colour.mix(0.6).filled())),
-        )?;
-        let mut key = chart.configure_series_labels();
-        Ok(key
-            .position(SeriesLabelPosition::LowerRight)
-            .label_font((FONT, 15))
-            .background_style(WHITE)
-            .draw()?)
-    })
+                .configure_mesh()
+                .light_line_style(GRID.mix(0.4))
+                .bold_line_style(GRID)
+                .label_style((FONT, 15))
+                .x_label_formatter(&plain)
+                .y_label_formatter(&plain)
+                .x_desc("Operations for each byte of the operands")
+                .y_desc("GFLOP/s")
+                .draw()?;
+            let mut roofs = vec![("main memory", memory, BLACK)];
+            if cache > memory {
+                roofs.push(("the nearest cache", cache, COLOURS[6]));
+            }
+            for (name, bandwidth, colour) in roofs.into_iter().rev() {
+                let corner = (peak / bandwidth).clamp(left, right);
+                let roof = [left, corner, right]
+                    .map(|intensity| (intensity, peak.min(intensity * bandwidth)));
+                chart
+                    .draw_series(LineSeries::new(roof, colour.stroke_width(2)))?
+                    .label(format!(
+                        "{bandwidth:.0} GB/s from {name}, up to {peak:.0} GFLOP/s"
+                    ))
+                    .legend(move |(x, y)| {
+                        PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2))
+                    });
+            }
+            chart.draw_series(
+                points
+                    .iter()
+                    .map(|&(at, colour)| Circle::new(at, 3, colour.mix(0.6).filled())),
+            )?;
+            let mut key = chart.configure_series_labels();
+            Ok(key
+                .position(SeriesLabelPosition::LowerRight)
+                .label_font((FONT, 15))
+                .background_style(WHITE)
+                .draw()?)
+        },
+    )
 }
