@@ -215,7 +215,7 @@ impl Stream {
 
     /// `bytes` is called only once the destination is known to have room for `len` of them.
     pub fn upload<'a>(&self, to: u64, len: usize, bytes: impl FnOnce() -> &'a [u8]) -> Result {
-        self.copy_to(to, len, || Source::Staged(Snapshot::of(bytes())))
+        self.copy_to(to, len, || Source::Pageable(Snapshot::of(bytes())))
     }
 
     fn copy_to(&self, to: u64, len: usize, from: impl FnOnce() -> Source) -> Result {

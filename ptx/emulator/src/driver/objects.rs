@@ -68,7 +68,7 @@ pub(crate) enum Source {
     /// Memory of the stream's own context.
     Address(u64),
     /// Pageable host memory, which is read when the copy is queued.
-    Staged(Snapshot),
+    Pageable(Snapshot),
     Peer(Arc<Context>, u64, Parcel),
 }
 

@@ -107,7 +107,7 @@ fn copy(state: &mut State, from: &Source, to: &Target, len: usize) -> Result<Ste
             read = state.read(*address, len)?;
             &read
         }
-        (Source::Staged(snapshot), _) => snapshot,
+        (Source::Pageable(snapshot), _) => snapshot,
         (Source::Peer(peer, address, parcel), _) => match parcel.get() {
             Some(fetched) => fetched.as_ref().map_err(Clone::clone)?,
             None => {
