@@ -1,13 +1,13 @@
 //! Choosing where to compute.
 
-use std::{env, fmt};
+use std::fmt;
 
-use crate::cpu::Cpu;
 use crate::cpu::simd::Level;
-use crate::cuda::{Context, Gpu, Opened};
+use crate::cuda::{Context, Opened};
+pub(crate) use crate::environment::setting;
 use crate::occupancy::Limits;
 use crate::tuning::Tuning;
-use crate::{Error, Result, Stream, error};
+use crate::{Error, Result, error};
 
 /// The CPU, or one NVIDIA GPU. Cloning is cheap, and two devices for one GPU share its buffers.
 ///
@@ -88,24 +88,6 @@ impl Device {
         Self::on_gpu(Context::open(ordinal)?)
     }
 
-    /// A new stream. On the CPU, large calls use the threads of rayon's current pool, or the
-    /// calling thread alone if that pool cannot start.
-    ///
-    /// # Errors
-    /// [`Config`](Error::Config) for a bad `GLASS_SIMD`; [`Driver`](Error::Driver) on a GPU.
-    pub fn stream(&self) -> Result<Stream> {
-        self.new_stream(false)
-    }
-
-    /// A new stream whose calls stay on the calling thread and never touch rayon's pool, for
-    /// real-time threads. On a GPU it is the same as [`stream`](Self::stream).
-    ///
-    /// # Errors
-    /// As [`stream`](Self::stream).
-    pub fn serial_stream(&self) -> Result<Stream> {
-        self.new_stream(true)
-    }
-
     /// Whether this is a GPU.
     pub fn is_cuda(&self) -> bool {
         matches!(self.kind, Kind::Cuda(_))
@@ -166,17 +148,10 @@ impl Device {
 
     fn of(kind: Kind) -> Self {
         Self {
-            tuning: Tuning::new(&kind),
+            tuning: Tuning::new(matches!(kind, Kind::Cuda(_))),
             kind,
             fallback_reason: None,
         }
-    }
-
-    fn new_stream(&self, serial: bool) -> Result<Stream> {
-        Ok(match &self.kind {
-            Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),
-            Kind::Cuda(gpu) => Stream::on_gpu(self, Gpu::new(gpu, &self.tuning)?),
-        })
     }
 }
 
@@ -190,12 +165,6 @@ fn ptx_target(name: &str) -> Result<u32> {
             "GLASS_PTX is `{name}`, which is not `sm_60` or a later architecture"
         )
     })
-}
-
-/// An environment variable, trimmed. An empty one counts as unset.
-pub(crate) fn setting(name: &str) -> Option<String> {
-    let value = env::var_os(name)?.to_string_lossy().trim().to_owned();
-    (!value.is_empty()).then_some(value)
 }
 
 /// `cpu (avx2)` or `cuda:0 (NVIDIA GeForce RTX 3090)`.

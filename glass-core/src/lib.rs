@@ -30,6 +30,7 @@ mod convert;
 mod cpu;
 mod cuda;
 mod device;
+mod environment;
 mod error;
 mod graph;
 mod heap;
@@ -67,7 +68,8 @@ pub use view::vector::{VecMut, VecRef};
 pub mod backend {
     pub use crate::cpu::scratch::Scratch;
     pub use crate::cpu::{Cpu, even_share, simd};
-    pub use crate::cuda::kernel::{Args, Kernel, Launch, Module, Pair, Param, ParamType};
+    pub use crate::cuda::kernel::{Args, Kernel, Launch, Module, Pair};
+    pub use crate::cuda::param::{Param, ParamType};
     pub use crate::cuda::{Function, Gpu, Queue};
     pub use crate::heap::{ensure_room, vec_with_room};
     pub use crate::home::Access;

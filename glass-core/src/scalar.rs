@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display};
 use bytemuck::Pod;
 use num_traits::Float;
 
-use crate::cuda::kernel::Param;
+use crate::cuda::param::Param;
 
 /// `f32` or `f64`. The trait is sealed.
 pub trait Scalar:

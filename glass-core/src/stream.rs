@@ -11,6 +11,7 @@ use crate::cpu::Cpu;
 use crate::cpu::block::{Block, zeroed_vec};
 use crate::cuda::Gpu;
 use crate::cuda::allocation::Allocation;
+use crate::device::Kind;
 use crate::home::{Access, Home};
 use crate::memory::{slice_mut_of, slice_of};
 use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, Scalar, error};
@@ -48,8 +49,35 @@ pub enum Backend<'s> {
     Cuda(&'s Gpu),
 }
 
+impl Device {
+    /// A new stream. On the CPU, large calls use the threads of rayon's current pool, or the
+    /// calling thread alone if that pool cannot start.
+    ///
+    /// # Errors
+    /// [`Config`](Error::Config) for a bad `GLASS_SIMD`; [`Driver`](Error::Driver) on a GPU.
+    pub fn stream(&self) -> Result<Stream> {
+        self.new_stream(false)
+    }
+
+    /// A new stream whose calls stay on the calling thread and never touch rayon's pool, for
+    /// real-time threads. On a GPU it is the same as [`stream`](Self::stream).
+    ///
+    /// # Errors
+    /// As [`stream`](Self::stream).
+    pub fn serial_stream(&self) -> Result<Stream> {
+        self.new_stream(true)
+    }
+
+    fn new_stream(&self, serial: bool) -> Result<Stream> {
+        Ok(match &self.kind {
+            Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),
+            Kind::Cuda(gpu) => Stream::on_gpu(self, Gpu::new(gpu, &self.tuning)?),
+        })
+    }
+}
+
 impl Stream {
-    pub(crate) fn on_cpu(device: &Device, cpu: Cpu) -> Self {
+    fn on_cpu(device: &Device, cpu: Cpu) -> Self {
         let (device, engine) = (device.clone(), Engine::Cpu(cpu));
         Self { device, engine }
     }

@@ -20,7 +20,7 @@ use super::track::Track;
 use crate::heap::{ensure_room, reserve};
 use crate::home::{Access, Home};
 use crate::mode::Mode;
-use crate::tuning::Tuning;
+use crate::tuning::{Table, Tuning};
 use crate::{Result, error};
 
 pub(super) const UPLOADING: &str = "an upload cannot read the host's memory";
@@ -316,6 +316,11 @@ impl Gpu {
             self.track.send()?;
             copy(workspace)
         })
+    }
+
+    /// What `find` finds in the device's table.
+    pub fn with_tuning<R>(&self, find: impl FnOnce(&Table) -> Option<R>) -> Option<R> {
+        self.tuning.read(find)
     }
 
     fn refuse_capture(&self, refusal: &str) -> Result<()> {

@@ -23,6 +23,7 @@ pub mod kernel;
 pub mod members;
 mod modules;
 pub mod order;
+pub mod param;
 pub mod pinned;
 mod plan;
 mod pool;

@@ -1,26 +1,14 @@
-//! The table that a device and its streams use.
+//! Giving a device its table.
 
 use std::env;
 use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
 
-use super::{Table, file};
-use crate::cuda::Gpu;
+use super::{Table, Tuning, file};
 use crate::cuda::Opened;
 use crate::device::Kind;
 use crate::{Device, Result};
 
 const VARIABLE: &str = "GLASS_TUNING";
-
-/// Shared by a GPU, its clones and their streams. It starts empty. The CPU has none.
-#[derive(Clone)]
-pub(crate) struct Tuning(Option<Arc<RwLock<Table>>>);
-
-impl Tuning {
-    pub(crate) fn new(kind: &Kind) -> Self {
-        Self(matches!(kind, Kind::Cuda(_)).then(Arc::default))
-    }
-}
 
 impl Device {
     /// Chooses this GPU's kernels by a table that `glass-bench tune` wrote, in place of any earlier
@@ -74,16 +62,14 @@ impl Device {
     #[doc(hidden)]
     #[must_use]
     pub fn with_own_tuning(mut self) -> Self {
-        self.tuning = Tuning::new(&self.kind);
+        self.tuning = Tuning::new(self.is_cuda());
         self
     }
 
     /// As [`load_tuning`](Self::load_tuning), with no file.
     #[doc(hidden)]
     pub fn set_tuning(&self, table: Table) {
-        if let Some(own) = &self.tuning.0 {
-            *own.write().unwrap_or_else(PoisonError::into_inner) = table;
-        }
+        self.tuning.set(table);
     }
 
     pub(crate) fn load_tuning_from_environment(&self) -> Result<()> {
@@ -106,13 +92,5 @@ impl Device {
         let limits = context.limits()?;
         let ((major, minor), sms) = (limits.compute_capability, limits.sm_count);
         Ok(format!("{} (sm_{major}{minor}, {sms} SMs)", context.name))
-    }
-}
-
-impl Gpu {
-    /// What `find` finds in the device's table.
-    pub fn with_tuning<R>(&self, find: impl FnOnce(&Table) -> Option<R>) -> Option<R> {
-        let table = self.tuning.0.as_ref()?.read();
-        find(&table.unwrap_or_else(PoisonError::into_inner))
     }
 }
