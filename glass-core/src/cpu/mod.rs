@@ -1,6 +1,7 @@
 //! What the CPU back ends share: a SIMD level, threads and memory.
 
 pub mod block;
+mod burst;
 mod float_mode;
 mod pool;
 pub mod scratch;
@@ -16,12 +17,16 @@ pub use team::even_share;
 #[derive(Clone, Copy, Debug)]
 pub struct Cpu {
     level: Level,
-    serial: bool,
+    most_threads: u32,
 }
 
 impl Cpu {
     pub(crate) fn new(level: Level, serial: bool) -> Self {
-        Self { level, serial }
+        let most_threads = if serial { 1 } else { u32::MAX };
+        Self {
+            level,
+            most_threads,
+        }
     }
 
     /// The instruction set to use.
@@ -34,17 +39,35 @@ impl Cpu {
     #[inline]
     #[must_use]
     pub fn serial(self) -> Self {
-        Self::new(self.level, true)
+        self.at_most(1)
+    }
+
+    /// The same CPU with no more than `threads`, for a job that is not worth them all.
+    #[inline]
+    #[must_use]
+    pub fn at_most(self, threads: usize) -> Self {
+        let most_threads = threads.clamp(1, self.most_threads as usize) as u32;
+        Self {
+            most_threads,
+            ..self
+        }
     }
 
     /// How many threads may work on a call. Asking starts rayon's pool, so a small job must not.
     /// It is 1 if the pool cannot start.
     #[inline]
     pub fn threads(self) -> usize {
-        match self.serial {
-            true => 1,
-            false => pool::threads(),
+        match self.most_threads {
+            1 => 1,
+            most => pool::threads().min(most as usize),
         }
+    }
+
+    /// Whether threads may be had, and this thread has been asking so often that they would stay awake.
+    /// Jobs that could not repay waking them are then worth sharing. It reads the clock.
+    #[inline]
+    pub fn is_in_burst(self) -> bool {
+        self.most_threads > 1 && burst::continues()
     }
 
     /// Calls `work(worker, task)` once for each task below `tasks`, and returns when all are done.

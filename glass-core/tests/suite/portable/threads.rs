@@ -66,6 +66,30 @@ fn tasks_really_run_side_by_side() {
 }
 
 #[test]
+fn a_job_held_to_fewer_threads_gets_no_more_after_a_wider_one() {
+    in_pool(5, || {
+        for most in [5, 2, 0, 3, 9, 1].repeat(50) {
+            let cpu = threaded().at_most(most);
+            assert_eq!(cpu.threads(), most.clamp(1, 5));
+            cpu.for_each(20, |worker, _| assert!(worker < cpu.threads()));
+        }
+    });
+}
+
+/// The caller's own share cannot end until a helper has taken the rest of it.
+#[test]
+fn a_helper_takes_on_the_share_of_a_worker_that_is_held_up() {
+    let meeting = Barrier::new(2);
+    in_pool(2, || {
+        threaded().for_each(4, |_, task| {
+            if task < 2 {
+                meeting.wait();
+            }
+        });
+    });
+}
+
+#[test]
 fn a_serial_stream_stays_on_the_calling_thread() {
     let (cpu, caller) = (
         cpu_of(Device::cpu().serial_stream().unwrap()),

@@ -1,0 +1,210 @@
+//! Turning finished sums into elements of C.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::RawMat;
+use glass_core::backend::simd::{Element, Isa, Kind, Vector};
+
+use super::lanes::{Lanes, lanes, times_in};
+use super::mode::{GENERAL, PLAIN};
+use super::rows::Rows;
+use crate::cpu::parts::steps;
+use crate::cpu::run::Run;
+
+/// Stores vectors of whole columns of C, for the `held` and `spread` kernels.
+pub struct Output<S: Isa, T: Element, const MODE: usize> {
+    simd: S,
+    alpha: T,
+    beta: T,
+    /// A whole vector may be stored when at least this many columns are left. Its spare lanes land
+    /// on later columns of the same matrix, which are yet to be computed.
+    whole_from: usize,
+    /// The general mode stores each vector a step late. A masked load waits for any store in flight
+    /// within a vector of it, so it must come before the store of the columns just above it.
+    pending: Option<Store<S, T>>,
+    member: *mut T,
+}
+
+struct Store<S: Isa, T: Element> {
+    values: T::Vector<S>,
+    c: *mut T,
+    lanes: Lanes<S, T>,
+    is_whole: bool,
+}
+
+impl<S: Isa, T: Element> Store<S, T> {
+    /// # Safety
+    /// The lanes at `c` are writable, and so are the others if `is_whole`.
+    #[inline(always)]
+    unsafe fn write(self) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.is_whole {
+                true => self.values.store(self.c),
+                false => self.values.store_lanes(self.c, self.lanes),
+            }
+        }
+    }
+}
+
+impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
+    /// Only AVX-512 has masked stores that are cheap on every CPU.
+    const IS_MASKED: bool = matches!(S::KIND, Kind::Avx512);
+
+    /// For vectors of `columns` columns.
+    #[inline(always)]
+    pub fn new(simd: S, run: &Run<T>, columns: usize) -> Self {
+        let lanes = T::Vector::<S>::LEN;
+        Self {
+            simd,
+            alpha: run.alpha,
+            beta: run.beta,
+            whole_from: match MODE {
+                _ if Self::IS_MASKED => columns,
+                GENERAL if columns * run.m != lanes => usize::MAX,
+                _ => times_in(lanes - 1, run.m) + 1,
+            },
+            pending: None,
+            member: std::ptr::null_mut(),
+        }
+    }
+
+    /// Whether [`store_early`](Self::store_early) may be used with `left` columns to go.
+    #[inline(always)]
+    pub fn is_early(&self, left: usize, columns_before: usize) -> bool {
+        MODE != GENERAL && left >= self.whole_from + columns_before
+    }
+
+    /// Begins a matrix of C, which in a list may be the last one again.
+    #[inline(always)]
+    pub fn begin(&mut self, c: *mut T) {
+        if MODE == GENERAL && std::mem::replace(&mut self.member, c) == c {
+            self.finish();
+        }
+    }
+
+    /// Completes the stores so far.
+    #[inline(always)]
+    pub fn finish(&mut self) {
+        if let Some(store) = self.pending.take() {
+            // SAFETY: the caller of `store` vouched for it.
+            unsafe { store.write() };
+        }
+    }
+
+    /// # Safety
+    /// `lanes` at `c` are a full vector's columns of C, for which `is_early` holds.
+    #[inline(always)]
+    pub unsafe fn store_early(&self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>) {
+        let (values, is_whole) = (self.scaled(sums), !Self::IS_MASKED);
+        // SAFETY: the caller's promise, and `whole_from` packed columns are at least a vector.
+        unsafe {
+            Store::<S, T> {
+                values,
+                c,
+                lanes,
+                is_whole,
+            }
+            .write()
+        }
+    }
+
+    /// # Safety
+    /// `lanes` at `c` are the first of the `left` columns that end a matrix of C.
+    #[inline(always)]
+    pub unsafe fn store(&mut self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>, left: usize) {
+        let values = if MODE == GENERAL && self.beta != T::zero() {
+            // SAFETY: the caller's promise.
+            let old = unsafe { Vector::load_lanes(self.simd, c, lanes) };
+            scaled_sum(sums, self.alpha, self.beta, old)
+        } else {
+            self.scaled(sums)
+        };
+        let is_whole = !Self::IS_MASKED && left >= self.whole_from;
+        let store = Store {
+            values,
+            c,
+            lanes,
+            is_whole,
+        };
+        if MODE == GENERAL {
+            self.finish();
+            self.pending = Some(store);
+        } else {
+            // SAFETY: the caller's promise, and `whole_from` packed columns are at least a vector.
+            unsafe { store.write() };
+        }
+    }
+
+    #[inline(always)]
+    fn scaled(&self, sums: T::Vector<S>) -> T::Vector<S> {
+        match MODE {
+            PLAIN => sums,
+            _ => sums * self.alpha,
+        }
+    }
+}
+
+/// `fma(alpha, sums, beta * old)`.
+#[inline(always)]
+fn scaled_sum<S: Isa, V: Vector<S>>(sums: V, alpha: V::Element, beta: V::Element, old: V) -> V {
+    sums.mul_add_precise(alpha, old * beta)
+}
+
+/// Applies `alpha` and `beta` to the sums of a tile, all before the first store, as vectors may overlap.
+///
+/// # Safety
+/// The tile at `c` is readable.
+#[inline(always)]
+pub unsafe fn scale<S: Isa, T: Element, const VECTORS: usize>(
+    sums: &mut [[T::Vector<S>; VECTORS]],
+    [alpha, beta]: [T; 2],
+    rows: &Rows<S, T, VECTORS>,
+    c: *mut T,
+    ldc: usize,
+) {
+    if beta == T::zero() {
+        for sum in sums.as_flattened_mut() {
+            *sum *= alpha;
+        }
+        return;
+    }
+    for (j, sums) in sums.iter_mut().enumerate() {
+        // SAFETY: the caller's promise.
+        let old = unsafe { rows.load(c.add(j * ldc)) };
+        for i in 0..VECTORS {
+            sums[i] = scaled_sum(sums[i], alpha, beta, old[i]);
+        }
+    }
+}
+
+/// Applies one panel's finished chains, whose columns are `ld` apart, to a C of any layout.
+///
+/// # Safety
+/// `c` is valid, and `chains` holds a value for each of its elements.
+pub unsafe fn apply<S: Isa, T: Element>(
+    simd: S,
+    factors: [T; 2],
+    chains: *mut T,
+    ld: usize,
+    c: RawMat<T>,
+) {
+    let step = if c.row_stride == 1 {
+        lanes::<S, T>()
+    } else {
+        1
+    };
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: each step touches adjacent elements of one column of C, and their chains.
+        move || unsafe {
+            for j in 0..c.cols {
+                for part in steps(c.rows, step) {
+                    let (rows, to) = (Rows::<S, T, 1>::new(simd, part.len()), c.at(part.start, j));
+                    let mut sums = [rows.load(chains.add(j * ld + part.start))];
+                    scale(&mut sums, factors, &rows, to, 0);
+                    rows.store(&sums[0], to);
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,166 @@
+//! A tile of C stays in registers over a panel of `k`. B is only ever broadcast, so it may have any layout.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::simd::{Element, Isa, prefetch, prefetch_l2};
+
+use super::mode::{GENERAL, STREAMING};
+use super::output::scale;
+use super::rows::Rows;
+use crate::cpu::parts::CACHE_LINE;
+use crate::cpu::run::{Member, Run};
+
+pub const MOST_COLUMNS: usize = 8;
+
+/// A row of tiles, at the same place in every member's C.
+pub struct Patch {
+    pub first_row: usize,
+    pub rows: usize,
+    pub first_column: usize,
+    pub tiles: usize,
+    /// The multiples of B's column stride. Given as data, they stay in registers as offsets; the
+    /// compiler would otherwise derive them from each other, by a chain of adds as long as a step.
+    b_columns: [usize; MOST_COLUMNS],
+}
+
+impl Patch {
+    /// The whole of C as a single tile.
+    #[inline(always)]
+    pub fn one_tile<T>(run: &Run<T>) -> Self {
+        Self {
+            first_row: 0,
+            rows: run.m,
+            first_column: 0,
+            tiles: 1,
+            b_columns: std::array::from_fn(|j| j.wrapping_mul(run.b.col_stride)),
+        }
+    }
+}
+
+/// # Safety
+/// The run suits the kernels and `MODE`. The patch's rows need just `VECTORS` vectors, and it lies inside C
+/// when its tiles have `COLUMNS` columns.
+pub unsafe fn multiply<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const MODE: usize,
+>(
+    simd: S,
+    run: &Run<T>,
+    patch: &Patch,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        move || unsafe { multiply_members::<S, T, VECTORS, COLUMNS, MODE>(simd, run, patch) },
+    );
+}
+
+#[inline(always)]
+unsafe fn multiply_members<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const MODE: usize,
+>(
+    simd: S,
+    run: &Run<T>,
+    patch: &Patch,
+) {
+    let (ldb, ldc) = (run.b.col_stride, run.c.col_stride);
+    let rows = Rows::<S, T, VECTORS>::new(simd, patch.rows);
+    let scales = run.alpha != T::one() || run.beta != T::zero();
+    let corner = |member: Member<T>| Member {
+        a: member.a.wrapping_add(patch.first_row),
+        b: member.b.wrapping_add(patch.first_column * ldb),
+        c: member
+            .c
+            .wrapping_add(patch.first_column * ldc + patch.first_row),
+    };
+
+    // SAFETY: the run is valid, and only the patch's rows and columns are touched.
+    unsafe {
+        let mut members = run.members();
+        while let Some(member) = members.next() {
+            let Member { a, mut b, mut c } = corner(member);
+            let mut upcoming = (MODE == GENERAL).then(|| corner(members.upcoming()));
+            for _ in 0..patch.tiles {
+                let mut sums: [_; COLUMNS] =
+                    products::<S, T, VECTORS, COLUMNS, MODE>(&rows, run, patch, a, b, upcoming);
+                if let Some(upcoming) = &mut upcoming {
+                    for _ in 0..COLUMNS {
+                        rows.prefetch(upcoming.c);
+                        upcoming.c = upcoming.c.wrapping_add(ldc);
+                    }
+                    upcoming.b = upcoming.b.wrapping_add(COLUMNS * ldb);
+                }
+                if scales {
+                    scale(&mut sums, [run.alpha, run.beta], &rows, c, ldc);
+                }
+                for sums in &sums {
+                    rows.store(sums, c);
+                    c = c.wrapping_add(ldc);
+                }
+                b = b.wrapping_add(COLUMNS * ldb);
+            }
+        }
+    }
+}
+
+/// One tile of `A * B`. The same tile's A and B in `upcoming` are prefetched along the way,
+/// or in the streaming mode the next tile's columns of B (5 to 15% in `gemm/2048x2048x2048`).
+///
+/// # Safety
+/// The tile's rows of A start at `a`, and its columns of B at `b`.
+#[inline(always)]
+unsafe fn products<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const MODE: usize,
+>(
+    rows: &Rows<S, T, VECTORS>,
+    run: &Run<T>,
+    patch: &Patch,
+    mut a: *mut T,
+    mut b: *mut T,
+    mut upcoming: Option<Member<T>>,
+) -> [[T::Vector<S>; VECTORS]; COLUMNS] {
+    let mut sums = [[T::Vector::<S>::splat(rows.simd, T::zero()); VECTORS]; COLUMNS];
+    let mut left = run.k;
+    loop {
+        if MODE == STREAMING && left.is_multiple_of(CACHE_LINE / size_of::<T>()) {
+            let next = b.wrapping_add(COLUMNS * run.b.col_stride);
+            for &offset in &patch.b_columns[..COLUMNS] {
+                prefetch_l2(next.wrapping_add(offset));
+            }
+        }
+        if let Some(upcoming) = &mut upcoming {
+            rows.prefetch(upcoming.a);
+            prefetch(upcoming.b);
+            upcoming.a = upcoming.a.wrapping_add(run.a.col_stride);
+            // In `k` steps this passes over the tile's part of B, if that is packed or in rows.
+            upcoming.b = upcoming.b.wrapping_add(run.b.row_stride.max(COLUMNS));
+        }
+        // SAFETY: the caller's promise; fewer than `k` steps have been taken.
+        unsafe {
+            let column = rows.load(a);
+            for (j, sums) in sums.iter_mut().enumerate() {
+                let offset = if j == 0 { 0 } else { patch.b_columns[j] };
+                let factor = T::Vector::<S>::splat(rows.simd, *b.add(offset));
+                for i in 0..VECTORS {
+                    sums[i] = column[i].mul_add_precise(factor, sums[i]);
+                }
+            }
+        }
+        a = a.wrapping_add(run.a.col_stride);
+        b = b.wrapping_add(run.b.row_stride);
+        left -= 1;
+        if left == 0 {
+            return sums;
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Covering each member's C with register tiles, in as few passes over the members as can be.
+
+use std::ops::Range;
+
+use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::with_simd;
+
+use super::lanes::times_in;
+use super::mode::{GENERAL, PLAIN, STREAMING};
+use super::table::Kernels;
+use super::tile::Patch;
+use crate::cpu::run::Run;
+
+/// Several passes of tiles go over this many bytes of members at a time, to find them in L1.
+const PASS_BYTES: usize = 16 << 10;
+/// Likewise for the columns of one wide member. Every widest tile divides it.
+const PASS_COLUMNS: usize = 48;
+
+/// # Safety
+/// The run suits the [kernels](super).
+#[inline(always)]
+pub unsafe fn multiply<S: Isa, T: Element>(simd: S, run: &Run<T>) {
+    let height = run.m.div_ceil(Kernels::<S, T>::LANES);
+    // SAFETY: the tiles lie within the caller's run.
+    unsafe {
+        match Kernels::<S, T>::TILE_WIDTHS.get(height - 1) {
+            Some(&widest) if run.count == 1 || run.n <= widest || is_one_pass(run.n, widest) => {
+                cover_rows(simd, run, &mut Patch::one_tile(run), height, 0..run.n)
+            }
+            _ => multiply_in_passes(simd, run),
+        }
+    }
+}
+
+/// Covers a block of a large product, a few columns at a time. The members are its strips of
+/// [`tile_rows`](super::Geometry::tile_rows), which share B; the last has `last_rows`. If B `streams`
+/// from beyond the L2 cache, the first strip prefetches it.
+///
+/// # Safety
+/// The run suits the [kernels](super), with its last member cut to `last_rows`, which is not 0.
+pub unsafe fn multiply_strips<T: Element>(
+    level: Level,
+    run: &Run<T>,
+    last_rows: usize,
+    streams: bool,
+) {
+    // SAFETY: the caller's promise.
+    with_simd!(level, simd => unsafe { cover_strips(simd, run, last_rows, streams) })
+}
+
+#[inline(always)]
+unsafe fn cover_strips<S: Isa, T: Element>(simd: S, run: &Run<T>, last_rows: usize, streams: bool) {
+    let height = |rows: usize| rows.div_ceil(Kernels::<S, T>::LANES);
+    let (first, whole) = (
+        usize::from(streams),
+        run.count - usize::from(last_rows < run.m),
+    );
+    let first_rows = if whole == 0 { last_rows } else { run.m };
+    let parts = [
+        (0..first, first_rows, STREAMING),
+        (first..whole, run.m, PLAIN),
+        (first.max(whole)..run.count, last_rows, PLAIN),
+    ]
+    .map(|(strips, rows, mode)| (run.part(strips.start, strips.len()), rows, mode));
+    let widest = Kernels::<S, T>::TILE_WIDTHS[height(first_rows) - 1];
+    let mut patch = Patch::one_tile(run);
+    while patch.first_column < run.n {
+        // The last two tiles share their columns evenly, as a narrow one has too few chains.
+        let left = run.n - patch.first_column;
+        let width = if left <= widest {
+            left
+        } else {
+            left.div_ceil(2).min(widest)
+        };
+        for (strips, rows, mode) in parts.iter().filter(|part| part.0.count > 0) {
+            patch.rows = *rows;
+            // SAFETY: the tile lies in these strips, and no shorter tile has fewer widths.
+            unsafe { fill(simd, strips, &patch, [height(*rows), width, *mode]) };
+        }
+        patch.first_column += width;
+    }
+}
+
+#[inline(always)]
+fn mode<T>(run: &Run<T>) -> usize {
+    if run.lookahead == 0 { PLAIN } else { GENERAL }
+}
+
+/// Whether tiles of one width cover `columns`.
+#[inline(always)]
+fn is_one_pass(columns: usize, widest: usize) -> bool {
+    let (width, tiles) = next_parts(columns, widest);
+    width * tiles == columns
+}
+
+#[inline(never)]
+unsafe fn multiply_in_passes<S: Isa, T: Element>(simd: S, run: &Run<T>) {
+    let bytes = run.member_bytes();
+    // SAFETY: the parts and their columns lie within the caller's run.
+    unsafe {
+        if bytes.saturating_mul(run.count) <= 2 * PASS_BYTES {
+            return cover(simd, run, 0, run.n);
+        }
+        let members = (PASS_BYTES / bytes).max(1);
+        for start in (0..run.count).step_by(members) {
+            let part = run.part(start, members);
+            for first in (0..run.n).step_by(PASS_COLUMNS) {
+                cover(simd, &part, first, PASS_COLUMNS.min(run.n - first));
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The patch's rows need just `height` vectors, and its tiles of `width` columns lie inside C.
+#[inline(always)]
+unsafe fn fill<S: Isa, T: Element>(
+    simd: S,
+    run: &Run<T>,
+    patch: &Patch,
+    [height, width, mode]: [usize; 3],
+) {
+    let tiles = &Kernels::<S, T>::ALL.tile;
+    let kernel = tiles[height - 1][width - 1][mode];
+    let kernel = kernel.expect("each tile within `TILE_WIDTHS` has a kernel");
+    // SAFETY: the caller's promise.
+    unsafe { kernel(simd, run, patch) }
+}
+
+/// Covers some columns of each member with tiles as even as can be, since a thin one is slow.
+unsafe fn cover<S: Isa, T: Element>(simd: S, run: &Run<T>, first: usize, columns: usize) {
+    let (widths, lanes) = (Kernels::<S, T>::TILE_WIDTHS, Kernels::<S, T>::LANES);
+    let mut patch = Patch::one_tile(run);
+    let mut vectors = run.m.div_ceil(lanes);
+    while vectors > 0 {
+        let height = match vectors.is_multiple_of(Kernels::<S, T>::BEST_HEIGHT) {
+            true => Kernels::<S, T>::BEST_HEIGHT,
+            false => next_parts(vectors, widths.len()).0,
+        };
+        patch.rows = (height * lanes).min(run.m - patch.first_row);
+        // SAFETY: the patches partition these columns, and the rows need `height` vectors.
+        unsafe { cover_rows(simd, run, &mut patch, height, first..first + columns) };
+        patch.first_row += patch.rows;
+        vectors -= height;
+    }
+}
+
+#[inline(always)]
+unsafe fn cover_rows<S: Isa, T: Element>(
+    simd: S,
+    run: &Run<T>,
+    patch: &mut Patch,
+    height: usize,
+    columns: Range<usize>,
+) {
+    patch.first_column = columns.start;
+    while patch.first_column < columns.end {
+        let left = columns.end - patch.first_column;
+        let (width, tiles) = match Kernels::<S, T>::TILE_WIDTHS[height - 1] {
+            widest if left <= widest => (left, 1),
+            widest => next_parts(left, widest),
+        };
+        patch.tiles = tiles;
+        // SAFETY: the caller vouches for the rows, and the tiles lie in the columns.
+        unsafe { fill(simd, run, patch, [height, width, mode(run)]) };
+        patch.first_column += width * tiles;
+    }
+}
+
+/// The size and number of the parts to cut first from `total`, so as to end with the fewest parts
+/// of at most `most`, which differ by no more than one.
+#[inline(always)]
+fn next_parts(total: usize, most: usize) -> (usize, usize) {
+    if total > 16 * most {
+        return (most, total / most - 8);
+    }
+    let parts = times_in(total + most - 1, most);
+    let size = times_in(total + parts - 1, parts);
+    (size, total - parts * (size - 1))
+}

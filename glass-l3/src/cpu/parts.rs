@@ -1,0 +1,96 @@
+//! Parts of matrices and of products. A part of a valid product is a valid product.
+
+use std::ops::Range;
+
+use glass_core::Scalar;
+use glass_core::backend::RawMat;
+
+use crate::product::Product;
+
+pub const CACHE_LINE: usize = 64;
+
+/// Cuts `0..len` into ranges of `step`; the last may be shorter.
+#[inline(always)]
+pub fn steps(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let range = start..start + step.min(len - start);
+        start = range.end;
+        (!range.is_empty()).then_some(range)
+    })
+}
+
+/// Range number `index` of [`steps`].
+#[inline(always)]
+pub fn nth_step(len: usize, step: usize, index: usize) -> Range<usize> {
+    index * step..len.min((index + 1) * step)
+}
+
+#[inline(always)]
+pub fn block<T: Copy>(matrix: &RawMat<T>, rows: Range<usize>, cols: Range<usize>) -> RawMat<T> {
+    matrix.block(
+        rows.start,
+        cols.start,
+        rows.end - rows.start,
+        cols.end - cols.start,
+    )
+}
+
+#[inline(always)]
+pub fn col_major<T>(ptr: *mut T, rows: usize, cols: usize, ld: usize) -> RawMat<T> {
+    RawMat {
+        ptr,
+        rows,
+        cols,
+        row_stride: 1,
+        col_stride: ld,
+    }
+}
+
+/// Whether each column's elements are adjacent in memory.
+#[inline(always)]
+pub fn is_col_major<T>(matrix: &RawMat<T>) -> bool {
+    matrix.row_stride == 1 || matrix.rows == 1
+}
+
+/// The product that computes one block of C.
+#[inline(always)]
+pub fn output_block<T: Scalar>(
+    product: &Product<T>,
+    rows: Range<usize>,
+    cols: Range<usize>,
+) -> Product<T> {
+    let depth = 0..product.a.cols;
+    Product {
+        a: block(&product.a, rows.clone(), depth.clone()),
+        b: block(&product.b, depth, cols.clone()),
+        c: block(&product.c, rows, cols),
+        ..*product
+    }
+}
+
+/// The product that adds one panel of `k` to C, once the earlier panels are in it.
+#[inline(always)]
+pub fn panel<T: Scalar>(product: &Product<T>, depth: Range<usize>) -> Product<T> {
+    Product {
+        beta: if depth.start == 0 {
+            product.beta
+        } else {
+            T::one()
+        },
+        a: block(&product.a, 0..product.a.rows, depth.clone()),
+        b: block(&product.b, depth, 0..product.b.cols),
+        ..*product
+    }
+}
+
+/// The product that writes just the sums, to columns `ld` apart at `chains`.
+#[inline(always)]
+pub fn unscaled<T: Scalar>(product: &Product<T>, chains: *mut T, ld: usize) -> Product<T> {
+    Product {
+        alpha: T::one(),
+        beta: T::zero(),
+        c: col_major(chains, product.c.rows, product.c.cols, ld),
+        ..*product
+    }
+}
