@@ -1,7 +1,10 @@
-//! The CPU back end.
+//! The CPU back end. Products have one set of [`kernels`] under two drivers, [`gemm`] and [`batch`].
 
 pub(crate) mod batch;
 mod copy;
 pub(crate) mod gemm;
+mod kernels;
+mod parts;
+mod run;
 pub(crate) mod solve;
 mod walk;

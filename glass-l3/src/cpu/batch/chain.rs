@@ -3,10 +3,10 @@
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawBatch, RawMat};
 
-use super::run::Run;
 use super::{repacked, schedule};
 use crate::batch::Chain;
 use crate::cpu::copy::{pack, packed_len, packed_like, room_for, unpack};
+use crate::cpu::run::Run;
 use crate::product::Product;
 
 /// Chains advance in blocks of about this many bytes, which stay in L1 from link to link.

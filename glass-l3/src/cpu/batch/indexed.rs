@@ -7,10 +7,10 @@ use std::{ptr, slice};
 use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
 
-use super::run::Run;
 use super::{repacked, schedule};
 use crate::batch::Indexed;
 use crate::cpu::copy::{pack, packed_len, packed_like, room_for, spaced, unpack};
+use crate::cpu::run::Run;
 use crate::product::Product;
 
 /// The most products in one run, and the most groups in progress at once.

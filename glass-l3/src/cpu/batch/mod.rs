@@ -1,7 +1,7 @@
 //! Batched products on the CPU.
 //!
-//! Every operation becomes [runs](run::Run) of products of one shape. [`schedule`] shares them
-//! among threads and sends large members to `gemm`; [`plan`] picks [`kernels`] for the small ones.
+//! Every operation becomes [runs](Run) of products of one shape. [`schedule`] shares them
+//! among threads, and sends large members to `gemm` and small ones straight to the kernels.
 //!
 //! Each function here needs a checked problem whose memory is the host's and is borrowed for the
 //! call. That is its whole safety contract. None can fail: with no working memory, a product is only
@@ -9,23 +9,18 @@
 
 mod chain;
 mod indexed;
-mod kernels;
 mod nested;
 #[cfg(target_arch = "x86_64")]
 mod non_temporal;
-mod plan;
 mod repacked;
-mod run;
 mod schedule;
-mod tiling;
-mod transposed;
 
 use glass_core::Scalar;
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, Family};
 
+use super::run::Run;
 use crate::batch::{Chain, Indexed, Listed, Strided};
-use run::Run;
 
 #[inline(always)]
 pub(crate) unsafe fn strided<T: Scalar>(cpu: Cpu, batch: &Strided<T>) {

@@ -4,9 +4,9 @@ use glass_core::Scalar;
 use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
 
-use super::run::Run;
 use super::schedule;
 use crate::batch::Strided;
+use crate::cpu::run::Run;
 
 const OUTER: usize = 0;
 pub const INNER: usize = 1;

@@ -6,8 +6,8 @@ use std::mem::MaybeUninit;
 
 use glass_core::backend::simd::{Element, Level};
 
-use super::plan;
-use super::run::Run;
+use crate::cpu::kernels::plan;
+use crate::cpu::run::Run;
 
 /// A smaller C may still be in L3 when the caller reads it.
 const NON_TEMPORAL_FROM_BYTES: usize = 32 << 20;
@@ -29,7 +29,7 @@ pub fn suits<T: Element>(run: &Run<T>) -> bool {
 }
 
 /// # Safety
-/// The run suits the [kernels](super::kernels), and is part of one that [`suits`].
+/// The run suits the [kernels](crate::cpu::kernels), and is part of one that [`suits`].
 pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
     let mut buffer = Buffer([MaybeUninit::uninit(); BLOCK_BYTES + LINE]);
     let buffer = buffer.0.as_mut_ptr().cast::<u8>();

@@ -7,8 +7,8 @@ use glass_core::Result;
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawBatch, RawMat};
 
-use super::run::{Member, Operand, Run};
 use crate::cpu::copy::{alone, lies_in_rows, pack, packed_len, packed_like, room_for, spaced};
+use crate::cpu::run::{Operand, Run};
 use crate::cpu::walk::{Walk, Way};
 use crate::product::{PANEL, Product};
 
@@ -32,11 +32,6 @@ pub fn prefers_rows<T>(Product { a, b, c, .. }: &Product<T>) -> bool {
     }
 }
 
-fn shape<T: Element>(run: &Run<T>) -> Product<T> {
-    let [a, b, c] = [run.a.at, run.b.at, run.c.at];
-    run.product(Member { a, b, c })
-}
-
 /// Copies each such input that all the members share, once, and gives `compute` the run with the
 /// copies. It returns false, having done nothing, if there is none or no memory for it.
 ///
@@ -47,7 +42,7 @@ pub unsafe fn with_shared_inputs<T: Element>(
     run: &Run<T>,
     compute: unsafe fn(Cpu, &mut Run<T>),
 ) -> bool {
-    let (first, mut run) = (shape(run), *run);
+    let (first, mut run) = (run.shape(), *run);
     let inputs = [(first.a, run.a.step), (first.b, run.b.step)];
     let lengths = inputs.map(|(matrix, step)| match packed_len(&alone(matrix)) {
         len @ ..=MOST_SHARED if step == 0 && run.count > 1 && !matrix.is_in_lines() => len,
@@ -91,7 +86,7 @@ pub unsafe fn multiply<T: Element>(
     run: &Run<T>,
     compute: unsafe fn(Cpu, &mut Run<T>),
 ) -> Result<()> {
-    let first = shape(run);
+    let first = run.shape();
     let (matrices, in_rows) = ([first.a, first.b, first.c], prefers_rows(&first));
     let sizes =
         matrices.map(|matrix| usize::from(!matrix.is_in_lines()) * matrix.rows * matrix.cols);

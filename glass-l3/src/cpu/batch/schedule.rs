@@ -5,9 +5,10 @@ use std::ops::Range;
 use glass_core::backend::simd::{Element, Kind};
 use glass_core::backend::{Cpu, even_share};
 
-use super::run::Run;
-use super::{plan, repacked, transposed};
+use super::repacked;
 use crate::cpu::gemm;
+use crate::cpu::kernels::{Geometry, abreast, plan, turned};
+use crate::cpu::run::Run;
 use crate::product::PANEL;
 
 // The batched rows of `glass-bench report` chose these, on a Zen 5.
@@ -16,6 +17,8 @@ use crate::product::PANEL;
 const MICROSECOND: usize = 400_000;
 /// A job is shared among threads from this cost up.
 const SHARED_FROM: usize = 5 * MICROSECOND / 2;
+/// And gets a thread for each this much.
+const COST_PER_THREAD: usize = 3 * MICROSECOND / 4;
 /// Enough tasks for the others to make up for a thread that starts late.
 const TASKS_PER_THREAD: usize = 8;
 /// Smaller jobs are likely to be in a cache, where prefetches cost a tenth and gain nothing.
@@ -33,11 +36,12 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.orient();
     // A quick test for the jobs whose time a longer one would show in. None of them is large.
     let is_brief = (run.m | run.n | run.k) < 64
+        && (run.count < 16 || (run.k < 32 && run.a_is_in_columns()))
         && run.count < 1 << 10
         && run.count * (run.m + 4) * (run.n + 2) * (run.k + 2) * size_of::<T>() < SHARED_FROM / 2;
     // SAFETY: the caller's promise, and the run suits the kernels if the first branch is taken.
     unsafe {
-        if is_brief && run.has_sums() && run.a_is_in_columns() && run.is_in_lines() {
+        if is_brief && run.has_sums() && run.is_in_lines() {
             return plan::multiply(cpu.level(), run);
         }
         multiply_shared(cpu, run)
@@ -58,12 +62,7 @@ unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.lookahead = lookahead(run, run.count);
     let run = &*run;
     #[cfg(target_arch = "x86_64")]
-    if is_in_lines
-        && super::non_temporal::suits(run)
-        && run.has_sums()
-        && run.a_is_in_columns()
-        && !is_large(run)
-    {
+    if is_in_lines && super::non_temporal::suits(run) && run.has_sums() && !is_large(run) {
         return share(cpu, run, run.count, run.count, &|cpu, members| {
             // SAFETY: the conditions above are the kernels', and each part has its own members of C.
             unsafe {
@@ -85,11 +84,11 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.orient();
     // SAFETY: the caller's promise, and each branch has its conditions checked.
     unsafe {
+        if run.has_sums() && run.is_in_lines() && multiply_abreast(cpu, run) {
+            return;
+        }
         if run.has_sums() && run.is_in_lines() && !is_large(run) {
-            return match run.a_is_in_columns() {
-                true => plan::multiply(cpu.level(), run),
-                false => transposed::multiply(cpu.level(), run),
-            };
+            return plan::multiply(cpu.level(), run);
         }
         let is_done = run.has_sums()
             && (repacked::with_shared_inputs(cpu, run, multiply_here)
@@ -102,12 +101,29 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     }
 }
 
+/// It returns false, having done nothing, if the members are better taken in turn.
+#[inline(always)]
+unsafe fn multiply_abreast<T: Element>(cpu: Cpu, run: &Run<T>) -> bool {
+    let geometry = Geometry::of::<T>(cpu.level());
+    // `gemm` runs a member's panels side by side, which is better if they are more.
+    let members = run.count.min(abreast::GROUP);
+    // SAFETY: the caller vouches for a run that has sums and is in lines.
+    run.k / PANEL <= members
+        && abreast::suits(geometry, run)
+        && unsafe { abreast::multiply(cpu, run) }.is_ok()
+}
+
 fn is_large<T: Element>(run: &Run<T>) -> bool {
-    let most = match run.a_is_in_columns() {
-        true => LARGE_A_BYTES / size_of::<T>(),
-        false => transposed::MOST_BYTES / size_of::<T>(),
+    let (most, deepest) = match run.a_is_in_columns() {
+        true => (LARGE_A_BYTES, PANEL),
+        // A shared A that needs several strips is better turned once, by `gemm`.
+        false if run.a.step == 0 => (turned::MOST_BYTES / 2, turned::MOST_DEPTH),
+        false => (LARGE_A_BYTES, turned::MOST_DEPTH),
     };
-    run.k > PANEL || run.n > LARGE_COLUMNS || run.m * run.k > most
+    run.k > deepest
+        || run.n > LARGE_COLUMNS
+        || run.m * run.k > most / size_of::<T>()
+        || gemm::is_crowded(run)
 }
 
 /// The lookahead for a job of `products` like those of `run`.
@@ -147,11 +163,12 @@ pub fn share<T: Element>(
     work: &(dyn Fn(Cpu, Range<usize>) + Sync),
 ) {
     let total = cost(cpu, run).saturating_mul(products);
-    let threads = if total < SHARED_FROM {
+    let cpu = cpu.at_most(if total < SHARED_FROM {
         1
     } else {
-        cpu.threads()
-    };
+        (total / COST_PER_THREAD).max(2)
+    });
+    let threads = cpu.threads();
     // A few large members keep all threads busy only if `gemm` shares each one.
     if threads == 1 || units == 1 || (units < 4 * threads && is_large(run)) {
         return work(cpu, 0..units);

@@ -1,21 +1,26 @@
-//! The loops around the micro-kernel, on one thread.
+//! The loops around the tiles, on one thread.
 //!
 //! A block of A stays in the L2 cache while B passes by, a few columns at a time. Blocks are a
 //! whole panel deep, so a chain never leaves its register and C is visited once per panel.
 
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
+use glass_core::with_simd;
 
-use super::cache::{CACHE_LINE, l2_bytes};
-use super::cover::{Strips, run_tiles};
-use super::kernels::Kernels;
-use super::parts::{block, col_major, is_col_major, output_block, panel, steps};
+use super::cache::{PAGE, l2_bytes};
+use crate::cpu::kernels::{Geometry, output, pack, tiling, transpose};
+use crate::cpu::parts::{
+    CACHE_LINE, col_major, is_col_major, output_block, panel, steps, unscaled,
+};
+use crate::cpu::run::Run;
 use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
 const DENSE_STRIDE: usize = 256;
 /// So few lines fit an L1 cache whatever their stride.
 const CACHE_WAYS: usize = 8;
+/// An operand that crowds the cache is copied if tiles read it more often than this.
+const REREADS: usize = 3;
 /// A row-major B is read in place if a panel of it spans no more of the L2 cache than this
 /// (`gemm/cr` at 128x128x128 to 512x512x512, and at 128x128x16384).
 const UNPACKED_B_SIXTEENTHS: usize = 4;
@@ -23,6 +28,14 @@ const UNPACKED_B_SIXTEENTHS: usize = 4;
 const A_SIXTEENTHS: usize = 8;
 /// The share of the L2 cache for a packed block of B (`gemm/cr/32x4096x512`).
 const B_SIXTEENTHS: usize = 4;
+
+/// The same for the two copies of a block of a row-major C.
+const C_SIXTEENTHS: usize = 2;
+/// So few tiles across do not repay a copy of an A that stays in the threads' caches, unless its stride
+/// leaves it few of their sets (`gemm/cc/4000x24x500`).
+const FEW_TILES: usize = 6;
+/// They read so little of B that a small block of A costs nothing, and it leaves room for its source.
+const FEW_TILES_A_BYTES: usize = 512 << 10;
 
 /// How a product is cut into blocks, and which operands are copied first. It serves any part of
 /// the product that it was chosen for.
@@ -35,12 +48,13 @@ pub(super) struct Blocking {
     depth: usize,
     pub packs_a: bool,
     pub packs_b: bool,
+    /// A row-major C is computed by columns in scratch memory, and turned.
+    turns_c: bool,
 }
 
 impl Blocking {
-    /// C is column-major.
     #[inline(always)]
-    pub fn choose<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> Self {
+    pub fn choose<T: Element>(geometry: Geometry, product: &Product<T>, threads: usize) -> Self {
         let [m, n, k] = product.sizes();
         let (depth, sixteenth) = (k.min(PANEL), l2_bytes() / 16);
         let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
@@ -49,9 +63,17 @@ impl Blocking {
             depth <= CACHE_WAYS || is_dense(stride) || span(stride) <= share * sixteenth
         };
         // In place, a strip of A uses only the cache sets that its few lines per column fall into.
-        let strip_lines = (kernels.tile_rows() * size_of::<T>()).div_ceil(CACHE_LINE);
-        let packs_a = !is_col_major(&product.a) || !reads_well(product.a.col_stride, strip_lines);
-        let packs_b = !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
+        let strip_lines = (geometry.tile_rows * size_of::<T>()).div_ceil(CACHE_LINE);
+        let (a, tiles) = (&product.a, n / geometry.tile_cols);
+        let is_cached = m.saturating_mul(k) / threads <= l2_bytes() / size_of::<T>();
+        let packs_a = match tiles {
+            _ if !is_col_major(a) => true,
+            REREADS.. if crowds_the_cache(a) => true,
+            ..FEW_TILES if is_cached && alignment(a) <= 4 * CACHE_LINE => false,
+            _ => !reads_well(a.col_stride, strip_lines),
+        };
+        let packs_b = (m > REREADS * geometry.tile_rows && crowds_the_cache(&product.b.t()))
+            || !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
         let fitting = |len: usize, bytes: usize, unit: usize| {
             let line = depth * size_of::<T>();
             if len.saturating_mul(line) <= bytes {
@@ -60,13 +82,29 @@ impl Blocking {
                 (bytes / line / unit).max(1) * unit
             }
         };
+        let most = if tiles < FEW_TILES && !packs_b {
+            FEW_TILES_A_BYTES
+        } else {
+            usize::MAX
+        };
+        let rows = fitting(m, most.min(A_SIXTEENTHS * sixteenth), geometry.tile_rows);
+        let mut cols = match packs_b {
+            true => fitting(n, B_SIXTEENTHS * sixteenth, geometry.lanes),
+            false => n,
+        };
+        let turns_c = !is_col_major(&product.c);
+        if turns_c {
+            let fitting = C_SIXTEENTHS * sixteenth / 2 / size_of::<T>() / geometry.padded(rows);
+            cols = cols.min(
+                fitting
+                    .max(1)
+                    .next_multiple_of(geometry.lanes * geometry.tile_cols),
+            );
+        }
         Self {
-            rows: fitting(m, A_SIXTEENTHS * sixteenth, kernels.tile_rows()),
-            cols: if packs_b {
-                fitting(n, B_SIXTEENTHS * sixteenth, kernels.lanes)
-            } else {
-                n
-            },
+            rows,
+            cols,
+            turns_c,
             depth,
             packs_a,
             packs_b,
@@ -75,21 +113,28 @@ impl Blocking {
 
     /// The elements of scratch memory that [`run`](Self::run) needs.
     #[inline(always)]
-    pub fn scratch_len<T: Element>(&self, kernels: &Kernels<T>) -> usize {
-        let b_len = if self.packs_b {
-            packed_b_ld::<T>(self.depth) * self.cols
-        } else {
-            0
-        };
-        self.a_len(kernels) + b_len
+    pub fn scratch_len<T: Element>(&self, geometry: Geometry) -> usize {
+        self.a_len(geometry) + self.b_len::<T>() + 2 * self.c_len(geometry)
     }
 
     #[inline(always)]
-    fn a_len<T: Element>(&self, kernels: &Kernels<T>) -> usize {
+    fn b_len<T>(&self) -> usize {
+        usize::from(self.packs_b) * packed_b_ld::<T>(self.depth) * self.cols
+    }
+
+    #[inline(always)]
+    fn c_len(&self, geometry: Geometry) -> usize {
+        usize::from(self.turns_c) * geometry.padded(self.rows) * geometry.padded(self.cols)
+    }
+
+    #[inline(always)]
+    fn a_len(&self, geometry: Geometry) -> usize {
         if !self.packs_a {
             return 0;
         }
-        self.rows.next_multiple_of(strip_height(kernels, self.rows)) * self.depth
+        self.rows
+            .next_multiple_of(strip_height(geometry, self.rows))
+            * self.depth
     }
 
     /// # Safety
@@ -98,7 +143,7 @@ impl Blocking {
     #[inline(always)]
     pub unsafe fn run<T: Element>(
         &self,
-        kernels: &Kernels<T>,
+        geometry: Geometry,
         product: &Product<T>,
         scratch: *mut T,
     ) {
@@ -108,7 +153,7 @@ impl Blocking {
             for rows in steps(m, self.rows) {
                 let product = output_block(&product, rows, 0..n);
                 // SAFETY: the block is no larger than the scratch memory was sized for.
-                unsafe { self.run_block(kernels, &product, scratch) };
+                unsafe { self.run_block(geometry, &product, scratch) };
             }
         }
     }
@@ -117,52 +162,74 @@ impl Blocking {
     #[inline(always)]
     unsafe fn run_block<T: Element>(
         &self,
-        kernels: &Kernels<T>,
+        geometry: Geometry,
         product: &Product<T>,
         scratch: *mut T,
     ) {
         let [m, n, k] = product.sizes();
-        let mut strips = Strips::in_place(kernels, &product.a);
+        let (mut a, mut strip_step) = (product.a, geometry.tile_rows);
         if self.packs_a {
-            let height = strip_height(kernels, m);
+            let height = strip_height(geometry, m);
             // SAFETY: `a_len` counts whole strips of the largest block.
-            unsafe { pack_a(kernels, &product.a, scratch, height) };
-            strips = Strips {
-                first: scratch,
-                col_stride: height,
-                step: height * k,
-            };
+            unsafe { pack::strips(geometry.level, &a, scratch, height) };
+            (a, strip_step) = (col_major(scratch, m, k, height), height * k);
         }
+        let copy_of_b = scratch.wrapping_add(self.a_len(geometry));
+        let chains = copy_of_b.wrapping_add(self.b_len::<T>());
         for cols in steps(n, self.cols) {
-            let mut product = output_block(product, 0..m, cols);
-            // SAFETY: B's share of the scratch memory follows A's, and holds `self.cols` columns.
+            let mut part = output_block(&Product { a, ..*product }, 0..m, cols);
+            // SAFETY: the shares of the scratch memory that follow A's each hold `self.cols` columns.
             unsafe {
                 if self.packs_b {
-                    product.b = pack_b(kernels, &product.b, scratch.add(self.a_len(kernels)));
+                    part.b = pack_b(geometry, &part.b, copy_of_b);
                 }
-                run_tiles(kernels, &strips, &product);
+                if is_col_major(&part.c) {
+                    run_tiles(geometry, &part, strip_step);
+                    continue;
+                }
+                let by_columns = unscaled(&part, chains, geometry.padded(m));
+                run_tiles(geometry, &by_columns, strip_step);
+                let (turned, ld) = (
+                    chains.add(self.c_len(geometry)),
+                    geometry.padded(part.c.cols),
+                );
+                transpose::matrix(geometry.level, &by_columns.c.t(), turned, ld);
+                with_simd!(geometry.level, simd => output::apply(simd, [part.alpha, part.beta], turned, ld, part.c.t()));
             }
         }
     }
 }
 
+/// Covers a column-major C. A is strips as tall as a tile, `strip_step` apart.
 #[inline(always)]
-fn strip_height<T: Element>(kernels: &Kernels<T>, rows: usize) -> usize {
-    kernels.padded(rows).min(kernels.tile_rows())
+unsafe fn run_tiles<T: Element>(geometry: Geometry, product: &Product<T>, strip_step: usize) {
+    let ([m, n, k], b) = (product.sizes(), &product.b);
+    let strips = m.div_ceil(geometry.tile_rows);
+    let last_rows = m - (strips - 1) * geometry.tile_rows;
+    let streams = is_col_major(b) && k * n > l2_bytes() / size_of::<T>();
+    let mut run = Run::strided(product, [strip_step, 0, geometry.tile_rows], strips);
+    run.m = geometry.tile_rows;
+    // SAFETY: the caller vouches for the product.
+    unsafe { tiling::multiply_strips(geometry.level, &run, last_rows, streams) };
+}
+
+/// Whether a matrix's columns would push each other out of L1, as lines a page apart all compete for
+/// one set (`cliffs/ld`).
+#[inline(always)]
+pub(super) fn crowds_the_cache<T>(matrix: &RawMat<T>) -> bool {
+    matrix.col_stride > matrix.rows
+        && matrix.cols.saturating_mul(alignment(matrix)) > CACHE_WAYS * PAGE
+}
+
+/// The largest power of two, up to a page, that divides the bytes from one column to the next.
+#[inline(always)]
+fn alignment<T>(matrix: &RawMat<T>) -> usize {
+    1 << (matrix.col_stride.wrapping_mul(size_of::<T>()) | PAGE).trailing_zeros()
 }
 
 #[inline(always)]
-unsafe fn pack_a<T: Element>(kernels: &Kernels<T>, a: &RawMat<T>, to: *mut T, height: usize) {
-    // SAFETY: the caller vouches for `a`, and for room for whole strips.
-    unsafe {
-        if is_col_major(a) {
-            return (kernels.copy)(a, to, height);
-        }
-        for rows in steps(a.rows, height) {
-            let to = to.add(rows.start * a.cols);
-            (kernels.transpose)(&block(a, rows, 0..a.cols), to, height);
-        }
-    }
+fn strip_height(geometry: Geometry, rows: usize) -> usize {
+    geometry.padded(rows).min(geometry.tile_rows)
 }
 
 /// An odd number of cache lines, so that neighbouring columns fall into different sets.
@@ -178,12 +245,12 @@ pub(super) fn packed_b_ld<T>(depth: usize) -> usize {
 /// `b` is valid, and `to` has room for its columns, [`packed_b_ld`] apart.
 #[inline(always)]
 pub(super) unsafe fn pack_b<T: Element>(
-    kernels: &Kernels<T>,
+    geometry: Geometry,
     b: &RawMat<T>,
     to: *mut T,
 ) -> RawMat<T> {
     let ld = packed_b_ld::<T>(b.rows);
-    // SAFETY: the block is one strip, as `ld` is whole vectors and at least its rows.
-    unsafe { (kernels.transpose)(b, to, ld) };
+    // SAFETY: the caller's promise, and `ld` is whole vectors and at least its rows.
+    unsafe { transpose::matrix(geometry.level, b, to, ld) };
     col_major(to, b.rows, b.cols, ld)
 }

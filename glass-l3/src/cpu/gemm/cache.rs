@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-pub(super) const CACHE_LINE: usize = 64;
+pub(super) const PAGE: usize = 4096;
 
 /// For a CPU that does not say: the smallest that recent Arm cores have.
 const ASSUMED_L2: usize = 512 << 10;

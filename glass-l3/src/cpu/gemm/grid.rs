@@ -2,14 +2,15 @@
 
 use glass_core::backend::simd::Element;
 
-use super::kernels::Kernels;
 use super::method::Method;
-use super::parts::{nth_step, output_block};
+use crate::cpu::kernels::Geometry;
+use crate::cpu::parts::{nth_step, output_block};
 use crate::product::Product;
 
-/// A thread gets a further task, to even out delays, for each this much [`work`]. Smaller tasks
-/// read too much twice (`gemm/256x256x256`).
-const WORK_PER_TASK: usize = 1 << 20;
+/// A thread gets a further task, to even out delays, for each this much [`work`] over the threads, up to
+/// [`MOST_TASKS_PER_THREAD`] of them. Smaller tasks read more twice, which two threads never regain
+/// (`gemm/256x256x256`), but among many some are always slow (`gemm/1024x1024x1024`).
+const WORK_PER_TASK: usize = 1 << 21;
 const MOST_TASKS_PER_THREAD: usize = 8;
 
 // Rough costs, in multiply-adds, which only have to rank the cuts.
@@ -21,12 +22,11 @@ const SHARING_A_LINE: usize = 100;
 
 /// A product's time, in vector multiply-adds.
 #[inline(always)]
-pub(super) fn work<T: Element>(kernels: &Kernels<T>, product: &Product<T>) -> usize {
+pub(super) fn work<T: Element>(geometry: Geometry, product: &Product<T>) -> usize {
     /// What it costs to bring in a vector of A, which is all the work of a thin product.
     const READ: usize = 4;
     let [m, n, k] = product.sizes();
-    kernels
-        .vectors(m)
+    (geometry.padded(m) >> geometry.lanes.trailing_zeros())
         .saturating_mul(n + READ)
         .saturating_mul(k)
 }
@@ -41,7 +41,7 @@ pub(super) struct Grid {
 impl Grid {
     /// The cut that `threads` threads finish soonest, counting what each task must read again.
     pub fn choose<T: Element>(
-        kernels: &Kernels<T>,
+        geometry: Geometry,
         method: &Method,
         product: &Product<T>,
         threads: usize,
@@ -53,15 +53,19 @@ impl Grid {
         }
         let Method::Tiles(blocking) = method else {
             return Self {
-                rows: kernels.padded(m.div_ceil(threads)),
+                rows: geometry.padded(m.div_ceil(threads)),
                 cols: n,
             };
         };
-        let per_thread = work(kernels, product) / threads / WORK_PER_TASK;
+        let per_thread = work(geometry, product)
+            / threads
+            / (WORK_PER_TASK / threads.min(MOST_TASKS_PER_THREAD));
         let tasks = threads * per_thread.clamp(1, MOST_TASKS_PER_THREAD);
-        let cost = |packs| if packs { PACKING } else { READING };
+        let cost = |packs| {
+            if packs { PACKING } else { READING }
+        };
         let a_cost = cost(blocking.packs_a);
-        let b_cost = cost(blocking.packs_b) + SHARING_A_LINE * kernels.lanes / k;
+        let b_cost = cost(blocking.packs_b) + SHARING_A_LINE * geometry.lanes / k;
         let time = |grid: &Self| {
             let a_blocks = grid.rows.div_ceil(blocking.rows);
             let task = grid.rows * (grid.cols + a_cost) + grid.cols * a_blocks * b_cost;
@@ -70,10 +74,10 @@ impl Grid {
         let cut = |row_parts: usize| {
             let rows = m.div_ceil(row_parts);
             // Whole tiles are fastest, but would cut a short C too unevenly.
-            let unit = if rows > 2 * kernels.tile_rows() {
-                kernels.tile_rows()
+            let unit = if rows > 2 * geometry.tile_rows {
+                geometry.tile_rows
             } else {
-                kernels.lanes
+                geometry.lanes
             };
             Self {
                 rows: rows.next_multiple_of(unit),

@@ -1,26 +1,18 @@
 //! One matrix product on the CPU.
 //!
-//! From the top: [`repacked`] copies operands that the kernels cannot read, and [`small`] takes what
-//! needs no plan. For the rest, [`method`] picks tiles or
-//! matrix-vector kernels, [`schedule`] shares the work among threads, [`blocked`] cuts a thread's
-//! share to fit its cache, and [`cover`] lays tiles over each block. [`kernels`] is the table of
-//! all that depends on the instruction set. No choice among them changes a bit of the result.
+//! From the top: [`repacked`] copies operands that the kernels cannot read, and a small product goes
+//! straight to them. For the rest, [`method`] picks tiles or matrix-vector kernels, [`schedule`] shares
+//! the work among threads, and [`blocked`] cuts a thread's share to fit its cache. No choice among them
+//! changes a bit of the result.
 
 mod blocked;
 mod cache;
-mod cover;
 mod grid;
-mod kernels;
-mod matvec;
 mod method;
-mod pack;
-mod parts;
+mod panels;
 mod repacked;
 mod schedule;
-mod small;
-mod tile;
 mod unbuffered;
-mod vector;
 mod workspace;
 
 use glass_core::backend::simd::Element;
@@ -28,8 +20,16 @@ use glass_core::backend::{Cpu, Family, RawMat};
 use glass_core::{Result, Scalar};
 
 use super::copy::lies_in_rows;
+use super::kernels::{Geometry, plan};
+use super::run::Run;
 use crate::product::Product;
-use kernels::Kernels;
+use blocked::crowds_the_cache;
+
+/// Up to this side, choosing blocks, threads and scratch memory would show in a product's time
+/// (`gemm` on cubes of 16 to 64).
+const SMALL_SIDE: usize = 64;
+/// Unless it has this many bytes of multiply-adds, and threads are awake to share them.
+const SHARED_FROM: usize = 3 << 19;
 
 /// Computes a product of any sizes and layouts. It may be called from inside [`Cpu::for_each`].
 ///
@@ -84,18 +84,31 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
         unsafe { scale(product.beta, product.c) };
         return Ok(());
     }
-    let kernels = Kernels::of(cpu.level());
     // SAFETY: the caller vouches for the product, and no size is 0.
     unsafe {
         if !product.is_in_lines() {
             return repacked::run(cpu, product, gemm_regardless);
         }
-        if small::is_small([m, n, k]) {
-            small::run(kernels, product);
-            return Ok(());
+        if m.max(n).max(k) <= SMALL_SIDE {
+            let mut run = Run::strided(product, [0; 3], 1);
+            run.orient();
+            let is_shared = m * n * k * size_of::<T>() >= SHARED_FROM && cpu.is_in_burst();
+            if !is_shared && !is_crowded(&run) {
+                plan::multiply_one(cpu.level(), &mut run);
+                return Ok(());
+            }
         }
-        schedule::run(cpu, kernels, product)
+        schedule::run(cpu, Geometry::of::<T>(cpu.level()), product)
     }
+}
+
+/// Whether an oriented run is better with the copies that only [`schedule`] makes.
+#[inline(always)]
+pub(super) fn is_crowded<T: Element>(run: &Run<T>) -> bool {
+    /// Less work than this does not repay them.
+    const LEAST_SIDE: usize = 32;
+    let Product { a, b, .. } = run.shape();
+    run.m.min(run.n) >= LEAST_SIDE && (crowds_the_cache(&a) || crowds_the_cache(&b.t()))
 }
 
 /// `C = beta * C`, without reading C if `beta` is 0.

@@ -5,8 +5,8 @@ use glass_core::Result;
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawMat};
 
-use super::parts::{output_block, panel, steps};
 use crate::cpu::copy::{alone, lies_in_rows, pack, packed_len, packed_like, room_for, unpack};
+use crate::cpu::parts::{output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
 /// A block has this many lines of a panel. It is copied again for each block of another operand that

@@ -7,16 +7,19 @@ use glass_core::backend::{Cpu, RawMat};
 use super::blocked::{Blocking, pack_b, packed_b_ld};
 use super::cache::l2_bytes;
 use super::grid::{Grid, work};
-use super::kernels::Kernels;
 use super::method::Method;
-use super::parts::{block, col_major, nth_step, output_block, panel, steps};
-use super::tile::MOST_COLS;
+use super::panels::{self, Split};
 use super::workspace::Workspace;
+use crate::cpu::kernels::Geometry;
+use crate::cpu::parts::{block, col_major, nth_step, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
-/// The [`work`] that is worth a thread: about 5 µs. With half of it, `gemm/f64/64x64x64` gains when
-/// the threads are awake and loses a third when they are late, as they are for any lone call.
+/// The [`work`] that is worth waking a thread for: about 5 µs.
 const WORK_PER_THREAD: usize = 1 << 15;
+/// The same for a thread that is awake (`gemm/128x128x128` on 16 cores). Even then, telling the threads
+/// and hearing back takes a Xeon 2 µs, which only work for several repays (`gemm/64x64x64`).
+const WORK_PER_THREAD_IN_BURST: usize = 6 << 10;
+const FEWEST_THREADS_IN_BURST: usize = 4;
 /// The columns that one task adds to a shared copy of B (`gemm/cr/heavy`).
 const COPIED_COLS: usize = 64;
 /// The size of a shared copy of B, which lives in the last-level cache. A is packed again
@@ -33,19 +36,29 @@ const SHARED_B_IN_L2S: usize = 8;
 #[inline(never)]
 pub(super) unsafe fn run<T: Element>(
     cpu: Cpu,
-    kernels: &Kernels<T>,
+    geometry: Geometry,
     product: &Product<T>,
 ) -> Result<()> {
-    let (method, product) = &Method::choose(kernels, product);
-    let useful = work(kernels, product) / WORK_PER_THREAD;
+    let (method, product) = &Method::choose(geometry, product);
+    let work = work(geometry, product);
+    let useful = match work / WORK_PER_THREAD_IN_BURST {
+        useful @ FEWEST_THREADS_IN_BURST.. if cpu.is_in_burst() => useful,
+        _ => work / WORK_PER_THREAD,
+    };
+    let cpu = cpu.at_most(useful);
+    let threads = cpu.threads();
+    let method = &method.for_threads(geometry, product, threads);
     // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
     unsafe {
-        if useful > 1 {
-            return run_large(cpu, kernels, method, product, useful.min(cpu.threads()));
+        if let Some(split) = Split::choose(geometry, method, product, threads) {
+            return panels::run(cpu, geometry, method, product, split);
         }
-        match method.scratch_len(kernels) {
-            0 => method.run(kernels, product, std::ptr::null_mut()),
-            len => method.run(kernels, product, cpu.scratch(len * size_of::<T>())?.ptr()),
+        if work >= 2 * WORK_PER_THREAD || threads > 1 {
+            return run_large(cpu, geometry, method, product, threads);
+        }
+        match method.scratch_len::<T>(geometry) {
+            0 => method.run(geometry, product, std::ptr::null_mut()),
+            len => method.run(geometry, product, cpu.scratch(len * size_of::<T>())?.ptr()),
         }
     }
     Ok(())
@@ -54,7 +67,7 @@ pub(super) unsafe fn run<T: Element>(
 #[inline(never)]
 unsafe fn run_large<T: Element>(
     cpu: Cpu,
-    kernels: &Kernels<T>,
+    geometry: Geometry,
     method: &Method,
     product: &Product<T>,
     threads: usize,
@@ -62,41 +75,28 @@ unsafe fn run_large<T: Element>(
     // SAFETY: the caller vouches for the product and its method.
     unsafe {
         match method {
-            _ if splits_k(kernels, product, threads) => by_panels(cpu, kernels, method, product),
             Method::Tiles(blocking) if blocking.packs_b && product.c.rows > blocking.rows => {
-                with_shared_b(cpu, kernels, product, threads)
+                with_shared_b(cpu, geometry, product, threads)
             }
             _ => {
-                let grid = Grid::choose(kernels, method, product, threads);
-                let workspace =
-                    Workspace::new(cpu, 0, method.scratch_len(kernels), grid.tasks(product))?;
-                by_blocks(cpu, kernels, method, &grid, product, &workspace);
+                let grid = Grid::choose(geometry, method, product, threads);
+                let workspace = Workspace::new(
+                    cpu,
+                    0,
+                    method.scratch_len::<T>(geometry),
+                    grid.tasks(product),
+                )?;
+                by_blocks(cpu, geometry, method, &grid, product, &workspace);
                 Ok(())
             }
         }
     }
 }
 
-/// Panels make better tasks than blocks of a small C, as no part of A or B is read twice, and
-/// a column-major A is read in one run (`gemm/cc/2048x1x2048`).
-fn splits_k<T: Element>(kernels: &Kernels<T>, product: &Product<T>, threads: usize) -> bool {
-    let [m, n, k] = product.sizes();
-    let is_small = kernels.padded(m).saturating_mul(n) <= l2_bytes() / 16 / size_of::<T>();
-    if threads == 1 || k <= PANEL || !is_small {
-        return false;
-    }
-    let (panels, tiles) = (
-        k.div_ceil(PANEL),
-        m.div_ceil(kernels.tile_rows()) * n.div_ceil(MOST_COLS),
-    );
-    let shares_evenly = panels.next_multiple_of(threads) * PANEL <= k + k / 4;
-    shares_evenly || tiles < threads.min(panels)
-}
-
 /// Each task computes one block of C, over all of `k`.
 unsafe fn by_blocks<T: Element>(
     cpu: Cpu,
-    kernels: &Kernels<T>,
+    geometry: Geometry,
     method: &Method,
     grid: &Grid,
     product: &Product<T>,
@@ -104,14 +104,14 @@ unsafe fn by_blocks<T: Element>(
 ) {
     cpu.for_each(grid.tasks(product), |worker, task| {
         // SAFETY: the tasks' blocks of C are disjoint, and each worker has its own scratch memory.
-        unsafe { method.run(kernels, &grid.task(product, task), workspace.own(worker)) };
+        unsafe { method.run(geometry, &grid.task(product, task), workspace.own(worker)) };
     });
 }
 
 /// Copies B to column-major once for all threads, where each block of A would copy it again.
 unsafe fn with_shared_b<T: Element>(
     cpu: Cpu,
-    kernels: &Kernels<T>,
+    geometry: Geometry,
     product: &Product<T>,
     threads: usize,
 ) -> Result<()> {
@@ -122,12 +122,12 @@ unsafe fn with_shared_b<T: Element>(
 
     let mut largest = output_block(&panel(product, 0..k.min(PANEL)), 0..m, 0..cols);
     largest.b = col_major(std::ptr::null_mut(), largest.b.rows, cols, ld);
-    let method = Method::Tiles(Blocking::choose(kernels, &largest));
-    let grid = Grid::choose(kernels, &method, &largest, threads);
+    let method = Method::Tiles(Blocking::choose(geometry, &largest, threads));
+    let grid = Grid::choose(geometry, &method, &largest, threads);
     let workspace = Workspace::new(
         cpu,
         ld * cols,
-        method.scratch_len(kernels),
+        method.scratch_len::<T>(geometry),
         grid.tasks(&largest),
     )?;
 
@@ -136,9 +136,9 @@ unsafe fn with_shared_b<T: Element>(
             let part = output_block(&panel(product, depth.clone()), 0..m, cols);
             // SAFETY: the part is no larger than `largest`, which the workspace was sized for.
             unsafe {
-                let b = copy_b(cpu, kernels, part.b, workspace.shared());
+                let b = copy_b(cpu, geometry, part.b, workspace.shared());
                 let part = Product { b, ..part };
-                by_blocks(cpu, kernels, &method, &grid, &part, &workspace);
+                by_blocks(cpu, geometry, &method, &grid, &part, &workspace);
             }
         }
     }
@@ -146,61 +146,13 @@ unsafe fn with_shared_b<T: Element>(
 }
 
 /// [`pack_b`] on all threads.
-unsafe fn copy_b<T: Element>(
-    cpu: Cpu,
-    kernels: &Kernels<T>,
-    b: RawMat<T>,
-    to: *mut T,
-) -> RawMat<T> {
+unsafe fn copy_b<T: Element>(cpu: Cpu, geometry: Geometry, b: RawMat<T>, to: *mut T) -> RawMat<T> {
     let copy = col_major(to, b.rows, b.cols, packed_b_ld::<T>(b.rows));
     cpu.for_each(b.cols.div_ceil(COPIED_COLS), |_, task| {
         let cols = nth_step(b.cols, COPIED_COLS, task);
         let to = copy.at(0, cols.start);
         // SAFETY: the tasks write disjoint columns of the copy, for which the caller vouches.
-        unsafe { pack_b(kernels, &block(&b, 0..b.rows, cols), to) };
+        unsafe { pack_b(geometry, &block(&b, 0..b.rows, cols), to) };
     });
     copy
-}
-
-/// Each task runs the chains of one panel, and the caller then applies them in order.
-unsafe fn by_panels<T: Element>(
-    cpu: Cpu,
-    kernels: &Kernels<T>,
-    method: &Method,
-    product: &Product<T>,
-) -> Result<()> {
-    let [m, n, k] = product.sizes();
-    let ld = kernels.padded(m);
-    // The chains that wait to be applied fill at most a quarter of each thread's cache.
-    let per_round =
-        (cpu.threads() * l2_bytes() / 4 / (ld * n * size_of::<T>())).min(k.div_ceil(PANEL));
-    let workspace = Workspace::<T>::new(
-        cpu,
-        per_round * ld * n,
-        method.scratch_len(kernels),
-        per_round,
-    )?;
-    let chains = |task: usize| workspace.shared().wrapping_add(task * ld * n);
-
-    for round in steps(k, per_round * PANEL) {
-        let part = |task: usize| panel(product, nth_step(k, PANEL, round.start / PANEL + task));
-        let tasks = round.len().div_ceil(PANEL);
-        cpu.for_each(tasks, |worker, task| {
-            let c = col_major(chains(task), m, n, ld);
-            let part = Product {
-                alpha: T::one(),
-                beta: T::zero(),
-                c,
-                ..part(task)
-            };
-            // SAFETY: each task has its own chains, and each worker its own scratch memory.
-            unsafe { method.run(kernels, &part, workspace.own(worker)) };
-        });
-        for task in 0..tasks {
-            let Product { alpha, beta, c, .. } = part(task);
-            // SAFETY: the task wrote a chain for each element of C.
-            unsafe { (kernels.apply)(alpha, chains(task), ld, beta, &c) };
-        }
-    }
-    Ok(())
 }

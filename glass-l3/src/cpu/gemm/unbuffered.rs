@@ -3,7 +3,7 @@
 use glass_core::backend::simd::{Element, Isa, Level};
 use glass_core::with_simd;
 
-use super::parts::{output_block, panel, steps};
+use crate::cpu::parts::{output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
 const ROWS: usize = 16;

@@ -3,9 +3,9 @@
 use glass_core::Result;
 use glass_core::backend::{Cpu, Scratch};
 
-/// Parts start on pages of their own, or a prefetcher would take lines from a neighbour.
-const PAGE: usize = 4096;
+use super::cache::PAGE;
 
+/// Parts start on pages of their own, or a prefetcher would take lines from a neighbour.
 pub(super) struct Workspace<T> {
     start: *mut T,
     shared_len: usize,

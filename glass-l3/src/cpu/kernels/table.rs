@@ -47,16 +47,17 @@ impl Geometry {
     }
 }
 
-type Held<S, T> = Option<unsafe fn(S, &Run<T>)>;
+type Modes<Kernel> = [Option<Kernel>; 4];
+type Held<S, T> = unsafe fn(S, &Run<T>);
 pub type Spread<S, T> = unsafe fn(S, &Run<T>, usize);
 type Tile<S, T> = Option<unsafe fn(S, &Run<T>, &Patch)>;
 
 /// Kernels by size less one, and last by [mode](super::mode). One that is `None` is never compiled.
 pub struct Kernels<S, T> {
     /// By the vectors in a column, then by `k`.
-    pub held: [[[Held<S, T>; 4]; 16]; 2],
+    pub held: [[Modes<Held<S, T>>; 16]; 2],
     /// By the vectors that one step's columns of B fill, then by `k`.
-    pub spread: [[[Option<Spread<S, T>>; 4]; 8]; 2],
+    pub spread: [[Modes<Spread<S, T>>; 8]; 2],
     /// By the vectors in a column, then by columns.
     pub tile: [[[Tile<S, T>; 3]; MOST_COLUMNS]; 4],
 }
@@ -106,7 +107,7 @@ impl<S: Isa, T: Element> Kernels<S, T> {
 
     /// Past a `k` of 8 or 16 rows, a product is long enough to hide what starting a tile costs. Only
     /// the packed modes of one vector are then still faster with A in registers.
-    const fn held<const VECTORS: usize, const K: usize>() -> [Held<S, T>; 4] {
+    const fn held<const VECTORS: usize, const K: usize>() -> Modes<Held<S, T>> {
         let fits = Self::IS_VECTOR && K <= S::REGISTERS / 2;
         match VECTORS {
             1 if fits => [
@@ -128,7 +129,7 @@ impl<S: Isa, T: Element> Kernels<S, T> {
         }
     }
 
-    const fn spread<const SOURCES: usize, const K: usize>() -> [Option<Spread<S, T>>; 4] {
+    const fn spread<const SOURCES: usize, const K: usize>() -> Modes<Spread<S, T>> {
         // Only AVX-512 permutes two vectors in one instruction.
         let pays = match S::KIND {
             Kind::Avx512 => SOURCES == 1 || K > 2,

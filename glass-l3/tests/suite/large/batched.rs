@@ -29,3 +29,19 @@ fn batches_long_enough_for_threads_match_the_oracle() {
         sweep(base([130, 3, 130]), Sharing::Nothing, 13);
     });
 }
+
+#[test]
+fn members_side_by_side_take_their_panels_in_order() {
+    for (sizes, count) in [([1, 1, 3000], 21), ([2, 2, 1025], 70), ([1, 1, 20_000], 3)] {
+        sweep(base(sizes).factors([0.7, -1.3]), Sharing::Nothing, count);
+    }
+}
+
+#[test]
+fn long_batches_in_rows_are_turned_a_part_at_a_time() {
+    for (sizes, count) in [([3, 2, 19], 300), ([18, 5, 18], 300), ([45, 3, 47], 70)] {
+        for sharing in [Sharing::Nothing, Sharing::Listed, Sharing::A] {
+            sweep(base(sizes).placed([ROWS, PACKED, PACKED]), sharing, count);
+        }
+    }
+}

@@ -37,6 +37,53 @@ fn panels_on_different_threads_are_applied_in_order() {
     });
 }
 
+#[test]
+fn panels_side_by_side_are_applied_in_order() {
+    for threads in [1, 3] {
+        for shape in [
+            [1, 1, 40_000],
+            [2, 3, 16_384],
+            [4, 4, 34_000],
+            [1, 2, 17 * 1024 + 1],
+        ] {
+            in_pool(threads, || assert_in_every_order(shape, 0));
+        }
+    }
+    assert_threads_and_orders_agree([1, 1, 9_000_000]);
+}
+
+#[test]
+fn blocks_of_panels_are_shared_when_panels_are_fewer_than_threads() {
+    in_pool(6, || assert_in_every_order([700, 1, 2040], 0));
+}
+
+#[test]
+fn a_narrow_c_is_turned_in_blocks_over_several_panels() {
+    in_pool(2, || assert_in_every_order([1300, 16, 1100], 0));
+    assert_in_every_order([5000, 16, 70], 3);
+}
+
+/// Each call asks whether it is in a burst, and the later ones are.
+#[test]
+fn small_products_in_a_burst_give_the_same_bits_on_threads() {
+    let [a, b] = [1, 2].map(|seed| Rng(seed).fill::<f64>(61 * 64, Values::Uniform));
+    let product = |stream: &Stream| {
+        let mut c = vec![f64::NAN; 61 * 61];
+        let a = MatRef::new(&a, Layout::row_major(61, 64)).unwrap();
+        let b = MatRef::new(&b, Layout::col_major(64, 61)).unwrap();
+        let out = MatMut::new(&mut c, Layout::col_major(61, 61)).unwrap();
+        gemm(stream, 0.7, a, b, 0.0, out).unwrap();
+        c
+    };
+    let expected = product(&Device::cpu().serial_stream().unwrap());
+    in_pool(3, || {
+        let stream = cpu_stream();
+        for got in Vec::from_iter((0..200).map(|_| product(&stream))) {
+            assert_same_bits(&got, &expected, "in a burst");
+        }
+    });
+}
+
 /// The chains of so many panels do not fit in scratch memory at once.
 #[test]
 fn panels_are_shared_out_in_several_rounds() {

@@ -39,25 +39,42 @@ fn check_against_fences<T: TestScalar>() {
     for m in 1..=20 {
         for k in 1..=17 {
             for n in [1, 2, 3, 5, 9] {
-                cases.extend([0, 1, 2, 3].map(|turn| ([m, n, k], turn)));
+                // The bits of a turn: at the page's end, with a beta, and A and B in rows.
+                let in_rows = 4 * (1 + (m + n + k) % 3);
+                cases
+                    .extend([0, 1, 2, 3, in_rows, in_rows + 1, 7].map(|turn| ([m, n, k], 1, turn)));
             }
         }
     }
+    // These go side by side.
+    for (sizes, count) in [
+        ([1, 1, 32], 16),
+        ([1, 1, 37], 13),
+        ([2, 1, 9], 19),
+        ([9, 1, 3], 17),
+    ] {
+        cases.extend([4, 5, 7].map(|turn| (sizes, count, turn)));
+    }
     for stream in cpu_streams() {
-        for &([m, n, k], turn) in &cases {
-            let (beta, page) = ((turn / 2) as f64, a.len());
-            let place = |len: usize| {
+        for &([m, n, k], count, turn) in &cases {
+            let (beta, page) = ((turn / 2 % 2) as f64, a.len());
+            let layout = |bit: usize, rows, cols| match turn & bit {
+                0 => Layout::col_major(rows, cols),
+                _ => Layout::row_major(rows, cols),
+            };
+            let place = |each: usize| {
+                let len = each * count;
                 if turn % 2 == 0 {
                     0..len
                 } else {
                     page - len..page
                 }
             };
-            let a = BatchRef::packed(&a[place(m * k)], Layout::col_major(m, k), 1).unwrap();
-            let b = BatchRef::packed(&b[place(k * n)], Layout::col_major(k, n), 1).unwrap();
+            let a = BatchRef::packed(&a[place(m * k)], layout(4, m, k), count).unwrap();
+            let b = BatchRef::packed(&b[place(k * n)], layout(8, k, n), count).unwrap();
             let c = &mut c[place(m * n)];
             c.fill(T::one());
-            let out = BatchMut::packed(&mut *c, Layout::col_major(m, n), 1).unwrap();
+            let out = BatchMut::packed(&mut *c, Layout::col_major(m, n), count).unwrap();
             glass_l3::gemm_batched(&stream, T::one(), a, b, T::of(beta), out).unwrap();
             assert!(
                 c.iter().all(|&value| value == T::of(k as f64 + beta)),

@@ -81,10 +81,58 @@ fn each_height_and_depth_of_the_register_kernels_matches_the_oracle() {
 }
 
 #[test]
+fn each_height_and_depth_of_an_operand_in_rows_matches_the_oracle() {
+    for (m, k) in (1..=17).flat_map(|m| (1..=17).map(move |k| (m, k))) {
+        for (turn, n) in [1, 2, 3, 6].into_iter().enumerate() {
+            let [a, b] = [
+                [ROWS, PACKED],
+                [ROWS, ROWS],
+                [PACKED, ROWS],
+                [PADDED_ROWS, ROWS],
+            ][(turn + m + k) % 4];
+            let recipe = base([m, n, k]).placed([a, b, PACKED]);
+            sweep(recipe.factors(FACTORS[(m + turn) % 2]), Sharing::Nothing, 3);
+        }
+        // With a beta, A is turned on the stack.
+        let recipe = base([m, 2, k]).placed([ROWS, PACKED, PACKED]);
+        sweep(recipe.factors(FACTORS[2]), Sharing::Nothing, 3);
+    }
+}
+
+#[test]
+fn members_side_by_side_match_the_oracle() {
+    let shapes = [
+        [1, 1, 33],
+        [2, 2, 70],
+        [3, 1, 300],
+        [1, 4, 130],
+        [9, 1, 9],
+        [13, 1, 21],
+        [45, 1, 50],
+    ];
+    for (turn, sizes) in shapes.into_iter().enumerate() {
+        for (mix, [a, b]) in [[ROWS, PACKED], [PADDED_ROWS, PADDED], [PACKED, ROWS]]
+            .into_iter()
+            .enumerate()
+        {
+            let recipe = base(sizes)
+                .placed([a, b, [PACKED, PADDED_ROWS][turn % 2]])
+                .gap(mix % 2);
+            let sharing = [Sharing::Nothing, Sharing::B][mix / 2];
+            sweep(
+                recipe.factors(FACTORS[(turn + mix) % 3]),
+                sharing,
+                [16, 19, 27][mix],
+            );
+        }
+    }
+}
+
+#[test]
 fn each_tile_and_overlap_matches_the_oracle() {
     for m in (1..=66).chain([79, 81, 129]) {
         for n in (1..=9).chain([13, 49]) {
-            // B in rows keeps short columns from the register kernels.
+            // B in rows keeps short columns from the register kernels, but for a packed C that is not read.
             let placements = [PACKED, [ROWS, PADDED_ROWS][m % 2], [PACKED, PADDED][n % 2]];
             for factors in FACTORS {
                 let recipe = base([m, n, 3]).placed(placements).factors(factors);
@@ -148,6 +196,8 @@ fn members_on_both_sides_of_the_hand_over_to_gemm_match_the_oracle() {
         [45, 5, 45],
         [46, 5, 45],
         [90, 3, 91],
+        [17, 2, 128],
+        [17, 2, 129],
         [128, 2, 128],
         [129, 2, 128],
     ];

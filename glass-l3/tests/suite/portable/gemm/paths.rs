@@ -46,3 +46,13 @@ fn a_matrix_times_vectors_is_right_past_one_block_and_one_panel() {
         assert_in_every_order(shape, 3);
     }
 }
+
+#[test]
+fn a_small_product_whose_columns_are_pages_apart_is_right() {
+    assert_in_every_order([33, 33, 33], 1024 - 33);
+}
+
+#[test]
+fn a_narrow_c_is_turned_in_place_of_a_large_operand() {
+    assert_in_every_order([131, 15, 70], 1);
+}

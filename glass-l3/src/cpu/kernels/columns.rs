@@ -1,0 +1,119 @@
+//! Loading the columns of a small A into registers, whichever way it lies.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::simd::{Element, Isa, Vector};
+
+use super::lanes::{Lanes, MOST_LANES, lanes, places};
+use super::mode::MIXED;
+use super::prefetches::prefetch_columns;
+use super::transpose::{load_block, row_offsets};
+use crate::cpu::run::Run;
+
+/// For an A of `K` columns that fit a vector. If it `REPEATS`, they fit half of one, and each is
+/// repeated across its register. Only the mixed mode takes an A that lies in rows.
+pub struct Columns<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool> {
+    simd: S,
+    rows: Lanes<S, T>,
+    /// If A lies in rows, what it would be were A packed, which serves for prefetching.
+    col_stride: usize,
+    /// How many columns share a vector once they are turned, or 0 if they need no turning.
+    sharing: usize,
+    offsets: [usize; MOST_LANES],
+    /// For each column in such a vector, how to repeat it from the first lane.
+    repeats: [<T::Vector<S> as Vector<S>>::Permutation; 4],
+}
+
+impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
+    Columns<S, T, K, MODE, REPEATS>
+{
+    const LANES: usize = lanes::<S, T>();
+    /// A deep A is seldom short too, so it gets no smaller blocks.
+    const MOST_SHARING: usize = match Self::LANES {
+        _ if K > 8 => 1,
+        16.. => 4,
+        4.. => 2,
+        _ => 1,
+    };
+
+    #[inline(always)]
+    pub fn new(simd: S, run: &Run<T>) -> Self {
+        let (m, lanes) = (run.m, Self::LANES);
+        let sharing = match MODE == MIXED && !run.a_is_in_columns() {
+            true => Self::MOST_SHARING
+                .min(1 << usize::from(2 * m <= lanes) << usize::from(4 * m <= lanes)),
+            false => 0,
+        };
+        let mut sources = places(m).rows;
+        let mut repeats = [T::Vector::<S>::permutation(simd, &sources); 4];
+        for repeat in &mut repeats[1..] {
+            for source in &mut sources {
+                *source += (lanes >> (sharing / 2)) as u32;
+            }
+            *repeat = T::Vector::<S>::permutation(simd, &sources);
+        }
+        Self {
+            simd,
+            rows: T::Vector::<S>::first(simd, m),
+            col_stride: if sharing == 0 { run.a.col_stride } else { m },
+            sharing,
+            offsets: row_offsets(m, run.a.row_stride),
+            repeats,
+        }
+    }
+
+    /// # Safety
+    /// `a` is a member of the run.
+    #[inline(always)]
+    pub unsafe fn load(&self, a: *const T) -> [T::Vector<S>; K] {
+        let mut columns = [T::Vector::<S>::splat(self.simd, T::zero()); K];
+        // SAFETY: the caller's promise; each way reads `m` rows of `K` columns.
+        unsafe {
+            match self.sharing {
+                4 if const { MODE == MIXED && Self::MOST_SHARING >= 4 } => {
+                    self.turn::<4>(a, &mut columns)
+                }
+                2 if const { MODE == MIXED && Self::MOST_SHARING >= 2 } => {
+                    self.turn::<2>(a, &mut columns)
+                }
+                1 if const { MODE == MIXED && !REPEATS } => self.turn::<1>(a, &mut columns),
+                _ => {
+                    for (i, column) in columns.iter_mut().enumerate() {
+                        *column =
+                            Vector::load_lanes(self.simd, a.add(i * self.col_stride), self.rows);
+                        if REPEATS {
+                            *column = column.permute(self.repeats[0]);
+                        }
+                    }
+                }
+            }
+        }
+        columns
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, a: *const T) {
+        prefetch_columns(a, self.col_stride, K);
+    }
+
+    #[inline(always)]
+    unsafe fn turn<const SHARING: usize>(&self, a: *const T, columns: &mut [T::Vector<S>; K]) {
+        for (index, columns) in columns.chunks_mut(Self::LANES).enumerate() {
+            let present = T::Vector::<S>::first(self.simd, columns.len());
+            // SAFETY: as for `load`.
+            let block = unsafe {
+                load_block::<S, T, SHARING>(
+                    self.simd,
+                    a.add(index * Self::LANES),
+                    &self.offsets,
+                    present,
+                )
+            };
+            for (i, column) in columns.iter_mut().enumerate() {
+                *column = match SHARING > 1 && (REPEATS || i % SHARING > 0) {
+                    true => block[i / SHARING].permute(self.repeats[i % SHARING]),
+                    false => block[i / SHARING],
+                };
+            }
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Turning rows into columns, in blocks of registers that are no larger than the matrix needs.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::RawMat;
+use glass_core::backend::simd::{Element, Isa, Level, Vector, prefetch_l2};
+use glass_core::with_simd;
+
+use super::lanes::{Lanes, MOST_LANES, lanes, places};
+use crate::cpu::parts::CACHE_LINE;
+use crate::cpu::run::Operand;
+
+/// Row-major matrices of one shape, and the place for their column-major copies.
+///
+/// `ld` is `rows` if that is at most half a vector, or else whole vectors and at least `rows`. Whole vectors
+/// are stored, so each copy may spoil a vector's worth after it, and the rows past its last.
+#[derive(Clone, Copy)]
+pub struct Turn<T> {
+    pub from: Operand<T>,
+    pub listed: bool,
+    pub count: usize,
+    pub to: *mut T,
+    pub ld: usize,
+    /// From one copy to the next.
+    pub to_step: usize,
+    /// How far along each row to prefetch, or 0 not to.
+    pub ahead: usize,
+}
+
+/// Copies one matrix, as [`Turn`] describes.
+///
+/// # Safety
+/// The matrix is readable, and the copy's place is writable.
+pub unsafe fn matrix<T: Element>(level: Level, from: &RawMat<T>, to: *mut T, ld: usize) {
+    let turn = Turn {
+        from: Operand::strided(*from, 0),
+        listed: false,
+        count: 1,
+        to,
+        ld,
+        to_step: 0,
+        ahead: 0,
+    };
+    // SAFETY: the caller's promise.
+    with_simd!(level, simd => unsafe { members(simd, &turn, [from.rows, from.cols]) })
+}
+
+/// # Safety
+/// The matrices are readable, and their copies' places are writable.
+#[inline(always)]
+pub unsafe fn members<S: Isa, T: Element>(simd: S, turn: &Turn<T>, [rows, cols]: [usize; 2]) {
+    let (side, by_size) = (lanes::<S, T>(), &const { blocks_by_size::<S, T>() });
+    let halvings = |len: usize| usize::from(2 * len <= side) + usize::from(4 * len <= side);
+    let (odd_rows, odd_cols) = (rows % side, cols % side);
+    let (rows, cols) = (rows - odd_rows, cols - odd_cols);
+    // SAFETY: the four parts divide the caller's matrices, and their blocks are large enough.
+    unsafe {
+        if rows > 0 && cols > 0 {
+            squares(simd, turn, rows, cols);
+        }
+        if odd_rows > 0 && cols > 0 {
+            by_size[halvings(odd_rows)][0](simd, turn, rows, 0, odd_rows, cols);
+        }
+        if rows > 0 && odd_cols > 0 {
+            by_size[0][halvings(odd_cols)](simd, turn, 0, cols, rows, odd_cols);
+        }
+        if odd_rows > 0 && odd_cols > 0 {
+            by_size[halvings(odd_rows)][halvings(odd_cols)](
+                simd, turn, rows, cols, odd_rows, odd_cols,
+            );
+        }
+    }
+}
+
+/// It takes a part's first row and column, and its rows and columns.
+type Blocks<S, T> = unsafe fn(S, &Turn<T>, usize, usize, usize, usize);
+
+/// By the times that a block's rows and its columns are halved.
+const fn blocks_by_size<S: Isa, T: Element>() -> [[Blocks<S, T>; 3]; 3] {
+    const fn of<S: Isa, T: Element, const DOWN: usize, const ACROSS: usize>() -> Blocks<S, T> {
+        // Vectors of a few lanes gain too little from small blocks to be worth compiling.
+        match lanes::<S, T>() >= 2 * DOWN && lanes::<S, T>() >= 2 * ACROSS {
+            true => blocks::<S, T, DOWN, ACROSS>,
+            false => blocks::<S, T, 1, 1>,
+        }
+    }
+    [
+        [of::<S, T, 1, 1>(), of::<S, T, 1, 2>(), of::<S, T, 1, 4>()],
+        [of::<S, T, 2, 1>(), of::<S, T, 2, 2>(), of::<S, T, 2, 4>()],
+        [of::<S, T, 4, 1>(), of::<S, T, 4, 2>(), of::<S, T, 4, 4>()],
+    ]
+}
+
+/// # Safety
+/// As for [`members`], and the rows and the columns are whole vectors.
+unsafe fn squares<S: Isa, T: Element>(simd: S, turn: &Turn<T>, rows: usize, cols: usize) {
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: the squares divide each matrix, and each goes to its own place.
+        move || unsafe {
+            let (turn, side, row_stride, ld) =
+                (*turn, lanes::<S, T>(), turn.from.row_stride, turn.ld);
+            for index in 0..turn.count {
+                let from = turn.from.member(index, turn.listed);
+                for row in (0..rows).step_by(side) {
+                    let mut to = turn.to.add(index * turn.to_step + row);
+                    for col in (0..cols).step_by(side) {
+                        let from = from.add(row * row_stride + col);
+                        if turn.ahead != 0 && (col * size_of::<T>()).is_multiple_of(CACHE_LINE) {
+                            for row in 0..side {
+                                prefetch_l2(from.wrapping_add(turn.ahead + row * row_stride));
+                            }
+                        }
+                        let square = load_square(simd, from, row_stride);
+                        for column in &square[..side] {
+                            column.store(to);
+                            to = to.wrapping_add(ld);
+                        }
+                    }
+                }
+            }
+        },
+    );
+}
+
+/// Turns blocks whose sides are a vector's lanes over `DOWN` and over `ACROSS`.
+///
+/// # Safety
+/// As for [`members`]. Each side of the matrices is whole vectors, or else fits one block.
+unsafe fn blocks<S: Isa, T: Element, const DOWN: usize, const ACROSS: usize>(
+    simd: S,
+    turn: &Turn<T>,
+    first_row: usize,
+    first_col: usize,
+    rows: usize,
+    cols: usize,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: each block is cut to its matrix, and only vectors that hold its columns are stored.
+        move || unsafe {
+            let (turn, side, ld) = (*turn, lanes::<S, T>(), turn.ld);
+            let (height, width) = (side / DOWN, side / ACROSS);
+            let (offsets, present) = (
+                row_offsets(rows, turn.from.row_stride),
+                T::Vector::<S>::first(simd, cols),
+            );
+            // A turned vector has `DOWN` columns. They close up, or else each moves to the front.
+            let closes_up = ld <= height;
+            let mut moves = [T::Vector::<S>::permutation(simd, &[0; MOST_LANES]); DOWN];
+            for (column, permutation) in moves.iter_mut().enumerate() {
+                let mut sources = [0; MOST_LANES];
+                let places = places(if closes_up && DOWN > 1 { ld } else { side / 2 });
+                for (lane, source) in sources.iter_mut().enumerate() {
+                    *source = match closes_up {
+                        true => places.columns[lane] * height as u32 + places.rows[lane],
+                        false => (column * height + lane) as u32,
+                    };
+                }
+                *permutation = T::Vector::<S>::permutation(simd, &sources);
+            }
+
+            let (row_blocks, col_blocks) = (rows.div_ceil(side), cols.div_ceil(side));
+            let (from_step, to_step) = match row_blocks {
+                1 => (side, side * ld),
+                _ => (side * turn.from.row_stride, side),
+            };
+            for index in 0..turn.count {
+                let mut from = turn
+                    .from
+                    .member(index, turn.listed)
+                    .add(first_row * turn.from.row_stride + first_col);
+                let mut to = turn
+                    .to
+                    .add(index * turn.to_step + first_col * ld + first_row);
+                for _ in 0..row_blocks * col_blocks {
+                    (from, to) = (opaque(from), opaque(to));
+                    let turned = load_block::<S, T, DOWN>(simd, from, &offsets, present);
+                    // A loop of fixed length is unrolled, and what it never stores is never computed.
+                    for column in 0..width {
+                        let (vector, within) = (turned[column / DOWN], column % DOWN);
+                        if column >= cols {
+                            break;
+                        } else if DOWN == 1 {
+                            vector.store(to.add(column * ld));
+                        } else if within == 0 || !closes_up {
+                            vector.permute(moves[within]).store(to.add(column * ld));
+                        }
+                    }
+                    (from, to) = (from.wrapping_add(from_step), to.wrapping_add(to_step));
+                }
+            }
+        },
+    );
+}
+
+/// The columns of a square of a row-major matrix, in the first entries.
+///
+/// # Safety
+/// The square is readable.
+#[inline(always)]
+pub unsafe fn load_square<S: Isa, T: Element>(
+    simd: S,
+    from: *const T,
+    row_stride: usize,
+) -> [T::Vector<S>; MOST_LANES] {
+    let mut square = [T::Vector::<S>::splat(simd, T::zero()); MOST_LANES];
+    // SAFETY: the caller's promise.
+    unsafe { Vector::load_transposed(simd, from, row_stride, &mut square) };
+    square
+}
+
+/// Where each row of a block starts. Past the last of `rows`, that one is repeated.
+#[inline(always)]
+pub fn row_offsets(rows: usize, row_stride: usize) -> [usize; MOST_LANES] {
+    let mut offsets = [0usize; MOST_LANES];
+    for row in 1..MOST_LANES {
+        offsets[row] = offsets[row - 1].wrapping_add(if row < rows { row_stride } else { 0 });
+    }
+    offsets
+}
+
+/// The columns, one after another, of a block of a vector's lanes over `DOWN` rows. Each round of
+/// interleaving moves one bit of the row's number from the top of an element's index to the bottom.
+///
+/// # Safety
+/// The `present` lanes of the rows at those `offsets` are readable.
+#[inline(always)]
+pub unsafe fn load_block<S: Isa, T: Element, const DOWN: usize>(
+    simd: S,
+    from: *const T,
+    offsets: &[usize; MOST_LANES],
+    present: Lanes<S, T>,
+) -> [T::Vector<S>; MOST_LANES] {
+    let height = lanes::<S, T>() / DOWN;
+    let mut block = [T::Vector::<S>::splat(simd, T::zero()); MOST_LANES];
+    for (row, &offset) in block[..height].iter_mut().zip(offsets) {
+        // SAFETY: the caller's promise.
+        *row = unsafe { Vector::load_lanes(simd, from.wrapping_add(offset), present) };
+    }
+    if DOWN == 1 {
+        Vector::transpose(&mut block);
+        return block;
+    }
+    for _ in 0..height.ilog2() {
+        let rows = block;
+        for i in 0..height / 2 {
+            (block[2 * i], block[2 * i + 1]) = rows[i].interleave(rows[i + height / 2]);
+        }
+    }
+    block
+}
+
+/// The same pointer, which the compiler cannot follow. It would otherwise keep one for each row and
+/// each column of a block, in memory, and advance them all.
+#[inline(always)]
+#[allow(
+    unused_mut,
+    clippy::pointers_in_nomem_asm_block,
+    reason = "the instruction is empty, where there is one"
+)]
+fn opaque<T>(mut pointer: *mut T) -> *mut T {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: it does nothing.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    pointer
+}
