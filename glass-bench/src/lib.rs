@@ -3,7 +3,9 @@
 
 mod bench;
 mod cli;
+mod cliffs;
 mod columns;
+mod conjugate_gradient;
 mod control_loop;
 pub mod gpu;
 mod gpu_check;
@@ -14,7 +16,6 @@ pub mod machine;
 pub mod panda;
 pub mod race;
 pub mod report;
-mod solver;
 mod solvers;
 pub mod statistics;
 mod studies;

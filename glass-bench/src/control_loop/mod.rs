@@ -7,7 +7,7 @@ mod memory;
 use anyhow::{Result, ensure};
 
 use crate::machine::Machine;
-use crate::{DeviceArgs, panda, solver};
+use crate::{DeviceArgs, conjugate_gradient, panda};
 
 /// Poses at which the GPU and the CPU are compared, with the ticks in each round.
 const POSES: [(usize, usize); 7] = [
@@ -39,7 +39,10 @@ pub fn run(args: &Args) -> Result<()> {
     let mut contests = calls::contests(&bench.stream, args.quick)?;
     contests.extend(memory::contests(&bench.stream, args.quick)?);
     println!("{}", contest::text(&contests));
-    println!("{}", solver::text(&solver::measure(&bench, args.quick)?));
+    println!(
+        "{}",
+        conjugate_gradient::text(&conjugate_gradient::measure(&bench, args.quick)?)
+    );
     print!(
         "{}",
         panda::text(&panda::measure_at(&bench, &POSES, args.quick)?)

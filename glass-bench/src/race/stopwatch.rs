@@ -29,6 +29,12 @@ impl Pace {
         warm_up: Duration::from_millis(3),
         timed: Duration::from_millis(4),
     };
+    /// For many cases on one thread, which has no helpers to wake.
+    pub(crate) const BRIEF: Self = Self {
+        rounds: 7,
+        warm_up: Duration::from_micros(500),
+        timed: Duration::from_millis(1),
+    };
     /// For a look while tuning.
     pub const QUICK: Self = Self {
         rounds: 3,

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::groups::grouped;
-use crate::DeviceArgs;
 use crate::gpu_solvers::case::{self as solver_case, SolverCase};
-use crate::suite::{Case, GpuCase, select, select_for_gpu};
+use crate::suite::{Case, GpuCase, cases_of, many_core_targets, select, select_for_gpu};
+use crate::{DeviceArgs, cliffs};
 
 /// The filter that asks for the Panda gradient.
 pub(super) const PANDA: &str = "panda";
@@ -48,7 +48,13 @@ pub struct Args {
     ///
     /// A GPU's solvers answer to filters that start with `solvers`, such as `solvers/posv,inv/f32` or
     /// `solvers/gesv/f64/20x3/5000` (5,000 systems, in which B is 20x3).
+    ///
+    /// The CPU's awkward layouts and shapes answer to those that start with `cliffs`, such as
+    /// `cliffs/layouts/avx2/f32`.
     pub filters: Vec<String>,
+    /// Race only the work that a CPU's threads share, against the rivals: gemm, sums and shared-A batches
+    #[arg(long, conflicts_with_all = ["filters", "quick", "peer", "emulator", "from"])]
+    pub many_cores: bool,
     /// Take fewer and shorter turns, against the rivals only, and skip the machine's limits
     #[arg(long, short)]
     pub quick: bool,
@@ -77,19 +83,26 @@ pub struct Args {
 
 impl Args {
     pub(super) fn is_complete(&self) -> bool {
-        self.filters.is_empty() && !self.quick && self.peer.is_none()
+        self.is_unfiltered() && !self.quick && self.peer.is_none()
+    }
+
+    pub(super) fn is_unfiltered(&self) -> bool {
+        self.filters.is_empty() && !self.many_cores
     }
 
     /// Whether to race a peer, given its name and whether it is a rival.
     pub(super) fn admits(&self, name: &str, rival: bool) -> bool {
         match &self.peer {
             Some(wanted) => name.to_lowercase().contains(&wanted.to_lowercase()),
-            None => rival || !self.quick,
+            None => rival || !(self.quick || self.many_cores),
         }
     }
 
     /// The cases of the CPU's suite that the filters name.
     pub fn cases(&self, emulated: bool) -> Result<Vec<Case>> {
+        if self.many_cores {
+            return Ok(cases_of(many_core_targets()));
+        }
         self.selected(select, if emulated { &EMULATED_CASES } else { &[] })
     }
 
@@ -117,6 +130,23 @@ impl Args {
         Ok(firsts.map(|group| group.0).collect())
     }
 
+    /// The same of the CPU's awkward layouts and shapes.
+    pub(super) fn cliffs(&self, is_gpu: bool) -> Result<Vec<cliffs::Entry>> {
+        let filters = Vec::from_iter(
+            self.filters
+                .iter()
+                .filter(|filter| cliffs::is_filter(filter)),
+        );
+        ensure!(
+            !is_gpu || (filters.is_empty() && !self.many_cores),
+            "those cases are the CPU's: set GLASS_DEVICE=cpu"
+        );
+        match !filters.is_empty() || (self.is_unfiltered() && !is_gpu) {
+            true => cliffs::select(&filters),
+            false => Ok(Vec::new()),
+        }
+    }
+
     fn selected<C>(
         &self,
         select: fn(&[String]) -> Result<Vec<C>>,
@@ -125,7 +155,9 @@ impl Args {
         let filters: Vec<_> = self
             .filters
             .iter()
-            .filter(|filter| *filter != PANDA && !solver_case::is_filter(filter))
+            .filter(|filter| {
+                *filter != PANDA && !solver_case::is_filter(filter) && !cliffs::is_filter(filter)
+            })
             .cloned()
             .collect();
         match self.filters[..] {

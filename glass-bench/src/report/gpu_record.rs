@@ -4,9 +4,10 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::record::{FORMAT, Report};
+use crate::cliffs::Cliff;
+use crate::conjugate_gradient::SolverTick;
 use crate::gpu_solvers::race::SolverOutcome;
 use crate::race::{GpuOutcome, Outcome};
-use crate::solver::SolverTick;
 
 /// All that `report.json` holds. A reader that knows only [`Report`] finds the plain cases there.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +24,12 @@ pub struct FullReport {
     /// A GPU's factorisations and solves.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) gpu_solvers: Vec<SolverOutcome>,
+    /// A CPU's awkward layouts and shapes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) cliffs: Vec<Cliff>,
+    /// Whether it ran all of `--many-cores`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) many_cores: bool,
 }
 
 impl From<Report> for FullReport {
@@ -32,6 +39,8 @@ impl From<Report> for FullReport {
             gpu_outcomes: Vec::new(),
             solver: Vec::new(),
             gpu_solvers: Vec::new(),
+            cliffs: Vec::new(),
+            many_cores: false,
         }
     }
 }

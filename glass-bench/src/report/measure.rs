@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use glass_peers::Peers;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::cliff_text;
 use super::{Args, FORMAT, FullReport, PANDA, Report, gpu_text, is_out_of_memory, text};
 use crate::gpu::{CUB, CUBLAS, CUSOLVER, Cub, Cublas, Cusolver, GpuTimer};
 use crate::gpu_solvers::race::{SolverOutcome, SolverRace};
@@ -14,7 +15,7 @@ use crate::limits::Limits;
 use crate::machine::Machine;
 use crate::race::{GpuOutcome, GpuPace, GpuRace, Outcome, Pace, race_on_cpu};
 use crate::table::{Column, heading, row};
-use crate::{Bench, panda, solver};
+use crate::{Bench, conjugate_gradient, panda};
 
 /// Runs the cases that `args` names, printing each one's row as it ends. Of a GPU's cases, the
 /// result has those that a [`Case`](crate::suite::Case) can describe.
@@ -38,6 +39,7 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
             panda: Vec::new(),
         },
     };
+    let cliffs = args.cliffs(bench.is_gpu())?;
     let (mut gpu_outcomes, mut gpu_solvers) = (Vec::new(), Vec::new());
     run.report.outcomes = if bench.is_gpu() {
         gpu_outcomes = run.on_gpu()?;
@@ -56,7 +58,19 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
         );
         run.on_cpu()?
     };
+    run.progress.set_position(0);
+    let cliffs = run.each(
+        &Vec::from_iter(&cliffs),
+        &cliff_text::CASE_COLUMNS,
+        |entry| {
+            let cliff = entry.race()?;
+            let row = row(&cliff_text::CASE_COLUMNS, &cliff_text::case_row(&cliff));
+            Ok((cliff, row))
+        },
+    )?;
     let mut full = FullReport {
+        cliffs,
+        many_cores: args.many_cores && run.report.outcomes.len() == args.cases(false)?.len(),
         report: run.report,
         gpu_outcomes,
         solver: Vec::new(),
@@ -71,11 +85,11 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
             "no peer of these cases has `{text}` in its name: --verbose shows them"
         );
     }
-    if args.filters.is_empty() || args.filters.iter().any(|filter| filter == PANDA) {
+    if args.is_unfiltered() || args.filters.iter().any(|filter| filter == PANDA) {
         run.progress.set_message("the Panda gradient");
         full.report.panda = panda::measure(bench, args.quick)?;
         run.progress.set_message("conjugate gradients");
-        full.solver = solver::measure(bench, args.quick)?;
+        full.solver = conjugate_gradient::measure(bench, args.quick)?;
     }
     run.progress.finish_and_clear();
     Ok(full)
@@ -194,7 +208,7 @@ impl Run<'_> {
     fn begin(&mut self) -> Result<()> {
         println!("{}", self.report.machine);
         self.progress.set_message("the machine's limits");
-        self.report.limits = (!self.args.quick)
+        self.report.limits = (!self.args.quick && !self.args.many_cores)
             .then(|| Limits::measure(self.bench))
             .transpose()?;
         Ok(())

@@ -1,6 +1,7 @@
 //! The `report` command: the library against every peer that it finds.
 
 mod args;
+mod cliff_text;
 mod files;
 mod gpu_record;
 mod gpu_text;
@@ -52,9 +53,10 @@ pub fn run(args: &Args) -> Result<()> {
     let limits = report.limits.as_ref().map(text::limits).unwrap_or_default();
     for part in [
         crate::panda::text(&report.panda),
-        crate::solver::text(&full.solver),
+        crate::conjugate_gradient::text(&full.solver),
         limits,
-        summary::of_cpu(report, Document::Report),
+        summary::of_cpu(&full, Document::Report),
+        cliff_text::summary(&full.cliffs),
         text::agreement(&full),
         text::disturbances(report),
         summary::of_gpu(&full, Document::Report),
@@ -64,8 +66,8 @@ pub fn run(args: &Args) -> Result<()> {
             print!("\n{part}");
         }
     }
-    let default_folder =
-        (args.is_complete() && args.from.is_none()).then(|| "target/report".into());
+    let default_folder = ((args.is_complete() || args.many_cores) && args.from.is_none())
+        .then(|| "target/report".into());
     if let Some(folder) = args.out.clone().or(default_folder) {
         full.write_folder(&folder)?;
         println!(
@@ -81,7 +83,9 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn list(args: &Args) -> Result<()> {
     let emulated = args.device.emulator;
-    let (cases, solvers) = match emulated || args.device.open()?.is_gpu() {
+    let is_gpu = emulated || args.device.open()?.is_gpu();
+    let cliffs = args.cliffs(is_gpu)?;
+    let (cases, solvers) = match is_gpu {
         true => (args.gpu_cases(emulated)?, args.solver_cases(emulated)?),
         false => (
             args.cases(false)?.into_iter().map(GpuCase::from).collect(),
@@ -95,6 +99,7 @@ fn list(args: &Args) -> Result<()> {
         .iter()
         .map(|case| format!("{case}\n"))
         .chain(solvers)
+        .chain(cliffs.iter().map(|cliff| format!("{cliff}\n")))
         .collect();
     print!("{names}");
     Ok(())

@@ -10,8 +10,15 @@ use serde_json::Value;
 const MOST_TEXT_BYTES: usize = 4096;
 const MOST_BANDWIDTHS: usize = 256;
 const MOST_QUOTED_CHARACTERS: usize = 120;
-/// The fields that go on a plot's axes.
-const PLOTTED: [&str; 5] = ["seconds", "f32_flops", "f64_flops", "read", "mixed"];
+/// The fields whose logarithms are taken.
+const PLOTTED: [&str; 6] = [
+    "seconds",
+    "yardstick_seconds",
+    "f32_flops",
+    "f64_flops",
+    "read",
+    "mixed",
+];
 
 /// A report of this `format`, or a part of one.
 pub(super) fn parse<T: DeserializeOwned>(text: &str, format: u32) -> Result<T> {

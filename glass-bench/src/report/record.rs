@@ -73,13 +73,12 @@ impl Report {
         super::reading::parse(text, FORMAT)
     }
 
-    /// Its tables, with no plots.
-    pub fn to_markdown(&self) -> String {
-        super::FullReport::from(self.clone()).to_markdown()
-    }
-
     /// The targets that the run touched. They are the CPU's, so a GPU has none of them.
     pub fn verdicts(&self) -> Vec<Verdict> {
+        self.verdicts_on(targets())
+    }
+
+    pub(super) fn verdicts_on(&self, targets: Vec<Target>) -> Vec<Verdict> {
         let judge = |target: Target| {
             let own = self
                 .outcomes
@@ -94,7 +93,7 @@ impl Report {
                 least,
             })
         };
-        targets()
+        targets
             .into_iter()
             .filter(|_| !self.machine.gpu)
             .filter_map(judge)

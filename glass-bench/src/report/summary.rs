@@ -4,8 +4,7 @@ use std::fmt::Display;
 
 use super::gpu_record::FullReport;
 use super::gpu_verdict::GpuVerdict;
-use super::record::Report;
-use crate::suite::Against;
+use crate::suite::{Against, many_core_targets, targets};
 use crate::table::{Column, heading, row};
 
 /// Where a report's tables go.
@@ -46,7 +45,7 @@ impl Document {
     }
 }
 
-pub(super) fn of_cpu(report: &Report, document: Document) -> String {
+pub(super) fn of_cpu(full: &FullReport, document: Document) -> String {
     let columns = [
         ("Target", -16),
         ("Cases", 8),
@@ -56,7 +55,12 @@ pub(super) fn of_cpu(report: &Report, document: Document) -> String {
         ("Wanted", 6),
         ("Result", -7),
     ];
-    let rows = report.verdicts().into_iter().map(|verdict| {
+    let targets = if full.many_cores {
+        many_core_targets()
+    } else {
+        targets()
+    };
+    let rows = full.report.verdicts_on(targets).into_iter().map(|verdict| {
         let target = &verdict.target;
         [
             target.name.clone(),

@@ -5,7 +5,7 @@ use super::{FullReport, Report, gpu_text, groups};
 use crate::limits::Limits;
 use crate::race::{Outcome, PeerOutcome};
 use crate::table::{Column, duration, table, three_digits};
-use crate::{gpu_solvers, panda, solver};
+use crate::{conjugate_gradient, gpu_solvers, panda};
 
 /// A case below this share of a peer's speed is listed as a loss.
 const LOSS: f64 = 0.95;
@@ -140,6 +140,13 @@ impl FullReport {
     }
 }
 
+impl Report {
+    /// Its tables, with no plots.
+    pub fn to_markdown(&self) -> String {
+        FullReport::from(self.clone()).to_markdown()
+    }
+}
+
 /// The whole report as Markdown sections, linking the named plots in the folder `plot_folder`.
 pub(super) fn markdown(
     full: &FullReport,
@@ -159,7 +166,7 @@ pub(super) fn markdown(
             report,
             groups::losses(&report.outcomes, LOSS, Outcome::clone),
         );
-        (summary::of_cpu(report, document), losses, tables.collect())
+        (summary::of_cpu(full, document), losses, tables.collect())
     } else {
         (
             summary::of_gpu(full, document),
@@ -203,8 +210,15 @@ pub(super) fn markdown(
                 LOSS,
             ),
         ),
+        (
+            "Awkward layouts and shapes",
+            super::cliff_text::summary(&full.cliffs),
+        ),
         ("The Panda gradient", panda::text(&report.panda)),
-        ("Conjugate gradients", solver::text(&full.solver)),
+        (
+            "Conjugate gradients",
+            conjugate_gradient::text(&full.solver),
+        ),
         ("Agreement", agreement(full)),
         ("Rates", other_plots.collect()),
         ("Every case", every_case.collect()),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glass_peers::{BatchForm, Dims, Order, VectorOp, Work};
 
-pub(super) const VECTOR_OPS: [(&str, VectorOp); 11] = [
+pub(crate) const VECTOR_OPS: [(&str, VectorOp); 11] = [
     ("sum", VectorOp::Sum),
     ("dot", VectorOp::Dot),
     ("nrm2", VectorOp::Nrm2),
@@ -30,7 +30,7 @@ const FORMS: [(&str, BatchForm); 3] = [
 ];
 const PRECISIONS: [(&str, Precision); 2] = [("f32", Precision::F32), ("f64", Precision::F64)];
 
-pub(super) fn word_for<V: PartialEq>(table: &[(&'static str, V)], value: V) -> &'static str {
+pub(crate) fn word_for<V: PartialEq>(table: &[(&'static str, V)], value: V) -> &'static str {
     let entry = table.iter().find(|entry| entry.1 == value);
     entry.expect("each table lists its whole enum").0
 }

@@ -76,16 +76,18 @@ fn spelled_out(filter: &str) -> Option<Vec<GpuCase>> {
         .collect()
 }
 
+/// Whether each part of `filter` has a choice among `words`.
+pub(crate) fn answers_to(filter: &str, words: &[impl AsRef<str>]) -> bool {
+    let knows = |word| words.iter().any(|own| own.as_ref() == word);
+    filter
+        .split('/')
+        .all(|choices| choices.split(',').any(knows))
+}
+
 fn matching(filter: &str, suite: &Suite) -> Vec<GpuCase> {
-    let answers = |words: &[String]| {
-        let knows = |word| words.iter().any(|own| own == word);
-        filter
-            .split('/')
-            .all(|choices| choices.split(',').any(knows))
-    };
     suite
         .iter()
-        .filter(|entry| answers(&entry.1))
+        .filter(|entry| answers_to(filter, &entry.1))
         .map(|entry| entry.0)
         .collect()
 }

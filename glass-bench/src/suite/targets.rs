@@ -54,8 +54,12 @@ pub fn targets() -> Vec<Target> {
 
 /// Every case of every target once, with a family's cases together.
 pub fn every_case() -> Vec<Case> {
+    cases_of(targets())
+}
+
+pub(crate) fn cases_of(targets: Vec<Target>) -> Vec<Case> {
     let mut cases = Vec::new();
-    for case in targets().into_iter().flat_map(|target| target.cases) {
+    for case in targets.into_iter().flat_map(|target| target.cases) {
         if !cases.contains(&case) {
             cases.push(case);
         }
@@ -200,4 +204,42 @@ fn batch_targets() -> Vec<Target> {
         target("list-f32", F32, whole(List), 1.1, 0.8),
         target("list-f64", F64, whole(List), 1.1, 0.8),
     ]
+}
+
+/// The work that many cores share, with sizes at which threads just pay or just fill their caches.
+pub(crate) fn many_core_targets() -> Vec<Target> {
+    let shapes = GEMM_CUBES
+        .map(|side| [side; 3])
+        .into_iter()
+        .chain(GEMM_SKINNY)
+        .chain([[4000, 24, 500], [24, 4000, 500]]);
+    let gemm: Vec<_> = shapes
+        .flat_map(|shape| ORDERS.map(|(_, orders)| Work::Gemm(dims(shape), orders)))
+        .collect();
+    let lens = [1000, 100_000, 1_000_000, 3_000_000, 1 << 22, 1 << 26];
+    let sums = [VectorOp::Sum, VectorOp::Dot]
+        .map(|op| lens.map(|len| Work::Vector(op, len)))
+        .concat();
+    let small = batches(BatchForm::Shared, &SMALL_MEMBERS, &COUNTS);
+    let large = [&LARGE_MEMBERS[..], &[[14; 3]]].concat();
+    let large = batches(BatchForm::Shared, &large, &[8, 90, 1000, 100_000]);
+    let mut all = Vec::new();
+    for (name, works, mean, floor) in [
+        ("gemm", gemm, 1.05, 0.8),
+        ("sum-dot", sums, 1.05, 0.9),
+        ("shared-small", small, 1.8, 0.95),
+        ("shared-large", large, 1.25, 0.9),
+    ] {
+        let of = |(suffix, precision)| {
+            target(
+                &format!("{name}-{suffix}"),
+                precision,
+                works.clone(),
+                mean,
+                floor,
+            )
+        };
+        all.extend(BOTH.map(of));
+    }
+    all
 }

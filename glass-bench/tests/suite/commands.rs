@@ -43,6 +43,52 @@ fn with_no_native_peers_the_report_runs_and_says_how_to_get_them() {
 }
 
 #[test]
+fn awkward_cases_are_listed_timed_stored_and_read_back() {
+    let (out, cpu) = (folder("cliffs"), [("GLASS_DEVICE", "cpu")]);
+    let (json, out) = (out.join("report.json"), out.to_str().unwrap());
+    let filters = [
+        "cliffs/f32/rcr,rcc/3x3x3,3x1x3,2x2x3000",
+        "cliffs/f64/1000/by-1,by3/dot,swap",
+    ];
+    let (_, names) = run(&[&["report", "--list"], &filters[..]].concat(), &cpu);
+    let (succeeded, printed) = run(
+        &[&["report", "-q", "--out", out], &filters[..]].concat(),
+        &cpu,
+    );
+    assert!(
+        succeeded && names.contains("/f32/rcr/3x3x3/1000\n"),
+        "{names}{printed}"
+    );
+    assert!(
+        names.lines().all(|name| printed.contains(name)),
+        "{printed}"
+    );
+
+    let (succeeded, again) = run(&["report", "--from", json.to_str().unwrap()], &cpu);
+    let summary = |text: &str| {
+        text[text.find("| Group").unwrap()..]
+            .lines()
+            .take_while(|line| line.starts_with('|'))
+            .collect::<String>()
+    };
+    assert!(succeeded && again.contains("cliffs/stepped/"), "{again}");
+    assert_eq!(summary(&again), summary(&printed));
+}
+
+#[test]
+fn the_many_core_cases_are_products_and_sums() {
+    let (succeeded, names) = run(
+        &["report", "--list", "--many-cores"],
+        &[("GLASS_DEVICE", "cpu")],
+    );
+    let mut kinds = Vec::from_iter(names.lines().filter_map(|name| name.split('/').next()));
+    kinds.sort_unstable();
+    kinds.dedup();
+    assert!(succeeded, "{names}");
+    assert_eq!(kinds, ["dot", "gemm", "shared", "sum"]);
+}
+
+#[test]
 fn the_control_loops_timings_refuse_a_machine_with_no_gpu() {
     let (succeeded, printed) = run(&["control-loop"], &[("GLASS_DEVICE", "cpu")]);
     assert!(
@@ -69,8 +115,13 @@ fn mistakes_are_named() {
     let page = folder("mistakes").join("unmarked.md");
     fs::write(&page, "# Speed\n").unwrap();
     let page = page.to_str().unwrap();
-    let mistakes: [(&[&str], &str); 6] = [
+    let mistakes: [(&[&str], &str); 8] = [
         (&["report", "summ"], "no case matches `summ`"),
+        (
+            &["report", "cliffs/layout"],
+            "no case matches `cliffs/layout`",
+        ),
+        (&["report", "--emulator", "cliffs"], "are the CPU's"),
         (&["report", "--docs", page], "has no `<!-- Begin"),
         (&["report", "--from", page], "not a report"),
         (
