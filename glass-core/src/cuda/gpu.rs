@@ -13,7 +13,7 @@ use super::modules::Function;
 use super::order::{Needs, Residence, Turn, first_error};
 use super::pinned::PinnedBlock;
 use super::queue::{Queue, Tools};
-use super::staging::{RESULT_BYTES, Staging};
+use super::ring::{RESULT_BYTES, Ring};
 use super::stream::{Capture, Stream, captured};
 use super::tape::Tape;
 use super::track::Track;
@@ -40,17 +40,17 @@ pub struct Gpu {
 /// Each part is made on first use.
 #[derive(Default)]
 pub(super) struct Workspace {
-    staging: Option<Staging>,
+    ring: Option<Ring>,
     tools: Tools,
     /// For the program's latest capture of the stream.
     kept: Weak<Mutex<Kept>>,
 }
 
 impl Workspace {
-    pub fn staging(&mut self, context: &Arc<Context>) -> Result<&mut Staging> {
-        match &mut self.staging {
-            Some(staging) => Ok(staging),
-            empty => Ok(empty.insert(Staging::new(context)?)),
+    pub fn ring(&mut self, context: &Arc<Context>) -> Result<&mut Ring> {
+        match &mut self.ring {
+            Some(ring) => Ok(ring),
+            empty => Ok(empty.insert(Ring::new(context)?)),
         }
     }
 }
@@ -174,7 +174,7 @@ impl Gpu {
 
     /// Allocates the stream's pinned memory and first scratch now, rather than at their first use.
     pub fn prepare(&self) -> Result<()> {
-        lock(&self.workspace).staging(&self.context)?;
+        lock(&self.workspace).ring(&self.context)?;
         self.enqueue(&[], |queue| {
             queue.ticket().and(queue.scratch::<u8>(0)).map(drop)
         })
@@ -214,7 +214,7 @@ impl Gpu {
         let workspace = &mut *lock(&self.workspace);
         self.context.driver.visit(|| {
             self.refuse_capture("a call that returns a value cannot wait")?;
-            let (on_host, on_gpu) = workspace.staging(&self.context)?.result::<R>();
+            let (on_host, on_gpu) = workspace.ring(&self.context)?.result::<R>();
             self.queue(operands, &mut workspace.tools, None, |queue| {
                 work(queue, on_gpu)
             })?;
@@ -407,7 +407,7 @@ impl Drop for Gpu {
                 drop(std::mem::take(&mut workspace.tools));
                 context.driver.tidy(|| track.finish());
                 track.retire();
-                drop(workspace.staging.take());
+                drop(workspace.ring.take());
             }
             is_free
         };

@@ -31,7 +31,7 @@ mod postponed;
 #[cfg(feature = "cuda")]
 mod probe;
 mod queue;
-mod staging;
+mod ring;
 mod stream;
 mod tape;
 mod track;

@@ -16,7 +16,7 @@ pub const HALF: usize = 1 << 20;
 pub const RESULT_BYTES: usize = 64;
 
 /// Its stream must have finished before it is dropped.
-pub struct Staging {
+pub struct Ring {
     memory: PinnedBlock,
     device_address: u64,
     /// Each marks the stream's last use of a half.
@@ -25,7 +25,7 @@ pub struct Staging {
     used: usize,
 }
 
-impl Staging {
+impl Ring {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         let memory = context.pinned.take(2 * HALF + RESULT_BYTES)?;
         Ok(Self {
