@@ -6,11 +6,12 @@ use faer::{Accum, ColRef, Par};
 use nalgebra::{DMatrixView, DMatrixViewMut, DVectorView, DVectorViewMut};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, ShapeBuilder};
 
+use crate::number::Number;
 use crate::peer::{repeat, repeat_update, thread_counts, threaded};
-use crate::{AXPY_ALPHA, BatchForm, Dims, Library, Order, Peer, Real, SCAL_ALPHA, VectorOp, Work};
+use crate::{AXPY_ALPHA, BatchForm, Dims, Library, Order, Peer, SCAL_ALPHA, VectorOp, Work};
 
 pub(crate) trait Element:
-    Real + faer::traits::RealField + nalgebra::RealField + ndarray::NdFloat
+    Number + faer::traits::RealField + nalgebra::RealField + ndarray::NdFloat
 {
 }
 
@@ -193,6 +194,6 @@ fn nalgebra_vector<T: Element>(op: VectorOp) -> Option<VectorCall<T>> {
     })
 }
 
-fn real<T: Real>(value: f32) -> T {
+fn real<T: Number>(value: f32) -> T {
     value.into()
 }

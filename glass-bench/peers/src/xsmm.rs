@@ -5,9 +5,11 @@ use std::ptr::null;
 
 use anyhow::Result;
 
+use crate::addresses::{Address, Members};
 use crate::native::Native;
-use crate::peer::{Address, Members, repeat_update, thread_counts, threaded};
-use crate::{Dims, Library, Peer, Real, Work};
+use crate::number::Number;
+use crate::peer::{repeat_update, thread_counts, threaded};
+use crate::{Dims, Library, Peer, Work};
 
 type Kernel<T> = unsafe extern "C" fn(Address<T>, Address<T>, Address<T>);
 #[rustfmt::skip]
@@ -39,7 +41,7 @@ impl Xsmm {
         format!("JIT target {}", self.target)
     }
 
-    fn kernel<T: Real>(&self, dims: Dims) -> Option<Kernel<T>> {
+    fn kernel<T: Number>(&self, dims: Dims) -> Option<Kernel<T>> {
         let [m, n, k] = [dims.m, dims.n, dims.k].map(|size| c_int::try_from(size).ok());
         let (one, zero) = (T::from(1.0), T::from(0.0));
         // SAFETY: `Dispatch` is the signature in libxsmm.h, where a null leading dimension is packed.
@@ -61,7 +63,7 @@ impl Xsmm {
         }
     }
 
-    pub fn peers<T: Real>(&self, work: Work) -> Vec<Peer<T>> {
+    pub fn peers<T: Number>(&self, work: Work) -> Vec<Peer<T>> {
         let Work::Batch(dims, form, count) = work else {
             return Vec::new();
         };

@@ -2,8 +2,8 @@
 
 use std::ffi::{c_char, c_int};
 
-use super::Blas;
-use crate::Real;
+use super::loaded::Blas;
+use crate::number::Number;
 use crate::solver::{Factorisation, Solver, all_solved};
 
 type Int<'a> = &'a c_int;
@@ -13,7 +13,7 @@ type Gesv<T> = unsafe extern "C" fn(Int, Int, *mut T, Int, *mut c_int, *mut T, I
 
 impl Blas {
     /// It leaves the library set to one thread, as the caller shares a batch among its own.
-    pub fn solver<T: Real>(&self, factorisation: Factorisation, n: usize) -> Option<Solver<T>> {
+    pub fn solver<T: Number>(&self, factorisation: Factorisation, n: usize) -> Option<Solver<T>> {
         drop(self.start(1));
         let size = c_int::try_from(n).ok()?;
         // SAFETY: these are LAPACK's signatures, with 32-bit integers.

@@ -2,9 +2,11 @@
 
 use std::ffi::c_int;
 
-use super::Entries;
-use crate::peer::{Address, Members, addresses, repeat_update, thread_counts, threaded};
-use crate::{BatchForm, Dims, Library, Order, Real};
+use super::entries::Entries;
+use crate::addresses::{Address, Members, addresses};
+use crate::number::Number;
+use crate::peer::{repeat_update, thread_counts, threaded};
+use crate::{BatchForm, Dims, Library, Order};
 
 const COL_MAJOR: c_int = 102;
 const AS_IS: c_int = 111;
@@ -46,7 +48,7 @@ fn layout(order: Order, rows: Int, cols: Int) -> (Int, Int) {
 ///
 /// # Safety
 /// The result must be called only on packed matrices of these sizes.
-unsafe fn gemm<T: Real>(
+unsafe fn gemm<T: Number>(
     entries: &Entries<T>,
     dims: Dims,
     [a_order, b_order]: [Order; 2],
@@ -66,7 +68,7 @@ unsafe fn gemm<T: Real>(
     })
 }
 
-fn add_one_call<T: Real>(entries: &mut Entries<T>, name: &str, dims: Dims, orders: [Order; 2]) {
+fn add_one_call<T: Number>(entries: &mut Entries<T>, name: &str, dims: Dims, orders: [Order; 2]) {
     // SAFETY: `Peer::bind` checks that the operands are as long as `dims` needs.
     if let Some(gemm) = unsafe { gemm(entries, dims, orders) } {
         entries.add(name, move |operands| {
@@ -76,7 +78,7 @@ fn add_one_call<T: Real>(entries: &mut Entries<T>, name: &str, dims: Dims, order
     }
 }
 
-pub(super) fn add_gemm<T: Real>(entries: &mut Entries<T>, dims: Dims, orders: [Order; 2]) {
+pub(super) fn add_gemm<T: Number>(entries: &mut Entries<T>, dims: Dims, orders: [Order; 2]) {
     add_one_call(entries, "gemm", dims, orders);
     // SAFETY: `Gemv` is the CBLAS signature.
     let (1, Some(gemv)) = (dims.n, unsafe {
@@ -97,7 +99,7 @@ pub(super) fn add_gemm<T: Real>(entries: &mut Entries<T>, dims: Dims, orders: [O
     });
 }
 
-pub(super) fn add_batch<T: Real>(
+pub(super) fn add_batch<T: Number>(
     entries: &mut Entries<T>,
     dims: Dims,
     form: BatchForm,
@@ -117,7 +119,7 @@ pub(super) fn add_batch<T: Real>(
     }
 }
 
-fn add_loop<T: Real>(entries: &mut Entries<T>, dims: Dims, form: BatchForm, count: usize) {
+fn add_loop<T: Number>(entries: &mut Entries<T>, dims: Dims, form: BatchForm, count: usize) {
     // SAFETY: `Members` yields packed matrices inside the operands that `Peer::bind` has checked.
     let Some(gemm) = (unsafe { gemm(entries, dims, [Order::Col; 2]) }) else {
         return;
@@ -131,7 +133,12 @@ fn add_loop<T: Real>(entries: &mut Entries<T>, dims: Dims, form: BatchForm, coun
     }
 }
 
-fn add_strided_call<T: Real>(entries: &mut Entries<T>, dims: Dims, form: BatchForm, count: usize) {
+fn add_strided_call<T: Number>(
+    entries: &mut Entries<T>,
+    dims: Dims,
+    form: BatchForm,
+    count: usize,
+) {
     // SAFETY: `GemmStrided` is the signature in mkl_cblas.h.
     let Some(gemm) = (unsafe { entries.function::<GemmStrided<T>>("cblas_?gemm_batch_strided") })
     else {
@@ -151,7 +158,7 @@ fn add_strided_call<T: Real>(entries: &mut Entries<T>, dims: Dims, form: BatchFo
     });
 }
 
-fn add_pointer_call<T: Real>(entries: &mut Entries<T>, dims: Dims, count: usize) {
+fn add_pointer_call<T: Number>(entries: &mut Entries<T>, dims: Dims, count: usize) {
     // SAFETY: `GemmGroups` is the signature in mkl_cblas.h, for one group.
     let Some(gemm) = (unsafe { entries.function::<GemmGroups<T>>("cblas_?gemm_batch") }) else {
         return;

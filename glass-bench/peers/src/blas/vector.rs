@@ -2,9 +2,11 @@
 
 use std::ffi::c_int;
 
-use super::Entries;
-use crate::peer::{Address, addresses, repeat};
-use crate::{AXPY_ALPHA, Real, SCAL_ALPHA, VectorOp};
+use super::entries::Entries;
+use crate::addresses::{Address, addresses};
+use crate::number::Number;
+use crate::peer::repeat;
+use crate::{AXPY_ALPHA, SCAL_ALPHA, VectorOp};
 
 type Reduce<T, R> = unsafe extern "C" fn(c_int, Address<T>, c_int) -> R;
 type FortranReduce<T> = unsafe extern "C" fn(&c_int, Address<T>, &c_int) -> T;
@@ -12,7 +14,7 @@ type Pair<T, R> = unsafe extern "C" fn(c_int, Address<T>, c_int, Address<T>, c_i
 type Axpy<T> = unsafe extern "C" fn(c_int, T, Address<T>, c_int, Address<T>, c_int);
 type Scal<T> = unsafe extern "C" fn(c_int, T, Address<T>, c_int);
 
-pub(super) fn add<T: Real>(entries: &mut Entries<T>, op: VectorOp, n: c_int) {
+pub(super) fn add<T: Number>(entries: &mut Entries<T>, op: VectorOp, n: c_int) {
     // SAFETY: each function is given its CBLAS signature (`?min_` and `?max_` are OpenBLAS's
     // Fortran extensions), and `Peer::bind` has checked that the vectors have `n` elements.
     unsafe {
@@ -53,7 +55,7 @@ pub(super) fn add<T: Real>(entries: &mut Entries<T>, op: VectorOp, n: c_int) {
 
 /// # Safety
 /// `F` must be the signature of the function `pattern`.
-unsafe fn enter<T: Real, F: Copy + Send + 'static>(
+unsafe fn enter<T: Number, F: Copy + Send + 'static>(
     entries: &mut Entries<T>,
     pattern: &str,
     call: impl Fn(F, Address<T>, Address<T>) -> f64 + Copy + Send + 'static,
