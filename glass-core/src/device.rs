@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::cpu::simd::Level;
 use crate::cuda::{Context, Opened};
-pub(crate) use crate::environment::setting;
+use crate::environment::setting;
 use crate::occupancy::Limits;
 use crate::tuning::Tuning;
 use crate::{Error, Result, error};

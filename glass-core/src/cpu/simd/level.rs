@@ -1,6 +1,6 @@
 //! Finding out which instruction sets the CPU has, and choosing one.
 
-use crate::device::setting;
+use crate::environment::setting;
 use crate::{Result, error};
 
 /// The instruction sets, on any target.
@@ -49,10 +49,15 @@ impl Level {
     /// Which instruction set this is.
     #[inline]
     pub fn kind(self) -> Kind {
-        fn kind_of<S: super::Isa>(_: S) -> Kind {
-            S::KIND
+        match self {
+            Self::Scalar(_) => Kind::Scalar,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => Kind::Avx2,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => Kind::Avx512,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => Kind::Neon,
         }
-        crate::with_simd!(self, simd => kind_of(simd))
     }
 
     /// The name that `GLASS_SIMD` uses.
