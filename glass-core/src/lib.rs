@@ -80,6 +80,6 @@ pub mod backend {
 
     /// Tuning tables.
     pub mod tuning {
-        pub use crate::tuning::{Choice, Operation, Problem, Table};
+        pub use crate::tuning::{Choice, Problem, Table};
     }
 }

@@ -50,7 +50,7 @@ mod solve;
 
 pub use chain::{chain_prefixes, chain_suffixes};
 #[doc(hidden)]
-pub use cuda::tuning_candidates;
+pub use cuda::{Operation, tuning_candidates};
 pub use gemm::gemm;
 pub use gemm_batched::gemm_batched;
 pub use gemm_batched_1d::gemm_batched_1d;

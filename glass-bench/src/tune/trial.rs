@@ -1,7 +1,8 @@
 //! Timing every choice for one case, through the library's public calls.
 
 use anyhow::{Context, Result, ensure};
-use glass_core::backend::tuning::{Choice, Operation, Problem};
+use glass_core::backend::tuning::{Choice, Problem};
+use glass_l3::Operation;
 use glass_peers::{BatchForm, Dims, Work};
 
 use crate::race::{GpuPace, Stopwatch};
@@ -21,7 +22,7 @@ pub fn problem_of(case: Case) -> Option<Problem> {
         Work::Batch(dims, BatchForm::List, count) => (Operation::List, dims, count),
     };
     Some(Problem {
-        operation,
+        operation: operation.word(),
         element_bytes: case.precision.bytes(),
         shape: [m, n, k],
         count,

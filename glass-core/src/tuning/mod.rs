@@ -10,4 +10,4 @@ mod table;
 mod text;
 
 pub(crate) use shared::Tuning;
-pub use table::{Choice, Operation, Problem, Table};
+pub use table::{Choice, Problem, Table};

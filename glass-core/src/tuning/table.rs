@@ -2,40 +2,11 @@
 
 use std::sync::Arc;
 
-/// The words that may start a line of a version 1 table. The core knows them only to refuse any
-/// other as damage, when the file is loaded; what they mean is for the level that launches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
-    /// One product of any size.
-    Gemm,
-    /// A strided batch in which each product has its own A.
-    Strided,
-    /// A strided batch with one A.
-    Shared,
-    /// A batch reached through tables of pointers.
-    List,
-}
-
-impl Operation {
-    /// Every operation.
-    pub const ALL: [Self; 4] = [Self::Gemm, Self::Strided, Self::Shared, Self::List];
-
-    /// The word for it in a table.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Gemm => "gemm",
-            Self::Strided => "strided",
-            Self::Shared => "shared",
-            Self::List => "list",
-        }
-    }
-}
-
 /// A call, as far as tuning tells calls apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
-    /// The kind of call.
-    pub operation: Operation,
+    /// The word that starts its line. What it means is for the level that launches.
+    pub operation: &'static str,
     /// 4 for `f32` and 8 for `f64`.
     pub element_bytes: usize,
     /// m, n and k.

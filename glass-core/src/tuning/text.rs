@@ -8,16 +8,17 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Choice, Operation, Problem, Table};
+use super::{Choice, Problem, Table};
 
 const MAGIC: &str = "glass-tuning";
 const VERSION: u32 = 1;
 const COLUMNS: &str = "operation type m n k count kernel settings";
+/// The words that may start a problem's line. Any other is damage, and is refused at load.
+const OPERATIONS: [&str; 4] = ["gemm", "strided", "shared", "list"];
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (operation, bits, [m, n, k]) =
-            (self.operation.name(), 8 * self.element_bytes, self.shape);
+        let (operation, bits, [m, n, k]) = (self.operation, 8 * self.element_bytes, self.shape);
         write!(f, "{operation} f{bits} {m} {n} {k} {}", self.count)
     }
 }
@@ -198,12 +199,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn operation_named(word: &str) -> Result<Operation, String> {
-    let found = Operation::ALL
-        .into_iter()
-        .find(|operation| operation.name() == word);
+fn operation_named(word: &str) -> Result<&'static str, String> {
+    let found = OPERATIONS.into_iter().find(|&known| known == word);
     found.ok_or_else(|| {
-        let known = Operation::ALL.map(Operation::name).join(", ");
+        let known = OPERATIONS.join(", ");
         format!("the operation is {:?}, not one of {known}", excerpt(word))
     })
 }

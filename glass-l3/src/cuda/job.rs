@@ -1,9 +1,10 @@
 //! A call of any form, as the planner and the launchers see it.
 
 use glass_core::Scalar;
-use glass_core::backend::tuning::{Operation, Problem};
+use glass_core::backend::tuning::Problem;
 
 use super::arguments::{Batch, Operand};
+use super::operation::Operation;
 use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
 
@@ -187,7 +188,7 @@ impl<T: Scalar> Job<T> {
             false => Operation::Strided,
         };
         Problem {
-            operation,
+            operation: operation.word(),
             element_bytes: size_of::<T>(),
             shape: self.sizes(),
             count: self.outputs(),

@@ -9,6 +9,7 @@ mod chain;
 mod direct;
 mod elements;
 mod job;
+mod operation;
 mod plan;
 mod repacked;
 mod small;
@@ -26,6 +27,7 @@ use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
 pub(crate) use chain::chain;
 use job::Job;
+pub use operation::Operation;
 pub use plan::tuning_candidates;
 
 pub(crate) unsafe fn gemm<T: Scalar>(

@@ -1,11 +1,12 @@
 //! Chooses a kind of kernel for a job: by the tuning table, or else by estimates of their times.
 
-use glass_core::backend::tuning::{Choice, Operation, Problem};
+use glass_core::backend::tuning::{Choice, Problem};
 use glass_core::backend::{Access, Backend, Gpu};
 use glass_core::{Result, Scalar, Stream, error};
 
 use super::direct::Worker;
 use super::job::Job;
+use super::operation::Operation;
 use super::{direct, elements, repacked, small, tiled, tuned};
 use crate::product::PANEL;
 
@@ -175,7 +176,7 @@ pub fn tuning_candidates(stream: &Stream, problem: &Problem) -> Vec<Choice> {
     };
     for tile in tiled::tiles(gpu, problem.element_bytes) {
         let [rows, cols] = tile.shape;
-        let n = if problem.operation == Operation::Shared {
+        let n = if problem.operation == Operation::Shared.word() {
             n * problem.count
         } else {
             n

@@ -1,6 +1,8 @@
 //! Which line of a tuning table applies to a call.
 
-use glass_core::backend::tuning::{Choice, Operation, Problem, Table};
+use glass_core::backend::tuning::{Choice, Problem, Table};
+
+use super::operation::Operation;
 
 /// What `accept` makes of the choice for the nearest problem, among those that it accepts. It must
 /// refuse whatever it cannot launch, since a table may come from any release, or from an editor.
@@ -23,7 +25,7 @@ fn distance(tuned: &Problem, other: &Problem) -> Option<f64> {
         return None;
     }
     // A batched launch's geometry fits its shape exactly; a gemm tile suits a neighbourhood.
-    let reach = if tuned.operation == Operation::Gemm {
+    let reach = if tuned.operation == Operation::Gemm.word() {
         2.0
     } else {
         1.0
@@ -42,7 +44,7 @@ mod tests {
 
     fn problem(operation: Operation, shape: [usize; 3], count: usize) -> Problem {
         Problem {
-            operation,
+            operation: operation.word(),
             element_bytes: 4,
             shape,
             count,

@@ -1,7 +1,7 @@
 //! GPU streams whose tuning tables force a kernel.
 
-use glass_l3::backend::tuning::{Choice, Operation, Problem};
-use glass_l3::{Device, Stream, tuning_candidates};
+use glass_l3::backend::tuning::{Choice, Problem};
+use glass_l3::{Device, Operation, Stream, tuning_candidates};
 use glass_testkit::gpu_variants;
 
 /// A stream on a device like this one, but with a table of its own that has these lines.
@@ -26,7 +26,7 @@ pub fn candidates(device: &Device, problem: &Problem) -> Vec<Choice> {
 
 pub fn problem<T>(operation: Operation, shape: [usize; 3], count: usize) -> Problem {
     Problem {
-        operation,
+        operation: operation.word(),
         element_bytes: size_of::<T>(),
         shape,
         count,

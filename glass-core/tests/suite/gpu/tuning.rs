@@ -5,20 +5,20 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, process};
 
 use glass_core::backend::Backend;
-use glass_core::backend::tuning::{Choice, Operation, Problem};
+use glass_core::backend::tuning::{Choice, Problem};
 use glass_core::{Device, Error, Result, Stream};
 use glass_testkit::{bytes_allocated_in, check, gpu_stream, in_child_process};
 use proptest::prelude::*;
 
 const GEMM: Problem = Problem {
-    operation: Operation::Gemm,
+    operation: "gemm",
     element_bytes: 4,
     shape: [1024, 512, 256],
     count: 1,
 };
 
 const BATCH: Problem = Problem {
-    operation: Operation::Shared,
+    operation: "shared",
     element_bytes: 8,
     shape: [3, 5, 7],
     count: 4096,
@@ -178,7 +178,7 @@ fn a_wrong_table_is_an_error_that_names_its_line_and_keeps_the_old_one() {
         (
             "gemm f32",
             "gemv f32",
-            "line 6: the operation is \"gemv\", not one of gemm, ",
+            "line 6: the operation is \"gemv\", not one of gemm, strided, shared, list",
         ),
         ("f32", "f16", "line 6: the type is \"f16\""),
         ("1024 512", "1,024 512", "line 6: m is \"1,024\""),

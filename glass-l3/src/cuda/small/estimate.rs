@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
-use glass_core::backend::tuning::{Operation, Problem};
+use glass_core::backend::tuning::Problem;
 use glass_ptx::catalogue::l3::small::{NARROW_SIDE, SMALL, SMALL_WIDE};
 
 use super::plan::{Outline, Plan};
+use crate::cuda::operation::Operation;
 use crate::cuda::speeds::{self, overlapped};
 
 /// What a multiprocessor of the measured GPU holds.
@@ -49,8 +50,8 @@ fn time(plan: Plan, case: &Case) -> f32 {
     let Case { problem, sms, .. } = *case;
     let (sizes @ [m, n, k], size) = (problem.shape, problem.element_bytes);
     let (cost, side) = (&speeds::SMALL[size / 8], plan.side as usize);
-    let shares_a = problem.operation == Operation::Shared;
-    let is_list = f32::from(problem.operation == Operation::List);
+    let shares_a = problem.operation == Operation::Shared.word();
+    let is_list = f32::from(problem.operation == Operation::List.word());
 
     let outline = Outline::new(sizes, side, shares_a);
     let members = plan.members(outline.elements * size, outline.tiles);
@@ -94,7 +95,7 @@ fn time(plan: Plan, case: &Case) -> f32 {
 /// The cost of the extra passes over the banks that a warp's tiles make, when matrices lie packed.
 fn conflicts(case: &Case, side: usize, cost: &speeds::Small) -> f32 {
     let ([m, n, k], size) = (case.problem.shape, case.problem.element_bytes);
-    let shares_a = case.problem.operation == Operation::Shared;
+    let shares_a = case.problem.operation == Operation::Shared.word();
     let (lanes, down) = ((128 / size) as f32, m.div_ceil(side) as f32);
     let across = if shares_a { n } else { n.div_ceil(side) } as f32;
     // Lines this many elements apart start in only so many banks.

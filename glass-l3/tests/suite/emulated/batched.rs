@@ -1,6 +1,7 @@
 //! What the batched calls ask of a GPU, by the emulator's counters.
 
-use glass_l3::backend::tuning::{Choice, Operation};
+use glass_l3::Operation;
+use glass_l3::backend::tuning::Choice;
 use glass_testkit::{TestScalar, emulator, gpu_stream};
 
 use crate::case::{Form, Recipe};

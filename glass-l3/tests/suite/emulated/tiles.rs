@@ -1,8 +1,8 @@
 //! The launches of the GPU's tile kernels, and what the emulator counts in them.
 
 use glass_emulator::{DeviceOptions, LaunchReport, Profile};
-use glass_l3::backend::tuning::{Choice, Operation};
-use glass_l3::{Device, Layout, MatMut, MatRef, gemm, preload};
+use glass_l3::backend::tuning::Choice;
+use glass_l3::{Device, Layout, MatMut, MatRef, Operation, gemm, preload};
 use glass_testkit::{TestScalar, Values, emulator};
 
 use crate::case::{Case, Form, Recipe};

@@ -1,9 +1,10 @@
 //! Each choice in a tuning table is obeyed.
 
 use std::collections::HashSet;
+use std::{env, fs, process};
 
-use glass_l3::backend::tuning::{Choice, Operation, Problem};
-use glass_l3::{BatchMut, BatchRef, Layout, MatMut, MatRef, gemm, gemm_batched};
+use glass_l3::backend::tuning::{Choice, Problem};
+use glass_l3::{BatchMut, BatchRef, Layout, MatMut, MatRef, Operation, gemm, gemm_batched};
 use glass_testkit::{allocations_in, emulator};
 
 use crate::gpu::tuning::assert_right;
@@ -96,4 +97,19 @@ fn warm_tuned_calls_allocate_nothing_on_the_host_or_the_emulator() {
     let on_device = emulator().usage().allocations;
     assert_eq!(allocations_in(|| calls().unwrap()), 0);
     assert_eq!(emulator().usage().allocations, on_device);
+}
+
+#[test]
+fn a_file_may_hold_every_operations_word() {
+    let device = best_gpu().with_own_tuning();
+    let mut table = device.empty_tuning().unwrap();
+    for operation in Operation::ALL {
+        let problem = problem::<f32>(operation, [4; 3], 1);
+        table.insert(problem, Choice::new("elements", &[]));
+    }
+    let path = env::temp_dir().join(format!("glass-operations-{}", process::id()));
+    fs::write(&path, table.to_string()).unwrap();
+    let loaded = device.load_tuning(&path);
+    fs::remove_file(&path).unwrap();
+    loaded.unwrap();
 }

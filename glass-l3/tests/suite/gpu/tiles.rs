@@ -2,8 +2,8 @@
 
 use std::slice;
 
-use glass_l3::backend::tuning::{Choice, Operation};
-use glass_l3::{Device, Stream};
+use glass_l3::backend::tuning::Choice;
+use glass_l3::{Device, Operation, Stream};
 use glass_testkit::{
     Placement, Rng, TestScalar, Values, check, factors, gpu_variants, placements, sizes, values,
 };

@@ -2,8 +2,8 @@
 
 use std::slice;
 
-use glass_l3::Stream;
-use glass_l3::backend::tuning::{Operation, Problem};
+use glass_l3::backend::tuning::Problem;
+use glass_l3::{Operation, Stream};
 use glass_testkit::{TestScalar, gpu_variants};
 
 use crate::case::{Form, Recipe};
@@ -20,7 +20,7 @@ const FORMS: [(Operation, Form); 3] = [
 
 /// Checks the problem's product against the oracle.
 pub fn assert_right<T: TestScalar>(stream: &Stream, problem: Problem) {
-    let batched = FORMS.iter().find(|form| form.0 == problem.operation);
+    let batched = FORMS.iter().find(|form| form.0.word() == problem.operation);
     let form = batched.map_or(Form::Alone, |form| form.1);
     Recipe::packed(problem.shape).assert_plain::<T>(slice::from_ref(stream), form, problem.count);
 }

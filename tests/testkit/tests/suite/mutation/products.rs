@@ -1,9 +1,9 @@
 //! Cases for the level 3 kernels.
 
 use cudarc::driver::{LaunchConfig, PushKernelArg};
-use glass_core::backend::tuning::{Choice, Operation, Problem};
+use glass_core::backend::tuning::{Choice, Problem};
 use glass_core::{BatchMut, BatchRef, Buffer, Layout};
-use glass_l3::IndexList;
+use glass_l3::{IndexList, Operation};
 use glass_ptx::catalogue::l3::{elements, small};
 use glass_testkit::TestScalar;
 
@@ -101,7 +101,7 @@ impl Case<'_> {
         let mut table = self.rig.device.empty_tuning()?;
         for operation in Operation::ALL {
             let problem = Problem {
-                operation,
+                operation: operation.word(),
                 element_bytes: size_of::<T>(),
                 shape: sizes,
                 count,

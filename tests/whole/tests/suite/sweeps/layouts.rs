@@ -1,6 +1,6 @@
 //! At any strides, a call has the bits that packed copies give, and leaves the gaps alone.
 
-use glass_l3::{BatchMut, BatchRef, Device, Layout, Stream};
+use glass_l3::{BatchMut, BatchRef, Device, Layout, Operation, Stream};
 use glass_testkit::{
     Rng, TestScalar, Values, assert_same_bits, check, cpu_streams, factors, gpu_stream, streams,
 };
@@ -153,7 +153,7 @@ fn a_large_product_is_copied_in_several_blocks() {
 /// The emulated GPU has too few SMs for its estimates to choose tiles often.
 #[test]
 fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
-    use glass_l3::backend::tuning::{Choice, Operation, Problem};
+    use glass_l3::backend::tuning::{Choice, Problem};
     let device = glass_testkit::gpu_stream()
         .device()
         .clone()
@@ -165,7 +165,7 @@ fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
         .flat_map(|each| [(each, [8; 3]), (each, [33; 3])])
     {
         let problem = Problem {
-            operation,
+            operation: operation.word(),
             element_bytes: 4,
             shape,
             count: 1,
