@@ -38,6 +38,13 @@ impl<T> Operand<T> {
         }
     }
 
+    /// The members from this one on.
+    #[inline(always)]
+    pub fn moved(self, members: usize) -> Self {
+        let at = self.at.wrapping_byte_add(members.wrapping_mul(self.step));
+        Self { at, ..self }
+    }
+
     /// # Safety
     /// If the members are `listed`, their table has this one.
     #[inline(always)]
@@ -148,18 +155,13 @@ impl<T: Scalar> Run<T> {
     /// The run moved by `places` steps of `axis`.
     #[inline(always)]
     pub fn moved(mut self, axis: &Self, places: usize) -> Self {
-        self.a.at = self
-            .a
-            .at
-            .wrapping_byte_add(places.wrapping_mul(axis.a.step));
-        self.b.at = self
-            .b
-            .at
-            .wrapping_byte_add(places.wrapping_mul(axis.b.step));
-        self.c.at = self
-            .c
-            .at
-            .wrapping_byte_add(places.wrapping_mul(axis.c.step));
+        for (operand, axis) in [
+            (&mut self.a, axis.a),
+            (&mut self.b, axis.b),
+            (&mut self.c, axis.c),
+        ] {
+            operand.at = operand.at.wrapping_byte_add(places.wrapping_mul(axis.step));
+        }
         self
     }
 

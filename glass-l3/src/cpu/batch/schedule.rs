@@ -116,8 +116,8 @@ unsafe fn multiply_abreast<T: Element>(cpu: Cpu, run: &Run<T>) -> bool {
 fn is_large<T: Element>(run: &Run<T>) -> bool {
     let (most, deepest) = match run.a_is_in_columns() {
         true => (LARGE_A_BYTES, PANEL),
-        // A shared A that needs several strips is better turned once, by `gemm`.
-        false if run.a.step == 0 => (turned::MOST_BYTES / 2, turned::MOST_DEPTH),
+        // A shared A that is larger is better with `gemm`, which reads B once.
+        false if run.a.step == 0 => (turned::MOST_BYTES, turned::MOST_DEPTH),
         false => (LARGE_A_BYTES, turned::MOST_DEPTH),
     };
     run.k > deepest

@@ -12,7 +12,6 @@ use crate::cpu::kernels::{Geometry, output, pack, tiling, transpose};
 use crate::cpu::parts::{
     CACHE_LINE, col_major, is_col_major, output_block, panel, steps, unscaled,
 };
-use crate::cpu::run::Run;
 use crate::product::{PANEL, Product};
 
 /// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
@@ -203,14 +202,10 @@ impl Blocking {
 /// Covers a column-major C. A is strips as tall as a tile, `strip_step` apart.
 #[inline(always)]
 unsafe fn run_tiles<T: Element>(geometry: Geometry, product: &Product<T>, strip_step: usize) {
-    let ([m, n, k], b) = (product.sizes(), &product.b);
-    let strips = m.div_ceil(geometry.tile_rows);
-    let last_rows = m - (strips - 1) * geometry.tile_rows;
-    let streams = is_col_major(b) && k * n > l2_bytes() / size_of::<T>();
-    let mut run = Run::strided(product, [strip_step, 0, geometry.tile_rows], strips);
-    run.m = geometry.tile_rows;
+    let b = &product.b;
+    let streams = is_col_major(b) && b.rows * b.cols > l2_bytes() / size_of::<T>();
     // SAFETY: the caller vouches for the product.
-    unsafe { tiling::multiply_strips(geometry.level, &run, last_rows, streams) };
+    unsafe { tiling::multiply_strips(geometry.level, product, strip_step, streams) };
 }
 
 /// Whether a matrix's columns would push each other out of L1, as lines a page apart all compete for

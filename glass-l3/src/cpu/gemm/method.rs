@@ -1,4 +1,4 @@
-//! The choice between tiles and matrix-vector geometry, for the work of one thread.
+//! The choice between tiles and matrix-vector kernels, for the work of one thread.
 
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::{Element, Isa};
@@ -9,7 +9,7 @@ use crate::cpu::kernels::{Geometry, matvec, output};
 use crate::cpu::parts::{is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
-/// The most columns for the matrix-vector geometry, which reread A from L1 for each of them.
+/// The most columns for the matrix-vector kernels, which reread A from L1 for each of them.
 const THIN: usize = 4;
 /// Paused chains stay in the L1 cache.
 const CHAIN_BYTES: usize = 16 << 10;
@@ -113,7 +113,7 @@ fn is_better_transposed<T: Element>(geometry: Geometry, product: &Product<T>) ->
         false => (&product.a, n, [n, geometry.padded(n)]),
     };
     let is_turned = || m >= n || Blocking::choose(geometry, product, 1).packs_b;
-    narrow <= NARROW
+    (geometry.lanes..=NARROW).contains(&narrow)
         && m.max(n) >= 4 * narrow
         && !is_col_major(large)
         && transposed + 3 * TURNING * narrow / k.min(PANEL) < now + TURNING

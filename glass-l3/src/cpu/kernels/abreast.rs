@@ -14,7 +14,7 @@ use super::lanes::lanes;
 use super::output::apply;
 use super::table::Geometry;
 use super::transpose::{self, Turn};
-use crate::cpu::parts::steps;
+use crate::cpu::parts::{col_major, steps};
 use crate::cpu::run::{Operand, Run};
 use crate::product::PANEL;
 
@@ -40,11 +40,7 @@ pub fn suits<T: Element>(geometry: Geometry, run: &Run<T>) -> bool {
         && a.step as isize > 0
         && (b.step | run.c.step) as isize >= 0
         && n <= TINY_SIDE
-        && m <= if a.col_stride == 1 {
-            MOST_ROWS
-        } else {
-            TINY_SIDE
-        }
+        && (m <= TINY_SIDE || (m <= MOST_ROWS && a.col_stride == 1))
         && in_stretches(m, a.row_stride, a.col_stride)
         && in_stretches(n, b.col_stride, b.row_stride);
     let (members, lanes) = (run.count.min(GROUP), geometry.lanes);
@@ -81,10 +77,8 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &Run<T>) -> Result<()> {
         let mut part = *run;
         part.a.at = run.a.at.wrapping_add(depth.start * run.a.col_stride);
         part.b.at = run.b.at.wrapping_add(depth.start * run.b.row_stride);
-        (part.k, part.beta) = (
-            depth.len(),
-            if depth.start == 0 { run.beta } else { T::one() },
-        );
+        part.k = depth.len();
+        part.beta = if depth.start == 0 { run.beta } else { T::one() };
         // SAFETY: the caller's promise, and that is the memory needed.
         with_simd!(cpu.level(), simd => unsafe { multiply_in(simd, &part, memory.ptr()) });
     }
@@ -122,34 +116,21 @@ pub unsafe fn multiply_in<S: Isa, T: Element>(simd: S, run: &Run<T>, scratch: *m
     let height = fewest_rows.max((room / depth - n) / at_once * at_once);
     let prefetches = depth < k && run.lookahead != 0;
     let sums_ld = m.next_multiple_of(at_once) * GROUP;
-    let (turned_a, sums) = (
-        scratch.wrapping_add(n * depth * GROUP),
-        scratch.wrapping_add(room * GROUP),
-    );
+    let turned_a = scratch.wrapping_add(n * depth * GROUP);
+    let sums = scratch.wrapping_add(room * GROUP);
     // SAFETY: each part of A and B fits its room, and the sums and one column's chains fit the rest.
     unsafe {
         for members in steps(run.count, GROUP) {
             let run = run.part(members.start, members.len());
             for depth in steps(k, depth) {
-                let b = turn(
-                    simd,
-                    run.b.t(),
-                    run.count,
-                    0..n,
-                    depth.clone(),
+                let stretch = Stretch {
+                    members: run.count,
+                    depth: depth.clone(),
                     prefetches,
-                    scratch,
-                );
+                };
+                let b = stretch.turn(simd, run.b.t(), 0..n, scratch);
                 for rows in steps(m, height) {
-                    let a = turn(
-                        simd,
-                        run.a,
-                        run.count,
-                        rows.clone(),
-                        depth.clone(),
-                        prefetches,
-                        turned_a,
-                    );
+                    let a = stretch.turn(simd, run.a, rows.clone(), turned_a);
                     let sums = sums.add(rows.start * GROUP);
                     match n % 2 {
                         0 => extend::<S, T, 2>(simd, [a, b], depth.clone(), sums, sums_ld),
@@ -164,57 +145,52 @@ pub unsafe fn multiply_in<S: Isa, T: Element>(simd: S, run: &Run<T>, scratch: *m
     }
 }
 
-/// Turns those rows and columns of the first `members` of an operand.
-#[inline(always)]
-unsafe fn turn<S: Isa, T: Element>(
-    simd: S,
-    operand: Operand<T>,
+/// Some steps of `k`, in a group's members.
+struct Stretch {
     members: usize,
-    lines: Range<usize>,
     depth: Range<usize>,
+    /// Whether to prefetch the next.
     prefetches: bool,
-    to: *mut T,
-) -> Lines<T> {
-    let (count, len) = (lines.len(), depth.len());
-    let Operand {
-        row_stride,
-        col_stride,
-        ..
-    } = operand;
-    let (stretches, strides) = match col_stride {
-        1 if row_stride != len => (count, [len, 1]),
-        1 => (1, [len, 1]),
-        _ => (1, [1, count]),
-    };
-    let turn = Turn {
-        from: Operand {
-            at: operand
-                .at
-                .wrapping_add(lines.start * row_stride + depth.start * col_stride),
+}
+
+impl Stretch {
+    /// Turns it in those rows of an operand, as one piece if they are adjacent.
+    #[inline(always)]
+    unsafe fn turn<S: Isa, T: Element>(
+        &self,
+        simd: S,
+        operand: Operand<T>,
+        lines: Range<usize>,
+        to: *mut T,
+    ) -> Lines<T> {
+        let (count, len) = (lines.len(), self.depth.len());
+        let (row_stride, col_stride) = (operand.row_stride, operand.col_stride);
+        let (pieces, piece_len, [line_stride, step]) = match col_stride {
+            1 if row_stride != len => (count, len, [len, 1]),
+            1 => (1, count * len, [len, 1]),
+            _ => (1, count * len, [1, count]),
+        };
+        let offset = lines.start * row_stride + self.depth.start * col_stride;
+        let from = Operand {
+            at: operand.at.wrapping_add(offset),
             step: row_stride.wrapping_mul(size_of::<T>()),
             row_stride: operand.step / size_of::<T>(),
             col_stride: 1,
-        },
-        listed: false,
-        count: stretches,
-        to,
-        ld: GROUP,
-        to_step: len * GROUP,
-        ahead: usize::from(prefetches) * len * col_stride,
-    };
-    // SAFETY: the caller vouches for the part and for its room.
-    unsafe {
-        transpose::members(
-            simd,
-            &turn,
-            [members, if stretches == 1 { count * len } else { len }],
-        )
-    };
-    Lines {
-        first: to,
-        count,
-        line_stride: strides[0] * GROUP,
-        step: strides[1] * GROUP,
+        };
+        let turn = Turn {
+            count: pieces,
+            to_step: len * GROUP,
+            ahead: usize::from(self.prefetches) * len * col_stride,
+            ..Turn::one(from, to, GROUP)
+        };
+        // SAFETY: the caller vouches for the part and for its room.
+        unsafe { transpose::members(simd, &turn, [self.members, piece_len]) };
+        Lines {
+            first: to,
+            count,
+            line_stride: line_stride * GROUP,
+            step: step * GROUP,
+        }
     }
 }
 
@@ -235,10 +211,7 @@ unsafe fn extend<S: Isa, T: Element, const COLS: usize>(
             let (down, along) = (|i: usize| i * lanes / GROUP, |i: usize| i * lanes % GROUP);
             for col in (0..b.count).step_by(COLS) {
                 for first in (0..a.count * GROUP).step_by(CHAINS * lanes) {
-                    let (row, b_first) = (
-                        first / GROUP,
-                        b.first.add(col * b.line_stride + first % GROUP),
-                    );
+                    let (row, lane) = (first / GROUP, first % GROUP);
                     let rows: [_; CHAINS] =
                         array::from_fn(|i| down(i).min(a.count - 1 - row) * a.line_stride);
                     let place = |at: usize| {
@@ -250,21 +223,18 @@ unsafe fn extend<S: Isa, T: Element, const COLS: usize>(
                             *chain = Vector::load(simd, place(at));
                         }
                     }
-                    let (mut from_a, mut from_b) =
-                        (a.first.add(row * a.line_stride + first % GROUP), b_first);
+                    let mut from_a = a.first.add(row * a.line_stride + lane);
+                    let mut from_b = b.first.add(col * b.line_stride + lane);
                     for _ in depth.clone() {
                         for (j, chains) in chains.iter_mut().enumerate() {
                             for (i, chain) in chains.iter_mut().enumerate() {
-                                let factor = T::Vector::<S>::load(
-                                    simd,
-                                    from_b.add(j * b.line_stride + along(i)),
-                                );
-                                *chain = T::Vector::<S>::load(simd, from_a.add(rows[i] + along(i)))
-                                    .mul_add_precise(factor, *chain);
+                                let x = T::Vector::<S>::load(simd, from_a.add(rows[i] + along(i)));
+                                let at = from_b.add(j * b.line_stride + along(i));
+                                *chain = x.mul_add_precise(T::Vector::<S>::load(simd, at), *chain);
                             }
                         }
-                        (from_a, from_b) =
-                            (from_a.wrapping_add(a.step), from_b.wrapping_add(b.step));
+                        from_a = from_a.wrapping_add(a.step);
+                        from_b = from_b.wrapping_add(b.step);
                     }
                     for (at, chain) in chains.as_flattened().iter().enumerate() {
                         chain.store(place(at));
@@ -285,20 +255,7 @@ unsafe fn store_column<S: Isa, T: Element>(
     spare: *mut T,
 ) {
     let ld = run.m.next_multiple_of(lanes::<S, T>());
-    let turn = Turn {
-        from: Operand {
-            at: sums,
-            step: 0,
-            row_stride: GROUP,
-            col_stride: 1,
-        },
-        listed: false,
-        count: 1,
-        to: spare,
-        ld,
-        to_step: 0,
-        ahead: 0,
-    };
+    let by_members = col_major(sums, GROUP, run.m, GROUP).t();
     let columns = RawMat {
         ptr: run.c.at.wrapping_add(j * run.c.col_stride),
         rows: run.m,
@@ -308,6 +265,7 @@ unsafe fn store_column<S: Isa, T: Element>(
     };
     // SAFETY: the caller vouches for the sums, for a group of columns of spare memory, and for the members.
     unsafe {
+        let turn = Turn::one(Operand::strided(by_members, 0), spare, ld);
         transpose::members(simd, &turn, [run.m, GROUP]);
         apply(simd, [run.alpha, run.beta], spare, ld, columns);
     }

@@ -104,7 +104,7 @@ impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
                 load_block::<S, T, SHARING>(
                     self.simd,
                     a.add(index * Self::LANES),
-                    &self.offsets,
+                    |i| self.offsets[i],
                     present,
                 )
             };

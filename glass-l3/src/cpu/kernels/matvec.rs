@@ -8,7 +8,7 @@ use glass_core::backend::simd::{Element, Isa, Vector};
 
 use super::lanes::lanes;
 use super::rows::Rows;
-use super::transpose::{load_block, load_square, row_offsets};
+use super::transpose::{load_block, load_square};
 use crate::cpu::parts::{CACHE_LINE, block, steps};
 
 /// Columns added in one sweep over the chains (`gemm/cc/2048x1x2048`).
@@ -141,11 +141,14 @@ unsafe fn run_band<S: Isa, T: Element>(simd: S, a: RawMat<T>, x: *const T, chain
             extend_by_square(simd, fourth, &a, x, 3, square(3));
         }
         for (rows, mut chain) in steps(a.rows, side).zip(running) {
-            let offsets = row_offsets(rows.len(), a.row_stride);
+            let offset = |row: usize| row.min(rows.len() - 1) * a.row_stride;
             for col in (squares * side..a.cols).step_by(side) {
                 let (from, count) = (a.at(rows.start, col), side.min(a.cols - col));
                 let present = T::Vector::<S>::first(simd, count);
-                let columns = load_block::<S, T, 1>(simd, from, &offsets, present);
+                let columns = match count == side && rows.len() == side {
+                    true => load_square(simd, from, a.row_stride),
+                    false => load_block::<S, T, 1>(simd, from, offset, present),
+                };
                 extend::<S, T>(&mut chain, &columns, count, x.add(col));
             }
             chain.store(chains.add(rows.start));

@@ -10,7 +10,9 @@
 //! | `tile`   | read from memory for each tile of C | part of a column        | any           |
 //!
 //! [`plan`] chooses among them for small products, and [`tiling`] lays tiles over C. [`matvec`] streams
-//! a large A past a few columns. [`pack`] and [`transpose`] make the copies that they read best.
+//! a large A past a few columns, and [`abreast`] gives each of a batch's members a lane. A row-major A is
+//! turned in registers by [`columns`], on the stack by [`turned`], or in blocks by [`pack`], all through
+//! [`transpose`]. Every kernel applies `alpha` and `beta` through [`output`].
 //!
 //! The kernels prefetch for themselves, as the hardware does not keep up with masked loads, and
 //! cannot follow a list.

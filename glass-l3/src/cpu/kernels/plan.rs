@@ -9,6 +9,9 @@ use super::table::{Kernels, Spread};
 use super::{tiling, turned};
 use crate::cpu::run::Run;
 
+/// From this many columns, a copy of a row-major A costs less than the plainer kernels gain from it.
+const WIDE: usize = 64;
+
 /// # Safety
 /// The run suits the [kernels](super), except that A may lie in rows if it is no deeper than
 /// [`turned::MOST_DEPTH`].
@@ -49,12 +52,12 @@ unsafe fn multiply_one_with<S: Isa, T: Element>(simd: S, run: &mut Run<T>) {
 unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &mut Run<T>) {
     run.join_members();
     let (kernels, lanes) = (&Kernels::<S, T>::ALL, Kernels::<S, T>::LANES);
-    let Run { m, k, .. } = *run;
+    let Run { m, n, k, .. } = *run;
     if m <= 2 * lanes && k <= kernels.held[0].len() {
         let b_is_in_columns = run.b.row_stride == 1 || k == 1;
         let is_stored = run.c.col_stride == m && run.beta == T::zero();
         let mode = match run.a_is_in_columns() && b_is_in_columns {
-            false => is_stored.then_some(MIXED),
+            false => (is_stored && (n < WIDE || run.a_is_in_columns())).then_some(MIXED),
             true if !is_stored || run.b.col_stride != k => Some(GENERAL),
             true if run.is_plain() => Some(PLAIN),
             true => Some(STREAMING),

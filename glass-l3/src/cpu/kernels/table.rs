@@ -156,7 +156,8 @@ impl<S: Isa, T: Element> Kernels<S, T> {
         if Self::IS_VECTOR {
             modes[PLAIN] = Some(tile::multiply::<S, T, VECTORS, COLUMNS, PLAIN>);
         }
-        modes[STREAMING] = match Self::IS_VECTOR
+        // A tile one vector high has no load to spare for a prefetch.
+        modes[STREAMING] = match 1 < VECTORS
             && VECTORS <= Self::BEST_HEIGHT
             && COLUMNS == Self::TILE_WIDTHS[VECTORS - 1]
         {

@@ -10,6 +10,7 @@ use super::mode::{GENERAL, PLAIN, STREAMING};
 use super::table::Kernels;
 use super::tile::Patch;
 use crate::cpu::run::Run;
+use crate::product::Product;
 
 /// Several passes of tiles go over this many bytes of members at a time, to find them in L1.
 const PASS_BYTES: usize = 16 << 10;
@@ -32,52 +33,74 @@ pub unsafe fn multiply<S: Isa, T: Element>(simd: S, run: &Run<T>) {
     }
 }
 
-/// Covers a block of a large product, a few columns at a time. The members are its strips of
-/// [`tile_rows`](super::Geometry::tile_rows), which share B; the last has `last_rows`. If B `streams`
-/// from beyond the L2 cache, the first strip prefetches it.
+/// Covers a block of a large product, a few columns at a time. A is cut into strips of
+/// [`tile_rows`](super::Geometry::tile_rows), `strip_step` apart. If B `streams` from beyond the L2
+/// cache, the first strip prefetches it.
 ///
 /// # Safety
-/// The run suits the [kernels](super), with its last member cut to `last_rows`, which is not 0.
+/// The product suits the [kernels](super), with those strips for A.
+#[inline(always)]
 pub unsafe fn multiply_strips<T: Element>(
     level: Level,
-    run: &Run<T>,
-    last_rows: usize,
+    product: &Product<T>,
+    strip_step: usize,
     streams: bool,
 ) {
     // SAFETY: the caller's promise.
-    with_simd!(level, simd => unsafe { cover_strips(simd, run, last_rows, streams) })
+    with_simd!(level, simd => unsafe { cover_strips(simd, product, strip_step, streams) })
 }
 
-#[inline(always)]
-unsafe fn cover_strips<S: Isa, T: Element>(simd: S, run: &Run<T>, last_rows: usize, streams: bool) {
-    let height = |rows: usize| rows.div_ceil(Kernels::<S, T>::LANES);
-    let (first, whole) = (
-        usize::from(streams),
-        run.count - usize::from(last_rows < run.m),
-    );
-    let first_rows = if whole == 0 { last_rows } else { run.m };
-    let parts = [
-        (0..first, first_rows, STREAMING),
-        (first..whole, run.m, PLAIN),
-        (first.max(whole)..run.count, last_rows, PLAIN),
-    ]
-    .map(|(strips, rows, mode)| (run.part(strips.start, strips.len()), rows, mode));
-    let widest = Kernels::<S, T>::TILE_WIDTHS[height(first_rows) - 1];
-    let mut patch = Patch::one_tile(run);
-    while patch.first_column < run.n {
+#[inline(never)]
+unsafe fn cover_strips<S: Isa, T: Element>(
+    simd: S,
+    product: &Product<T>,
+    strip_step: usize,
+    streams: bool,
+) {
+    let ([m, n, _], lanes) = (product.sizes(), Kernels::<S, T>::LANES);
+    let tile_rows = Kernels::<S, T>::BEST_HEIGHT * lanes;
+    // The strips are members that share B.
+    let mut run = Run::strided(product, [strip_step, 0, tile_rows], 1);
+    let mut patch = Patch::one_tile(&run);
+    let widest = Kernels::<S, T>::TILE_WIDTHS[m.min(tile_rows).div_ceil(lanes) - 1];
+    while patch.first_column < n {
         // The last two tiles share their columns evenly, as a narrow one has too few chains.
-        let left = run.n - patch.first_column;
+        let left = n - patch.first_column;
         let width = if left <= widest {
             left
         } else {
             left.div_ceil(2).min(widest)
         };
-        for (strips, rows, mode) in parts.iter().filter(|part| part.0.count > 0) {
-            patch.rows = *rows;
+        // A lone strip takes all but those in one call.
+        patch.tiles = if m <= tile_rows && left >= 3 * widest {
+            left / widest - 1
+        } else {
+            1
+        };
+        let mut strip = 0;
+        while strip * tile_rows < m {
+            let (rows, is_streaming) = (m - strip * tile_rows, streams && strip == 0);
+            run.a.at = product.a.ptr.wrapping_add(strip * strip_step);
+            run.c.at = product.c.ptr.wrapping_add(strip * tile_rows);
+            run.count = if is_streaming {
+                1
+            } else {
+                (rows / tile_rows).max(1)
+            };
+            patch.rows = rows.min(tile_rows);
+            let mode = if is_streaming { STREAMING } else { PLAIN };
             // SAFETY: the tile lies in these strips, and no shorter tile has fewer widths.
-            unsafe { fill(simd, strips, &patch, [height(*rows), width, *mode]) };
+            unsafe {
+                fill(
+                    simd,
+                    &run,
+                    &patch,
+                    [patch.rows.div_ceil(lanes), width, mode],
+                )
+            };
+            strip += run.count;
         }
-        patch.first_column += width;
+        patch.first_column += width * patch.tiles;
     }
 }
 

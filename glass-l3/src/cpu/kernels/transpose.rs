@@ -11,8 +11,8 @@ use crate::cpu::run::Operand;
 
 /// Row-major matrices of one shape, and the place for their column-major copies.
 ///
-/// `ld` is `rows` if that is at most half a vector, or else whole vectors and at least `rows`. Whole vectors
-/// are stored, so each copy may spoil a vector's worth after it, and the rows past its last.
+/// `ld` is whole vectors and at least the rows, which leaves the rows past the last spoilt. Or it is the
+/// rows, if they fit half a vector, and each copy then spoils up to a vector's worth after it.
 #[derive(Clone, Copy)]
 pub struct Turn<T> {
     pub from: Operand<T>,
@@ -26,20 +26,28 @@ pub struct Turn<T> {
     pub ahead: usize,
 }
 
+impl<T> Turn<T> {
+    /// Of the first member alone.
+    #[inline(always)]
+    pub fn one(from: Operand<T>, to: *mut T, ld: usize) -> Self {
+        Self {
+            from,
+            listed: false,
+            count: 1,
+            to,
+            ld,
+            to_step: 0,
+            ahead: 0,
+        }
+    }
+}
+
 /// Copies one matrix, as [`Turn`] describes.
 ///
 /// # Safety
 /// The matrix is readable, and the copy's place is writable.
 pub unsafe fn matrix<T: Element>(level: Level, from: &RawMat<T>, to: *mut T, ld: usize) {
-    let turn = Turn {
-        from: Operand::strided(*from, 0),
-        listed: false,
-        count: 1,
-        to,
-        ld,
-        to_step: 0,
-        ahead: 0,
-    };
+    let turn = Turn::one(Operand::strided(*from, 0), to, ld);
     // SAFETY: the caller's promise.
     with_simd!(level, simd => unsafe { members(simd, &turn, [from.rows, from.cols]) })
 }
@@ -140,10 +148,8 @@ unsafe fn blocks<S: Isa, T: Element, const DOWN: usize, const ACROSS: usize>(
         move || unsafe {
             let (turn, side, ld) = (*turn, lanes::<S, T>(), turn.ld);
             let (height, width) = (side / DOWN, side / ACROSS);
-            let (offsets, present) = (
-                row_offsets(rows, turn.from.row_stride),
-                T::Vector::<S>::first(simd, cols),
-            );
+            let offsets = row_offsets(rows, turn.from.row_stride);
+            let present = T::Vector::<S>::first(simd, cols);
             // A turned vector has `DOWN` columns. They close up, or else each moves to the front.
             let closes_up = ld <= height;
             let mut moves = [T::Vector::<S>::permutation(simd, &[0; MOST_LANES]); DOWN];
@@ -159,22 +165,19 @@ unsafe fn blocks<S: Isa, T: Element, const DOWN: usize, const ACROSS: usize>(
                 *permutation = T::Vector::<S>::permutation(simd, &sources);
             }
 
+            let from_offset = first_row * turn.from.row_stride + first_col;
+            let to_offset = first_col * ld + first_row;
             let (row_blocks, col_blocks) = (rows.div_ceil(side), cols.div_ceil(side));
             let (from_step, to_step) = match row_blocks {
                 1 => (side, side * ld),
                 _ => (side * turn.from.row_stride, side),
             };
             for index in 0..turn.count {
-                let mut from = turn
-                    .from
-                    .member(index, turn.listed)
-                    .add(first_row * turn.from.row_stride + first_col);
-                let mut to = turn
-                    .to
-                    .add(index * turn.to_step + first_col * ld + first_row);
+                let mut from = turn.from.member(index, turn.listed).add(from_offset);
+                let mut to = turn.to.add(index * turn.to_step + to_offset);
                 for _ in 0..row_blocks * col_blocks {
                     (from, to) = (opaque(from), opaque(to));
-                    let turned = load_block::<S, T, DOWN>(simd, from, &offsets, present);
+                    let turned = load_block::<S, T, DOWN>(simd, from, |i| offsets[i], present);
                     // A loop of fixed length is unrolled, and what it never stores is never computed.
                     for column in 0..width {
                         let (vector, within) = (turned[column / DOWN], column % DOWN);
@@ -223,19 +226,19 @@ pub fn row_offsets(rows: usize, row_stride: usize) -> [usize; MOST_LANES] {
 /// interleaving moves one bit of the row's number from the top of an element's index to the bottom.
 ///
 /// # Safety
-/// The `present` lanes of the rows at those `offsets` are readable.
+/// The `present` lanes of each row, at its `offset`, are readable.
 #[inline(always)]
 pub unsafe fn load_block<S: Isa, T: Element, const DOWN: usize>(
     simd: S,
     from: *const T,
-    offsets: &[usize; MOST_LANES],
+    offset: impl Fn(usize) -> usize,
     present: Lanes<S, T>,
 ) -> [T::Vector<S>; MOST_LANES] {
     let height = lanes::<S, T>() / DOWN;
     let mut block = [T::Vector::<S>::splat(simd, T::zero()); MOST_LANES];
-    for (row, &offset) in block[..height].iter_mut().zip(offsets) {
+    for (i, row) in block[..height].iter_mut().enumerate() {
         // SAFETY: the caller's promise.
-        *row = unsafe { Vector::load_lanes(simd, from.wrapping_add(offset), present) };
+        *row = unsafe { Vector::load_lanes(simd, from.wrapping_add(offset(i)), present) };
     }
     if DOWN == 1 {
         Vector::transpose(&mut block);

@@ -57,12 +57,14 @@ unsafe fn multiply_strips<S: Isa, T: Element>(
     let height = run.m.div_ceil(strips).next_multiple_of(lanes);
     // SAFETY: the caller vouches for the run, and each strip is a part of a member that fits the copies.
     unsafe {
-        let steps_of_members = [run.a.step, run.b.step, run.c.step];
-        for member in run.members() {
+        // A shared A is turned once, for all the members.
+        let count = if run.a.step == 0 { run.count } else { 1 };
+        for member in run.members().take(run.count / count) {
             for rows in steps(run.m, height) {
                 let strip = output_block(&run.product(member), rows, 0..run.n);
-                let mut strip = Run::strided(&strip, [0; 3], 1);
-                [strip.a.step, strip.b.step, strip.c.step] = steps_of_members;
+                let mut strip = Run::strided(&strip, [0; 3], count);
+                // With one member, the steps only lead the prefetches to the next.
+                [strip.a.step, strip.b.step, strip.c.step] = [run.a.step, run.b.step, run.c.step];
                 multiply_whole(simd, &mut strip, prefetches, compute);
             }
         }
@@ -84,25 +86,13 @@ unsafe fn multiply_whole<S: Isa, T: Element>(
     };
     let (count, is_shared) = (run.count, run.a.step == 0);
     // A copy of several blocks is made in two passes, and the later must not spoil the next copy.
-    let size = ld * run.k
-        + if ld < lanes && run.k > lanes {
-            lanes
-        } else {
-            0
-        };
+    let size = ld * run.k + usize::from(ld < lanes && run.k > lanes) * lanes;
     let members = match is_shared || count == 1 {
         true => count,
         false => MOST_MEMBERS.min(MOST_BYTES / size_of::<T>() / size),
     };
-    let mut turn = Turn {
-        from: run.a,
-        listed: run.listed,
-        count: 1,
-        to: copies,
-        ld,
-        to_step: size,
-        ahead: 0,
-    };
+    let mut turn = Turn::one(run.a, copies, ld);
+    (turn.listed, turn.to_step) = (run.listed, size);
     let mut table = [MaybeUninit::<*mut T>::uninit(); MOST_MEMBERS];
     (run.a.row_stride, run.a.col_stride, run.following) = (1, ld, 0);
     if run.listed {
@@ -114,18 +104,12 @@ unsafe fn multiply_whole<S: Isa, T: Element>(
         (run.a.at, run.a.step) = (copies, usize::from(!is_shared) * size * size_of::<T>());
     }
     for part in steps(count, members) {
-        let advanced = |operand: &Operand<T>| {
-            operand
-                .at
-                .wrapping_byte_add(part.len().wrapping_mul(operand.step))
-        };
-        let next = [advanced(&turn.from), advanced(&run.b), advanced(&run.c)];
+        let after = |operand: Operand<T>| operand.moved(part.len()).at;
+        let next = [after(turn.from), after(run.b), after(run.c)];
         (run.count, turn.count) = (part.len(), if is_shared { 1 } else { part.len() });
         if prefetches && !is_shared {
-            (run.lookahead, run.a_detour) = (
-                part.len(),
-                next[0].addr().wrapping_sub(advanced(&run.a).addr()),
-            );
+            run.lookahead = part.len();
+            run.a_detour = next[0].addr().wrapping_sub(after(run.a).addr());
         }
         // SAFETY: the part is valid, and its copies fit the storage with a vector to spare. A listed
         // run has no shared A, so `table` has all of its members.
