@@ -14,7 +14,7 @@ use crate::cuda::allocation::Allocation;
 use crate::device::Kind;
 use crate::home::{Access, Home};
 use crate::memory::{slice_mut_of, slice_of};
-use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, Scalar, error};
+use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, Slice, SliceMut, error};
 
 /// Runs operations in the order of the calls.
 ///
@@ -199,9 +199,8 @@ impl Stream {
     }
 
     /// Refuses an operand that is not in this device's memory.
-    #[doc(hidden)]
     #[inline]
-    pub fn check(&self, operation: &str, operand: &str, access: Access<'_>) -> Result<()> {
+    pub(crate) fn check(&self, operation: &str, operand: &str, access: Access<'_>) -> Result<()> {
         match (self.backend(), access.home.0) {
             (Backend::Cpu(_), None) => Ok(()),
             (Backend::Cuda(gpu), Some(memory)) if gpu.owns(memory) => Ok(()),
@@ -269,12 +268,17 @@ impl Stream {
 }
 
 impl Gpu {
-    /// Memory for one operation's own use, holding whatever was left there. Unlike the stream's
-    /// scratch it lasts from one `enqueue` to the next, and is given back afterwards.
-    pub fn temporary<T: Scalar>(&self, len: usize) -> Result<Buffer<T>> {
-        let storage = Storage::Cuda(self.allocate_anyhow(layout_of::<T>(len)?.size())?);
-        // SAFETY: the storage was allocated for `len` elements, and the driver aligns it.
-        Ok(unsafe { Buffer::new(storage, len) })
+    /// Lends `work` at least `bytes` of memory, holding whatever was left there. Unlike the stream's
+    /// scratch it lasts from one `enqueue` to the next.
+    pub fn with_temporary(
+        &self,
+        bytes: usize,
+        work: impl FnOnce(SliceMut<'_, u8>) -> Result<()>,
+    ) -> Result<()> {
+        self.lend(layout_of::<u8>(bytes)?.size(), |memory| {
+            // SAFETY: the allocation has that many bytes, and is lent to this call alone.
+            work(unsafe { Slice::new(memory.ptr(), bytes, Home(Some(memory))).assume_unique() })
+        })
     }
 }
 

@@ -21,7 +21,7 @@ impl<'s> Call<'s> {
 
     #[inline]
     pub fn on_device(self, operand: &str, access: Access<'_>) -> Result<()> {
-        self.stream.check(self.name, operand, access)
+        self.stream.check_all(self.name, &[operand], [access])
     }
 
     #[inline]

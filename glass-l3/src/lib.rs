@@ -4,8 +4,8 @@
 //! gives, or a running product. Operands may have any strides. A warm call allocates nothing, except
 //! that rayon does when it wakes the CPU's threads, and none waits for a GPU. There it is one launch,
 //! unless `k` is over 1,024 or a chain's matrices are larger than 32x32. Large matrices with no contiguous
-//! rows or columns, and long batches that interleave, are the other exception: a GPU copies them, to memory
-//! that lasts for the call.
+//! rows or columns, and long batches that interleave, are the other exception: a GPU copies them first, and
+//! allocates each time if the copies pass 32 MiB.
 //!
 //! | Operands | Operation |
 //! |---|---|

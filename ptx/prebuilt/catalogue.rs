@@ -117,6 +117,32 @@ pub mod short_columns {
     pub const SHORT_FIRST_EXTREMES: core::Pair = core::Pair(&SHORT_FIRST_EXTREMES_F32, &SHORT_FIRST_EXTREMES_F64);
     pub const ALL: &[&core::Kernel] = &[&SHORT_SUMS_F32, &SHORT_DOTS_F32, &SHORT_NORMS_F32, &SHORT_EXTREMA_F32, &SHORT_FIRST_EXTREMES_F32, &SHORT_SUMS_F64, &SHORT_DOTS_F64, &SHORT_NORMS_F64, &SHORT_EXTREMA_F64, &SHORT_FIRST_EXTREMES_F64];
 }
+pub mod short_vectors {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const LEG: u32 = 16;
+    pub const TEAM: u32 = 128;
+    static SHORT_ASUM_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_asum_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_asum_f32.sm_60.ptx") };
+    static SHORT_ASUM_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_asum_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_asum_f64.sm_60.ptx") };
+    static SHORT_DOT_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_dot_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_dot_f32.sm_60.ptx") };
+    static SHORT_DOT_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_dot_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_dot_f64.sm_60.ptx") };
+    static SHORT_NRM2_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_nrm2_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_nrm2_f32.sm_60.ptx") };
+    static SHORT_NRM2_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_nrm2_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_nrm2_f64.sm_60.ptx") };
+    static SHORT_SUM_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_sum_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_sum_f32.sm_60.ptx") };
+    static SHORT_SUM_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_sum_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_sum_f64.sm_60.ptx") };
+    pub static SHORT_SUM_F32: core::Kernel = core::Kernel { symbol: "short_sum_f32", modules: &[&SHORT_SUM_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_ASUM_F32: core::Kernel = core::Kernel { symbol: "short_asum_f32", modules: &[&SHORT_ASUM_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_DOT_F32: core::Kernel = core::Kernel { symbol: "short_dot_f32", modules: &[&SHORT_DOT_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_NRM2_F32: core::Kernel = core::Kernel { symbol: "short_nrm2_f32", modules: &[&SHORT_NRM2_F32_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_SUM_F64: core::Kernel = core::Kernel { symbol: "short_sum_f64", modules: &[&SHORT_SUM_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_ASUM_F64: core::Kernel = core::Kernel { symbol: "short_asum_f64", modules: &[&SHORT_ASUM_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_DOT_F64: core::Kernel = core::Kernel { symbol: "short_dot_f64", modules: &[&SHORT_DOT_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static SHORT_NRM2_F64: core::Kernel = core::Kernel { symbol: "short_nrm2_f64", modules: &[&SHORT_NRM2_F64_SM_60_PTX], params: &[Bytes { size: 32, align: 8 }, U64, U64, U64], threads: 512, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub const SHORT_SUM: core::Pair = core::Pair(&SHORT_SUM_F32, &SHORT_SUM_F64);
+    pub const SHORT_ASUM: core::Pair = core::Pair(&SHORT_ASUM_F32, &SHORT_ASUM_F64);
+    pub const SHORT_DOT: core::Pair = core::Pair(&SHORT_DOT_F32, &SHORT_DOT_F64);
+    pub const SHORT_NRM2: core::Pair = core::Pair(&SHORT_NRM2_F32, &SHORT_NRM2_F64);
+    pub const ALL: &[&core::Kernel] = &[&SHORT_SUM_F32, &SHORT_ASUM_F32, &SHORT_DOT_F32, &SHORT_NRM2_F32, &SHORT_SUM_F64, &SHORT_ASUM_F64, &SHORT_DOT_F64, &SHORT_NRM2_F64];
+}
 pub mod sum {
     use glass_core::backend::{self as core, ParamType::*};
     pub const CHUNK: u32 = 2048;
@@ -196,7 +222,7 @@ pub mod update {
     pub const CLAMP_BY: core::Pair = core::Pair(&CLAMP_BY_F32, &CLAMP_BY_F64);
     pub const ALL: &[&core::Kernel] = &[&AXPY_F32, &SCAL_F32, &COPY_F32, &FILL_F32, &MUL_F32, &SWAP_F32, &DIV_OR_ZERO_F32, &CLAMP_F32, &CLAMP_BY_F32, &AXPY_F64, &SCAL_F64, &COPY_F64, &FILL_F64, &MUL_F64, &SWAP_F64, &DIV_OR_ZERO_F64, &CLAMP_F64, &CLAMP_BY_F64];
 }
-pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[asum::ALL, dot::ALL, extremes::ALL, long_columns::ALL, merge_chunks::ALL, nrm2::ALL, short_columns::ALL, sum::ALL, tiles::ALL, update::ALL];
+pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[asum::ALL, dot::ALL, extremes::ALL, long_columns::ALL, merge_chunks::ALL, nrm2::ALL, short_columns::ALL, short_vectors::ALL, sum::ALL, tiles::ALL, update::ALL];
 }
 pub mod l3 {
 pub mod baseline {
@@ -259,17 +285,23 @@ pub mod elements {
     pub const FROM_LIST: u32 = 1;
     pub const PANEL: u32 = 1024;
     pub const TO_LIST: u32 = 2;
+    pub const TURNED_TILE: u32 = 4096;
     static COMBINE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/combine_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/combine_f32.sm_60.ptx") };
     static COMBINE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/combine_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/combine_f64.sm_60.ptx") };
+    static COPY_INTERLEAVED_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_interleaved_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_interleaved_f32.sm_60.ptx") };
+    static COPY_INTERLEAVED_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_interleaved_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_interleaved_f64.sm_60.ptx") };
     static COPY_MATRICES_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_matrices_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_matrices_f32.sm_60.ptx") };
     static COPY_MATRICES_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_matrices_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_matrices_f64.sm_60.ptx") };
     pub static COMBINE_F32: core::Kernel = core::Kernel { symbol: "combine_f32", modules: &[&COMBINE_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U64, U32, F32, F32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub static COPY_MATRICES_F32: core::Kernel = core::Kernel { symbol: "copy_matrices_f32", modules: &[&COPY_MATRICES_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static COPY_INTERLEAVED_F32: core::Kernel = core::Kernel { symbol: "copy_interleaved_f32", modules: &[&COPY_INTERLEAVED_F32_SM_60_PTX], params: &[Bytes { size: 88, align: 8 }, U64, U64], threads: 256, resident: 6, shared_bytes: 0, tile: [0, 0] };
     pub static COMBINE_F64: core::Kernel = core::Kernel { symbol: "combine_f64", modules: &[&COMBINE_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U64, U32, F64, F64], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub static COPY_MATRICES_F64: core::Kernel = core::Kernel { symbol: "copy_matrices_f64", modules: &[&COPY_MATRICES_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub static COPY_INTERLEAVED_F64: core::Kernel = core::Kernel { symbol: "copy_interleaved_f64", modules: &[&COPY_INTERLEAVED_F64_SM_60_PTX], params: &[Bytes { size: 88, align: 8 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub const COMBINE: core::Pair = core::Pair(&COMBINE_F32, &COMBINE_F64);
     pub const COPY_MATRICES: core::Pair = core::Pair(&COPY_MATRICES_F32, &COPY_MATRICES_F64);
-    pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COMBINE_F64, &COPY_MATRICES_F64];
+    pub const COPY_INTERLEAVED: core::Pair = core::Pair(&COPY_INTERLEAVED_F32, &COPY_INTERLEAVED_F64);
+    pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COPY_INTERLEAVED_F32, &COMBINE_F64, &COPY_MATRICES_F64, &COPY_INTERLEAVED_F64];
 }
 pub mod invert {
     use glass_core::backend::{self as core, ParamType::*};

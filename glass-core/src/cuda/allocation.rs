@@ -8,11 +8,11 @@ use super::lock;
 use super::order::{Residence, Turn, Users};
 use super::track::Track;
 use crate::Result;
-use crate::heap::{ensure_room, reserve_entry};
+use crate::heap::{Shared, ensure_room, reserve_entry};
 use crate::mode::Mode;
 
 /// A graph that the program has captured may share the memory, and so outlive this.
-pub struct Allocation(Arc<Memory>);
+pub struct Allocation(Shared<Memory>);
 
 struct Memory {
     /// Zero when there are no bytes, and so no driver allocation.
@@ -25,21 +25,22 @@ struct Memory {
 impl Allocation {
     /// Uninitialised, and counted as written on `track`, which is not capturing.
     pub(super) fn new(context: &Arc<Context>, track: &Arc<Track>, bytes: usize) -> Result<Self> {
-        ensure_room()?;
         let at = |address| {
             let (users, context) = (Mutex::new(Users::new(track)), Arc::clone(context));
-            Self(Arc::new(Memory {
+            // If there is no room for it, the record is dropped, which frees the memory.
+            Shared::new(Memory {
                 address,
                 bytes,
                 users,
                 context,
-            }))
+            })
+            .map(Self)
         };
         match bytes {
-            0 => Ok(at(0)),
+            0 => at(0),
             _ => context
                 .driver
-                .visit(|| context.pool.allocate(track, bytes).map(at)),
+                .visit(|| at(context.pool.allocate(track, bytes)?)),
         }
     }
 
@@ -82,12 +83,14 @@ impl Residence for Allocation {
     }
 
     fn acquire(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
-        if let Some(needs) = &mut turn.needs {
+        if let Some(needs) = &mut turn.needs
+            && !needs.memory.contains_key(&self.0.address)
+        {
             reserve_entry(&mut needs.memory)?;
+            ensure_room()?;
             needs
                 .memory
-                .entry(self.0.address)
-                .or_insert_with(|| self.0.clone());
+                .insert(self.0.address, Arc::new(self.0.clone()));
         }
         lock(&self.0.users).admit(turn, mode)
     }

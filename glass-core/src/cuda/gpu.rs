@@ -176,7 +176,7 @@ impl Gpu {
     pub fn prepare(&self) -> Result<()> {
         lock(&self.workspace).ring(&self.context)?;
         self.enqueue(&[], |queue| {
-            queue.ticket().and(queue.scratch::<u8>(0)).map(drop)
+            queue.zeros().and(queue.scratch::<u8>(0)).map(drop)
         })
     }
 
@@ -239,12 +239,28 @@ impl Gpu {
         Allocation::new(&self.context, &self.track, bytes)
     }
 
-    /// Memory for kernels to fill, even while the program captures the stream.
-    pub(crate) fn allocate_anyhow(&self, bytes: usize) -> Result<Allocation> {
-        match self.track.capture()? {
-            Capture::None => self.allocate(bytes),
-            _ => Allocation::zeroed_aside(&self.context, bytes),
+    /// Lends memory for kernels to fill, even while the program captures the stream.
+    pub(crate) fn lend(
+        &self,
+        bytes: usize,
+        work: impl FnOnce(&Allocation) -> Result<()>,
+    ) -> Result<()> {
+        /// Allocating and freeing take the host as long as a launch. More than this takes longer to
+        /// fill, which hides them, so the stream does not keep it.
+        const MOST_SPARE: usize = 32 << 20;
+
+        if self.track.capture()? != Capture::None {
+            return work(&Allocation::zeroed_aside(&self.context, bytes)?);
+        } else if bytes > MOST_SPARE {
+            return work(&self.allocate(bytes)?);
         }
+        let spare = lock(&self.workspace).tools.spare.take();
+        let spare = spare.filter(|spare| spare.bytes() >= bytes);
+        let memory = spare.map_or_else(|| self.allocate(bytes), Ok)?;
+        let outcome = work(&memory);
+        // Another thread may have left one meanwhile, which is freed once the lock is released.
+        let _other = lock(&self.workspace).tools.spare.replace(memory);
+        outcome
     }
 
     pub(crate) fn zeros(&self, bytes: usize) -> Result<Allocation> {

@@ -19,7 +19,9 @@ const FIRST_SCRATCH: usize = 1 << 17;
 #[derive(Default)]
 pub struct Tools {
     scratch: Option<Allocation>,
-    ticket: Option<Allocation>,
+    zeros: Option<Allocation>,
+    /// What the stream last lent to an operation of several steps.
+    pub(super) spare: Option<Allocation>,
     /// A captured graph needs its earlier scratch for as long as it lives.
     outgrown: Vec<Allocation>,
 }
@@ -60,15 +62,18 @@ impl Queue<'_> {
         Ok(self.tools.scratch.insert(scratch?).ptr())
     }
 
-    /// A counter of the stream's own, by which a grid finds its last block. It holds 0, and every
-    /// kernel must leave it so.
-    pub fn ticket(&mut self) -> Result<*mut u32> {
-        let ticket = match self.tools.ticket.take() {
-            Some(ticket) => ticket,
-            None if self.is_captured => Allocation::zeroed_aside(self.context, size_of::<u32>())?,
-            None => Allocation::zeroed(self.context, self.track, size_of::<u32>())?,
+    /// The size of [`zeros`](Self::zeros).
+    pub const ZERO_BYTES: usize = 65 << 10;
+
+    /// Memory of the stream's own, through which the blocks of a grid signal to each other. It is
+    /// aligned to 256 and holds zeros, and every kernel must leave it so.
+    pub fn zeros(&mut self) -> Result<*mut u8> {
+        let zeros = match self.tools.zeros.take() {
+            Some(zeros) => zeros,
+            None if self.is_captured => Allocation::zeroed_aside(self.context, Self::ZERO_BYTES)?,
+            None => Allocation::zeroed(self.context, self.track, Self::ZERO_BYTES)?,
         };
-        Ok(self.tools.ticket.insert(ticket).ptr())
+        Ok(self.tools.zeros.insert(zeros).ptr())
     }
 
     /// Queues a kernel. Arguments that do not have its signature are an error.

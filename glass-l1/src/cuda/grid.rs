@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 use glass_core::backend::{Gpu, Kernel, Launch, Param, Queue};
 use glass_core::{Result, error};
 use glass_ptx::catalogue::l1::extremes::{GUARDED_IN_FLIGHT, WHOLE_IN_FLIGHT};
+use glass_ptx::catalogue::l1::short_vectors::{LEG, TEAM};
 use glass_ptx::catalogue::l1::sum::{self, MERGED_BY_A_THREAD, VALUE_BYTES};
 
 use crate::order::{CHUNK, LANE_BYTES};
@@ -17,6 +18,18 @@ pub const WARP: usize = 32;
 const ENOUGH_BLOCKS: usize = 256;
 /// The chunks past which a longer run gains nothing.
 const LONG_RUN: usize = 4;
+
+/// In the stream's zeros, the ticket comes first and the mailboxes after this many bytes.
+const TICKET_BYTES: usize = 256;
+const MAILBOXES: usize = 4096;
+const _: () = assert!(TICKET_BYTES + MAILBOXES * VALUE_BYTES as usize <= Queue::ZERO_BYTES);
+
+/// Where the blocks leave their values.
+#[derive(Clone, Copy)]
+enum Values {
+    InScratch,
+    InMailboxes,
+}
 
 /// As `grid.cuh` takes it.
 #[derive(Clone, Copy)]
@@ -55,7 +68,35 @@ impl Grid {
             len,
             warps,
             CHUNK * needed.max(1 << worthwhile.ilog2()),
+            Values::InScratch,
         )
+    }
+
+    /// Whether a `kernel` of `short_vectors.cu` takes `len` positions of `bytes` each, and is the quicker.
+    pub fn is_short(gpu: &Gpu, kernel: &Kernel, len: usize, bytes: usize) -> bool {
+        /// About what an SM's registers hold. With more, blocks wait for room (`dot/f64/3000000` on an H200).
+        const BYTES_PER_SM: usize = 192 << 10;
+
+        let threads = kernel.threads as usize;
+        let most = threads * threads * LEG as usize;
+        (1..=most.min(BYTES_PER_SM * gpu.sm_count() as usize / bytes)).contains(&len)
+    }
+
+    /// Gives each thread a leg of a lane, in the smallest blocks that can collect each other's values.
+    /// The vector [is short](Self::is_short).
+    pub fn of_legs<T>(
+        queue: &mut Queue<'_>,
+        kernel: &Kernel,
+        len: usize,
+    ) -> Result<(Launch, Self)> {
+        let (leg, team, lanes) = (LEG as usize, TEAM as usize, LANE_BYTES / size_of::<T>());
+        let all = len.div_ceil(CHUNK) * team;
+        let threads = match all {
+            _ if all == team => len.div_ceil(lanes * leg) * lanes,
+            _ if all <= kernel.threads as usize => all,
+            _ => ((all - 1).isqrt() + 1).next_power_of_two().max(team),
+        };
+        Self::new(queue, len, threads / WARP, WARP * leg, Values::InMailboxes)
     }
 
     /// Gives each warp a few rounds of loads, and more only where the blocks would be too many. The
@@ -68,11 +109,10 @@ impl Grid {
     ) -> Result<(Launch, Self)> {
         // All by the `vectors` cases on an H200.
         /// One SM reads this much sooner than a grid can merge its values.
-        const ALONE_BYTES: usize = 96 << 10;
+        const ALONE_BYTES: usize = 56 << 10;
         const WARPS: usize = 8;
         const BLOCKS_PER_SM: usize = 4;
         const MOST_ROUNDS: usize = 8;
-        const MOST_BLOCKS: usize = 4096;
 
         let [short, round] = [GUARDED_IN_FLIGHT, WHOLE_IN_FLIGHT].map(|each| each as usize * WARP);
         if len <= ALONE_BYTES / size_of::<T>() {
@@ -81,14 +121,14 @@ impl Grid {
                 true => short,
                 false => len.div_ceil(most_warps).next_multiple_of(round),
             };
-            return Self::new(queue, len, len.div_ceil(share), share);
+            return Self::new(queue, len, len.div_ceil(share), share, Values::InMailboxes);
+        } else if len.div_ceil(WARPS * short) <= MAILBOXES.min(gpu.sm_count() as usize) {
+            return Self::new(queue, len, WARPS, short, Values::InMailboxes);
         }
         let rounds = len.div_ceil(WARPS * round);
         let worthwhile = rounds.div_ceil(BLOCKS_PER_SM * gpu.sm_count() as usize);
-        let each = worthwhile
-            .min(MOST_ROUNDS)
-            .max(rounds.div_ceil(MOST_BLOCKS));
-        Self::new(queue, len, WARPS, each * round)
+        let each = worthwhile.min(MOST_ROUNDS).max(rounds.div_ceil(MAILBOXES));
+        Self::new(queue, len, WARPS, each * round, Values::InMailboxes)
     }
 
     fn new(
@@ -96,6 +136,7 @@ impl Grid {
         len: usize,
         warps: usize,
         share: usize,
+        values: Values,
     ) -> Result<(Launch, Self)> {
         // A block counts its own positions in 32 bits.
         if i32::try_from(warps * share).is_err() {
@@ -109,8 +150,12 @@ impl Grid {
             ticket: null_mut(),
         };
         if blocks > 1 {
-            grid.values = queue.scratch(blocks * VALUE_BYTES as usize)?;
-            grid.ticket = queue.ticket()?;
+            let zeros = queue.zeros()?;
+            grid.ticket = zeros.cast();
+            grid.values = match values {
+                Values::InScratch => queue.scratch(blocks * VALUE_BYTES as usize)?,
+                Values::InMailboxes => zeros.wrapping_add(TICKET_BYTES),
+            };
         }
         Ok((Launch::linear(blocks as u32, (warps * WARP) as u32), grid))
     }

@@ -1,10 +1,10 @@
-//! Launches reductions: one grid, whose last block to finish writes the result.
+//! Launches reductions: one grid, one of whose blocks writes the result.
 
 use bytemuck::Pod;
-use glass_core::backend::{Access, Function, Gpu, Kernel, Queue};
+use glass_core::backend::{Access, Function, Gpu, Kernel, Pair, Queue};
 use glass_core::{Result, Scalar, SliceMut, VecRef};
 use glass_ptx::catalogue::l1 as kernels;
-use kernels::extremes;
+use kernels::{extremes, short_vectors};
 
 use super::grid::Grid;
 use super::signs::Signs;
@@ -15,7 +15,7 @@ pub trait Reduction<R: Pod>: Sized {
     /// What the kernels read. One vector is named twice.
     fn inputs(&self) -> [Access<'_>; 2];
 
-    fn kernel(&self) -> &'static Kernel;
+    fn kernel(&self, gpu: &Gpu) -> &'static Kernel;
 
     /// # Safety
     /// The function is [`kernel`](Self::kernel), the inputs are enqueued, and `out` is device memory
@@ -29,7 +29,7 @@ pub trait Reduction<R: Pod>: Sized {
     ) -> Result<()>;
 
     fn wait(self, gpu: &Gpu) -> Result<R> {
-        let kernel = gpu.load(self.kernel())?;
+        let kernel = gpu.load(self.kernel(gpu))?;
         // SAFETY: the inputs are enqueued, and `out` is the stream's own.
         gpu.enqueue_and_read(&self.inputs(), |queue, out| unsafe {
             self.launch(gpu, queue, kernel, out)
@@ -38,7 +38,7 @@ pub trait Reduction<R: Pod>: Sized {
 
     /// `out` has one element.
     fn store(self, gpu: &Gpu, out: SliceMut<'_, R>) -> Result<()> {
-        let ([x, y], kernel) = (self.inputs(), gpu.load(self.kernel())?);
+        let ([x, y], kernel) = (self.inputs(), gpu.load(self.kernel(gpu))?);
         // SAFETY: the inputs are enqueued, and so is `out`, as an output.
         gpu.enqueue(&[x, y, out.access()], |queue| unsafe {
             self.launch(gpu, queue, kernel, out.raw().ptr)
@@ -47,11 +47,11 @@ pub trait Reduction<R: Pod>: Sized {
 }
 
 pub fn sum<T: Scalar>(x: VecRef<'_, T>) -> impl Reduction<T> {
-    OfOne(x, kernels::sum::SUM.of::<T>())
+    Total::new([x], short_vectors::SHORT_SUM, kernels::sum::SUM)
 }
 
 pub fn asum<T: Scalar>(x: VecRef<'_, T>) -> impl Reduction<T> {
-    OfOne(x, kernels::asum::ASUM.of::<T>())
+    Total::new([x], short_vectors::SHORT_ASUM, kernels::asum::ASUM)
 }
 
 pub fn extremum<T: Scalar>(end: End, x: VecRef<'_, T>) -> impl Reduction<T> {
@@ -66,24 +66,44 @@ pub fn iamax<T: Scalar>(x: VecRef<'_, T>) -> impl Reduction<u64> {
     Extreme(x, extremes::FIRST_EXTREME.of::<T>(), Signs::CLEARED)
 }
 
-pub fn dot<T: Scalar>(x: VecRef<'_, T>, y: VecRef<'_, T>) -> impl Reduction<T> {
-    Dot(x, y)
+pub fn dot<'a, T: Scalar>(x: VecRef<'a, T>, y: VecRef<'a, T>) -> impl Reduction<T> {
+    Total::new([x, y], short_vectors::SHORT_DOT, kernels::dot::DOT)
 }
 
 pub fn nrm2<T: Scalar>(x: VecRef<'_, T>) -> impl Reduction<T> {
-    OfOne(x, kernels::nrm2::NRM2.of::<T>())
+    Total::new([x], short_vectors::SHORT_NRM2, kernels::nrm2::NRM2)
 }
 
-/// A vector, and a kernel that adds something up over it.
-struct OfOne<'a, T>(VecRef<'a, T>, &'static Kernel);
+/// One or two vectors of one length, and the kernels that add something up over them.
+struct Total<'a, T, const N: usize> {
+    vectors: [VecRef<'a, T>; N],
+    short: &'static Kernel,
+    any: &'static Kernel,
+}
 
-impl<T: Scalar> Reduction<T> for OfOne<'_, T> {
+impl<'a, T: Scalar, const N: usize> Total<'a, T, N> {
+    fn new(vectors: [VecRef<'a, T>; N], short: Pair, any: Pair) -> Self {
+        let (short, any) = (short.of::<T>(), any.of::<T>());
+        Self {
+            vectors,
+            short,
+            any,
+        }
+    }
+}
+
+impl<T: Scalar, const N: usize> Reduction<T> for Total<'_, T, N> {
     fn inputs(&self) -> [Access<'_>; 2] {
-        [self.0.access(); 2]
+        [self.vectors[0].access(), self.vectors[N - 1].access()]
     }
 
-    fn kernel(&self) -> &'static Kernel {
-        self.1
+    fn kernel(&self, gpu: &Gpu) -> &'static Kernel {
+        let are_contiguous = self.vectors.iter().all(|vector| vector.raw().inc == 1);
+        let (len, bytes) = (self.vectors[0].len(), N * size_of::<T>());
+        match are_contiguous && Grid::is_short(gpu, self.short, len, bytes) {
+            true => self.short,
+            false => self.any,
+        }
     }
 
     unsafe fn launch(
@@ -93,36 +113,21 @@ impl<T: Scalar> Reduction<T> for OfOne<'_, T> {
         kernel: Function<'_>,
         out: *mut T,
     ) -> Result<()> {
-        let x = self.0.raw();
-        let (shape, grid) = Grid::of_subtrees(gpu, queue, kernel.kernel, x.len)?;
-        // SAFETY: the kernel reads the positions of `x`, and writes `out` and the grid's memory.
-        unsafe { queue.launch(kernel, shape, (grid, x.ptr, x.inc as i64, out)) }
-    }
-}
-
-struct Dot<'x, 'y, T>(VecRef<'x, T>, VecRef<'y, T>);
-
-impl<T: Scalar> Reduction<T> for Dot<'_, '_, T> {
-    fn inputs(&self) -> [Access<'_>; 2] {
-        [self.0.access(), self.1.access()]
-    }
-
-    fn kernel(&self) -> &'static Kernel {
-        kernels::dot::DOT.of::<T>()
-    }
-
-    unsafe fn launch(
-        &self,
-        gpu: &Gpu,
-        queue: &mut Queue<'_>,
-        kernel: Function<'_>,
-        out: *mut T,
-    ) -> Result<()> {
-        let (x, y) = (self.0.raw(), self.1.raw());
-        let (shape, grid) = Grid::of_subtrees(gpu, queue, kernel.kernel, x.len)?;
-        let args = (grid, x.ptr, x.inc as i64, y.ptr, y.inc as i64, out);
-        // SAFETY: as for one vector; the lengths of `x` and `y` are equal.
-        unsafe { queue.launch(kernel, shape, args) }
+        let (x, y) = (self.vectors[0].raw(), self.vectors[N - 1].raw());
+        let is_short = std::ptr::eq(kernel.kernel, self.short);
+        let (shape, grid) = match is_short {
+            true => Grid::of_legs::<T>(queue, kernel.kernel, x.len)?,
+            false => Grid::of_subtrees(gpu, queue, kernel.kernel, x.len)?,
+        };
+        let (x_inc, y_inc) = (x.inc as i64, y.inc as i64);
+        // SAFETY: each kernel reads the positions of the vectors, and writes `out` and the grid's memory.
+        unsafe {
+            match N {
+                _ if is_short => queue.launch(kernel, shape, (grid, x.ptr, y.ptr, out)),
+                1 => queue.launch(kernel, shape, (grid, x.ptr, x_inc, out)),
+                _ => queue.launch(kernel, shape, (grid, x.ptr, x_inc, y.ptr, y_inc, out)),
+            }
+        }
     }
 }
 
@@ -134,7 +139,7 @@ impl<T: Scalar, R: Pod> Reduction<R> for Extreme<'_, T> {
         [self.0.access(); 2]
     }
 
-    fn kernel(&self) -> &'static Kernel {
+    fn kernel(&self, _: &Gpu) -> &'static Kernel {
         self.1
     }
 

@@ -1,10 +1,12 @@
-//! Launches with a thread for each element of C.
+//! Launches that take matrices element by element: scaling and copying.
 
-use glass_core::backend::{Access, Gpu, Launch};
+use glass_core::backend::{Access, Gpu, Launch, Param};
 use glass_core::{Result, Scalar};
-use glass_ptx::catalogue::l3::elements::{COMBINE, COPIED_COLS, COPY_MATRICES, FROM_LIST, TO_LIST};
+use glass_ptx::catalogue::l3::elements::{
+    COMBINE, COPIED_COLS, COPY_INTERLEAVED, COPY_MATRICES, FROM_LIST, TO_LIST, TURNED_TILE,
+};
 
-use super::arguments::{Batch, grid_length};
+use super::arguments::{Batch, Divisor, grid_length};
 use super::job::Job;
 
 const THREADS: usize = 128;
@@ -13,14 +15,9 @@ const MOST_GRID_YZ: usize = 65_535;
 
 /// The shape that `for_each_element` in `elements.cu` takes.
 pub fn shape(batch: &Batch) -> Result<Launch> {
-    shape_within(batch, THREADS)
-}
-
-/// The same, with at most `most` of a block's threads on one matrix.
-fn shape_within(batch: &Batch, most: usize) -> Result<Launch> {
     let ([m, n, _], count) = (batch.sizes.map(|size| size as usize), batch.count as usize);
-    let rows = m.min(most);
-    let cols = n.min(most / rows);
+    let rows = m.min(THREADS);
+    let cols = n.min(THREADS / rows);
     let members = count.min(THREADS / (rows * cols)).min(MOST_BLOCK_Z);
     let [down, across] =
         [m.div_ceil(rows), n.div_ceil(cols)].map(|blocks| blocks.min(MOST_GRID_YZ) as u32);
@@ -66,24 +63,75 @@ pub unsafe fn copy<T: Scalar>(
 ) -> Result<()> {
     let mut by_thread = batch;
     by_thread.sizes[1] = batch.sizes[1].div_ceil(COPIED_COLS.into());
-    // Where members interleave, a warp spans several of them, so that it writes whole sectors.
-    let [from, _, to] = batch
-        .operands
-        .map(|operand| batch.count >= 8 && operand.is_interleaved());
-    let most = if to {
-        4
-    } else if from {
-        8
-    } else {
-        THREADS
-    };
-    let (kernel, shape) = (
-        gpu.load(COPY_MATRICES.of::<T>())?,
-        shape_within(&by_thread, most)?,
-    );
+    let (kernel, shape) = (gpu.load(COPY_MATRICES.of::<T>())?, shape(&by_thread)?);
     let lists = u32::from(lists.from) * FROM_LIST + u32::from(lists.to) * TO_LIST;
     // SAFETY: the kernel guards every edge, and the caller vouches for the operands.
     gpu.enqueue(accesses, |queue| unsafe {
         queue.launch(kernel, shape, (batch, lists))
+    })
+}
+
+/// As `elements.cu` takes it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Interleaved {
+    strides: [i64; 4],
+    rows: Divisor<31>,
+    inner_count: Divisor<31>,
+    tiles_along: Divisor<31>,
+    size: u32,
+    count: u32,
+    length_bits: u32,
+    member_bits: u32,
+    scatters: u32,
+}
+
+impl Param for Interleaved {}
+
+/// Whether [`copy_interleaved`] takes the As of `batch`, and they are enough to fill its sectors.
+pub fn is_worth_turning(batch: &Batch) -> bool {
+    let fits = (batch.sizes[0] * batch.sizes[1]).max(batch.count) < 1 << 30;
+    fits && batch.count >= 8 && batch.operands[0].is_interleaved()
+}
+
+/// Copies each A of `batch` to its C, or back if it `scatters`.
+///
+/// # Safety
+/// As for this crate's back end. The batch [is worth turning](is_worth_turning), and its Cs are packed
+/// by columns, one after another.
+pub unsafe fn copy_interleaved<T: Scalar>(
+    gpu: &Gpu,
+    accesses: &[Access<'_>],
+    batch: Batch,
+    scatters: bool,
+) -> Result<()> {
+    let kernel = gpu.load(COPY_INTERLEAVED.of::<T>())?;
+    let (tile, threads) = (TURNED_TILE as usize, kernel.kernel.threads as usize);
+    let ([rows, cols, _], [a, _, c]) = (batch.sizes.map(|size| size as usize), batch.operands);
+    let (size, count) = (rows * cols, batch.count as usize);
+    // A tile is square, unless the members are too few or too small to fill one.
+    let members = (tile / size.min(tile.isqrt()).next_power_of_two()).min(count);
+    let members = members.next_power_of_two().clamp(tile / threads, threads);
+    let along = size.div_ceil(tile / members);
+    let shape = Launch::linear(
+        grid_length(along * count.div_ceil(members))?,
+        threads as u32,
+    );
+    let all = Interleaved {
+        strides: [a.row_stride, a.col_stride, a.outer_stride, a.inner_stride],
+        rows: Divisor::new(rows),
+        inner_count: Divisor::new(batch.inner_count as usize),
+        tiles_along: Divisor::new(along),
+        size: size as u32,
+        count: count as u32,
+        length_bits: (tile / members).ilog2(),
+        member_bits: members.ilog2(),
+        scatters: scatters.into(),
+    };
+    let [spread, packed] =
+        [a, c].map(|each| std::ptr::without_provenance_mut::<T>(each.address as usize));
+    // SAFETY: the kernel guards every edge, and the caller vouches for the operands.
+    gpu.enqueue(accesses, |queue| unsafe {
+        queue.launch(kernel, shape, (all, spread, packed))
     })
 }

@@ -58,21 +58,25 @@ unsafe fn run_at_any_strides<T: Scalar>(
 ) -> Result<()> {
     let operands = [0, 1, 2].map(|i| job.matrices(i));
     let packed = job.with_copies(operands.map(|matrices| matrices.packed(0)));
-    let in_place = match Plan::choose(gpu, &packed, &packed.joined().unwrap_or(packed)) {
-        Some(Plan::Tiled(_)) => None,
-        _ if !job.is_indexed() && operands.iter().any(repacked::Matrices::is_quicker_copied) => {
-            None
-        }
-        _ => Plan::choose(gpu, job, job),
-    };
-    // SAFETY: the caller's promise, and the copies are of the job's own operands.
+    let for_copies = Plan::choose(gpu, &packed, &packed.joined().unwrap_or(packed));
+    let is_copied = matches!(for_copies, Some(Plan::Tiled(_)))
+        || !job.is_indexed() && operands.iter().any(repacked::Matrices::is_quicker_copied);
+    if !is_copied && let Some(plan) = Plan::choose(gpu, job, job) {
+        // SAFETY: the caller's promise, and the plan is the job's.
+        return unsafe { plan.run(gpu, accesses, job, job) };
+    }
+    // SAFETY: the caller's promise, and the copies are of the job's own operands. They differ from those
+    // that were planned for only in their addresses, of which a plan for tiles asks only their alignment.
     unsafe {
-        match in_place {
-            Some(plan) => plan.run(gpu, accesses, job, job),
-            None => repacked::run::<T, 3>(gpu, accesses, operands, |accesses, copies| {
-                run(gpu, accesses, &job.with_copies(copies))
-            }),
-        }
+        repacked::run::<T, 3>(gpu, accesses, operands, |accesses, copies| {
+            let job = job.with_copies(copies);
+            match for_copies {
+                Some(Plan::Tiled(plan)) => {
+                    tiled::run(gpu, accesses, plan, &job.joined().unwrap_or(job))
+                }
+                _ => run(gpu, accesses, &job),
+            }
+        })
     }
 }
 

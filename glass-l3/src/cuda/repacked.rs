@@ -1,7 +1,7 @@
 //! Tiles need operands with contiguous rows or columns. Any other is copied to memory that lasts for
 //! the call, and an output is copied back.
 
-use glass_core::backend::{Access, Gpu, slice_mut_of};
+use glass_core::backend::{Access, Gpu};
 use glass_core::{Result, Scalar};
 
 use super::arguments::{Batch, Operand};
@@ -78,26 +78,52 @@ impl Matrices {
         }
     }
 
-    /// The arguments of a copy from `from` to `to`, with the threads side by side along memory.
-    fn copy(&self, [from, to]: [Operand; 2], shape: [usize; 2], table: u64) -> Batch {
-        let ([outer, inner], by_columns) = (self.distinct(), self.operand.is_by_columns());
-        let [m, n] = if by_columns {
-            shape
-        } else {
-            [shape[1], shape[0]]
+    /// Fills the `copy` and the `table` of a list, or else copies back.
+    ///
+    /// # Safety
+    /// As for this crate's back end. The copy is [packed](Self::packed), and it and the table have their room.
+    unsafe fn transfer<T: Scalar>(
+        &self,
+        gpu: &Gpu,
+        accesses: &[Access<'_>],
+        (copy, table): (Operand, u64),
+        is_back: bool,
+    ) -> Result<()> {
+        let [rows, cols] = match self.is_read || is_back {
+            true => self.shape,
+            // A list that is only written still needs its table, which copying one element makes.
+            false if self.is_list => [1, 1],
+            false => return Ok(()),
         };
         let table = Operand {
-            address: table,
+            address: if is_back { 0 } else { table },
             ..Operand::default()
         };
-        Batch {
+        let ([outer, inner], operands) = (self.distinct(), [self.operand, table, copy]);
+        // Neighbouring threads take a column, so that is what lies along memory.
+        let ([m, n], operands) = match self.operand.is_by_columns() {
+            true => ([rows, cols], operands),
+            false => ([cols, rows], operands.map(Operand::t)),
+        };
+        let mut batch = Batch {
             sizes: [m as u64, n as u64, 0],
             count: (outer * inner) as u64,
             inner_count: inner as u64,
-            operands: [from, table, to]
-                .map(|operand| if by_columns { operand } else { operand.t() }),
+            operands,
             ..Batch::default()
+        };
+        if !self.is_list && elements::is_worth_turning(&batch) {
+            // SAFETY: the caller's promise.
+            return unsafe { elements::copy_interleaved::<T>(gpu, accesses, batch, is_back) };
+        } else if is_back {
+            batch.operands.swap(0, 2);
         }
+        let lists = Lists {
+            from: self.is_list && !is_back,
+            to: self.is_list && is_back,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { elements::copy::<T>(gpu, accesses, batch, lists) }
     }
 }
 
@@ -114,62 +140,39 @@ pub unsafe fn run<T: Scalar, const N: usize>(
 ) -> Result<()> {
     let sizes = all.map(|matrices| matrices.bytes::<T>());
     let total = sizes.into_iter().flatten().fold(0, usize::saturating_add);
-    let mut memory = gpu.temporary::<T>(total / size_of::<T>())?;
-    let memory = slice_mut_of(&mut memory);
-    // A call has at most three pools and an index list.
-    let mut with_memory = [memory.access(); 5];
-    with_memory[1..=accesses.len()].copy_from_slice(accesses);
-    let accesses = &with_memory[..=accesses.len()];
+    gpu.with_temporary(total, |memory| {
+        // A call has at most three pools and an index list.
+        let mut with_memory = [memory.access(); 5];
+        with_memory[1..=accesses.len()].copy_from_slice(accesses);
+        let accesses = &with_memory[..=accesses.len()];
 
-    let (mut next, mut stand_ins) = (memory.raw().ptr.addr() as u64, all.map(|each| each.operand));
-    let mut output = None;
-    for ((matrices, [bytes, table_bytes]), stand_in) in all.iter().zip(sizes).zip(&mut stand_ins) {
-        if bytes == 0 {
-            continue;
-        }
-        let (original, packed) = (matrices.operand, matrices.packed(next));
-        let table = u64::from(matrices.is_list) * (next + bytes as u64);
-        next += (bytes + table_bytes) as u64;
-        *stand_in = Operand {
-            address: if matrices.is_list {
-                table
-            } else {
-                packed.address
-            },
-            ..packed
-        };
-        if matrices.is_read || matrices.is_list {
-            // A list that is only written still needs its table, which copying one element makes.
-            let shape = if matrices.is_read {
-                matrices.shape
-            } else {
-                [1, 1]
-            };
-            let lists = Lists {
-                from: matrices.is_list,
-                to: false,
-            };
+        let (mut next, mut output) = (memory.raw().ptr.addr() as u64, None);
+        let mut stand_ins = all.map(|matrices| matrices.operand);
+        for ((matrices, [bytes, table_bytes]), stand_in) in
+            all.iter().zip(sizes).zip(&mut stand_ins)
+        {
+            if bytes == 0 {
+                continue;
+            }
+            let (copy, table) = (
+                matrices.packed(next),
+                u64::from(matrices.is_list) * (next + bytes as u64),
+            );
+            next += (bytes + table_bytes) as u64;
+            *stand_in = copy;
+            if matrices.is_list {
+                stand_in.address = table;
+            }
             // SAFETY: the caller's promise, and the copy and its table have their room.
-            unsafe {
-                elements::copy::<T>(
-                    gpu,
-                    accesses,
-                    matrices.copy([original, packed], shape, table),
-                    lists,
-                )?
-            };
+            unsafe { matrices.transfer::<T>(gpu, accesses, (copy, table), false)? };
+            if matrices.is_written {
+                output = Some((matrices, (copy, table)));
+            }
         }
-        if matrices.is_written {
-            let lists = Lists {
-                from: false,
-                to: matrices.is_list,
-            };
-            output = Some((matrices.copy([packed, original], matrices.shape, 0), lists));
-        }
-    }
-    compute(accesses, stand_ins)?;
-    // SAFETY: as above, and the output overlaps nothing.
-    output.map_or(Ok(()), |(batch, lists)| unsafe {
-        elements::copy::<T>(gpu, accesses, batch, lists)
+        compute(accesses, stand_ins)?;
+        // SAFETY: as above, and the output overlaps nothing.
+        output.map_or(Ok(()), |(matrices, copy)| unsafe {
+            matrices.transfer::<T>(gpu, accesses, copy, true)
+        })
     })
 }

@@ -83,13 +83,7 @@ struct Lanes {
             lanes.template take_all<Op::GUARDED_IN_FLIGHT / Op::INPUTS, false>(op, start, count);
         }
 
-        // The lanes fold by halves, the most distant first.
-        Value value = SLOTS == 1 ? lanes.slot[0] : Op::merge(lanes.slot[0], lanes.slot[SLOTS - 1]);
-#pragma unroll
-        for (unsigned distance = WARP / 2; distance > 0; distance /= 2) {
-            value = Op::merge(value, exchange(value, distance));
-        }
-        return value;
+        return merge_halves<Op>(SLOTS == 1 ? lanes.slot[0] : Op::merge(lanes.slot[0], lanes.slot[SLOTS - 1]));
     }
 };
 

@@ -1,6 +1,6 @@
 // The extreme element of one vector, or its position. No order need be kept, so a warp's share may be far less
 // than a chunk, and a short vector runs little code.
-#include "grid.cuh"
+#include "mailboxes.cuh"
 #include "ranking.cuh"
 
 constexpr unsigned MAX_WARPS = 32;
@@ -8,7 +8,7 @@ constexpr unsigned MAX_WARPS = 32;
 constexpr unsigned WHOLE_IN_FLIGHT = 16;
 constexpr unsigned GUARDED_IN_FLIGHT = 8;
 // The blocks' values that it loads at once.
-constexpr unsigned VALUES_IN_FLIGHT = 4;
+constexpr unsigned VALUES_IN_FLIGHT = 2;
 
 // Takes COUNT elements, a warp apart from `at` on. If they are WHOLE, they exist and are contiguous.
 template <unsigned COUNT, bool WHOLE, typename Op, typename T>
@@ -34,6 +34,8 @@ GLASS_DEVICE void find(const Op& op, const Grid& grid, Strided<const T> x, Resul
     x.first = &x[start];
 
     typename Op::Value own{};
+    using Value = decltype(moved(own, start));
+    const Mailboxes<Value> mail(grid);
 #pragma unroll 1
     for (; x.inc == 1 && done + WHOLE_IN_FLIGHT * WARP <= end; done += WHOLE_IN_FLIGHT * WARP) {
         take<WHOLE_IN_FLIGHT, true>(op, own, x, done + lane, end);
@@ -43,18 +45,14 @@ GLASS_DEVICE void find(const Op& op, const Grid& grid, Strided<const T> x, Resul
         take<GUARDED_IN_FLIGHT, false>(op, own, x, done + lane, end);
     }
 
-    auto best = moved(merge_warps<Op, MAX_WARPS>(merge_neighbours<Op, WARP>(own)), start);
-    using Value = decltype(best);
+    Value best = moved(merge_warps<Op, MAX_WARPS>(merge_neighbours<Op, WARP>(own)), start);
     if (gridDim.x > 1) {
-        if (!grid.hand_in(best)) return;
+        if (!mail.post(best)) return;
         best = {};
 #pragma unroll 1
         for (unsigned first = threadIdx.x; first < gridDim.x; first += VALUES_IN_FLIGHT * blockDim.x) {
             Value values[VALUES_IN_FLIGHT];
-#pragma unroll
-            for (unsigned i = 0; i < VALUES_IN_FLIGHT; ++i) {
-                values[i] = grid.values_of<Value>()[min(first + i * blockDim.x, gridDim.x - 1)];
-            }
+            mail.template collect<VALUES_IN_FLIGHT>(first, values);
             best = Op::merge(best, merge_adjacent<Op, VALUES_IN_FLIGHT>(values));
         }
         best = merge_warps<Op, MAX_WARPS>(merge_neighbours<Op, WARP>(best));

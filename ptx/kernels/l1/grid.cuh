@@ -18,7 +18,8 @@ struct Grid {
         return reinterpret_cast<Value*>(values);
     }
 
-    // Stores thread 0's value as the block's. It is true in the last block to do so, which may read them all.
+    // Stores thread 0's value as the block's. It is true in the last block to do so, which may read them all. Where
+    // each thread has many to read, that is quicker than mailboxes.
     template <typename Value>
     GLASS_DEVICE bool hand_in(Value value) const {
         bool is_last = false;

@@ -51,7 +51,17 @@ GLASS_DEVICE Value merge_neighbours(Value value) {
     return value;
 }
 
-// The same tree over an array.
+// Folds a warp's lanes by halves, the most distant first. Every thread ends with the total.
+template <typename Op, typename Value>
+GLASS_DEVICE Value merge_halves(Value value) {
+#pragma unroll
+    for (unsigned distance = WARP / 2; distance > 0; distance /= 2) {
+        value = Op::merge(value, exchange(value, distance));
+    }
+    return value;
+}
+
+// The tree of neighbours, over an array.
 template <typename Op, int COUNT, typename Value>
 GLASS_DEVICE Value merge_adjacent(const Value* values) {
     if constexpr (COUNT == 1) {

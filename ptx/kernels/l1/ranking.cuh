@@ -67,6 +67,16 @@ GLASS_DEVICE Candidate<Rank, u64> moved(Candidate<Rank, unsigned> own, u64 start
     return {own.rank, start + own.position};
 }
 
+template <typename Rank>
+GLASS_DEVICE void to_words(Candidate<Rank, u64> own, u64* words) {
+    words[0] = own.rank, words[1] = own.position;
+}
+
+template <typename Rank>
+GLASS_DEVICE void from_words(const u64* words, Candidate<Rank, u64>& own) {
+    own = {Rank(words[0]), words[1]};
+}
+
 // The empty Value names position 0. It can win only if every element has the least rank, and then it is right.
 template <typename T>
 struct FirstExtreme : Ranking<T> {

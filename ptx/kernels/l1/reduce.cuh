@@ -1,4 +1,4 @@
-// Adds up one vector in the fixed order: a warp takes a run of chunks, a block takes adjacent runs, and
+// Adds up a long or strided vector in the fixed order: a warp takes a run of chunks, a block takes adjacent runs, and
 // the last block to finish merges the blocks' values.
 //
 // Beyond what merge.cuh asks of it, an `Op` here has

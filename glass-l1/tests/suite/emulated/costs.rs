@@ -39,8 +39,8 @@ fn usage(work: impl FnOnce() -> Result<()>) -> (u64, u64) {
 }
 
 #[test]
-fn an_aligned_sum_reads_its_input_once_with_few_instructions() {
-    let len = 1 << 22;
+fn a_long_sum_reads_its_input_once_with_few_instructions() {
+    let len = 5 << 20;
     for stream in gpu_streams() {
         let x = stream.zeros::<f32>(len).unwrap();
         let launches = launches(|| l1::sum(&stream, &x));

@@ -54,3 +54,15 @@ fn gpu_offsets_reach_past_4_gib_at_a_huge_stride() -> Result<()> {
     assert_eq!(s.download(&norms)?, [2.0, 4.0, 8.0]);
     Ok(())
 }
+
+/// Such a value's complement is 0, which a mailbox holds while it is empty.
+#[test]
+fn a_block_whose_value_has_every_bit_set_is_not_waited_for_in_vain() -> Result<()> {
+    let s = &gpu_stream();
+    for bits in [u64::MAX, 0xfff0_0000_0000_0001] {
+        let x = s.upload(&vec![f64::from_bits(bits); 20_000])?;
+        let results = [l1::sum(s, &x)?, l1::nrm2(s, &x)?, l1::max(s, &x)?.unwrap()];
+        assert!(results.iter().all(|result| result.is_nan()), "{results:?}");
+    }
+    Ok(())
+}

@@ -139,6 +139,7 @@ sources! {
     emulated_gpu_catches_asum_mutants: l1::asum::ALL, by vectors::reduction;
     emulated_gpu_catches_dot_mutants: l1::dot::ALL, by vectors::reduction;
     emulated_gpu_catches_nrm2_mutants: l1::nrm2::ALL, by vectors::reduction;
+    emulated_gpu_catches_short_vector_mutants: l1::short_vectors::ALL, by vectors::reduction;
     emulated_gpu_catches_extreme_mutants: l1::extremes::ALL, by vectors::reduction;
     emulated_gpu_catches_short_column_mutants: l1::short_columns::ALL, by matrices::columns;
     emulated_gpu_catches_long_column_mutants: l1::long_columns::ALL, by matrices::columns;

@@ -2,6 +2,7 @@
 
 use cudarc::driver::{DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg};
 use glass_core::{VecMut, VecRef};
+use glass_ptx::catalogue::l1::short_vectors::{LEG, TEAM};
 use glass_ptx::catalogue::l1::sum::{self, MERGED_BY_A_THREAD, VALUE_BYTES};
 use glass_testkit::TestScalar;
 
@@ -18,19 +19,34 @@ pub fn elements<T: TestScalar>(case: &mut Case, len: usize) -> Vec<T> {
         .collect()
 }
 
-/// Launches one block as if it were any of a large grid, and the last to finish. Through the library,
+/// Launches one block as if it were any of a large grid, and mostly the last. Through the library,
 /// it takes millions of elements to give a warp several chunks, or the last block many values.
 pub fn reduction<T: TestScalar>(case: &mut Case) -> Outcome {
     let (symbol, stream) = (case.kernel.symbol, case.rig.context.default_stream());
     let (has_position, has_signs) = (symbol.starts_with("first"), symbol.contains("extrem"));
-    let most_warps = case.kernel.threads as usize / 32;
-    let (warps, share, inc) = (
-        case.pick(&[1, 2, most_warps, most_warps]),
-        case.pick(&[if has_signs { 64 } else { CHUNK }, CHUNK, 4 * CHUNK]),
-        case.pick(&[1, 2]),
-    );
-    let full = (warps * 32 * MERGED_BY_A_THREAD as usize).min(4096);
-    let most_blocks = case.pick(&[1, 20, full, full]);
+    let (is_short, is_norm) = (symbol.starts_with("short"), symbol.contains("nrm2"));
+    let (most_warps, team) = (case.kernel.threads as usize / 32, TEAM as usize / 32);
+    let (warps, share, inc) = match is_short {
+        true => (
+            case.pick(&[2, team, most_warps, most_warps]),
+            32 * LEG as usize,
+            1,
+        ),
+        false => (
+            case.pick(&[1, 2, most_warps, most_warps]),
+            match has_signs {
+                true => case.pick(&[64, 64, CHUNK / 4, 4 * CHUNK]),
+                false => case.pick(&[CHUNK, CHUNK, 4 * CHUNK]),
+            },
+            case.pick(&[1, 2]),
+        ),
+    };
+    let full = match is_short {
+        true if warps < team => 1,
+        true => warps * 32,
+        false => (warps * 32 * MERGED_BY_A_THREAD as usize).min(4096),
+    };
+    let most_blocks = case.pick(&[1, full.min(20), full, full]);
     let any = case.between(1, most_blocks);
     let blocks = case.pick(&[any, most_blocks]);
     let index = case.rng.below(blocks);
@@ -42,9 +58,10 @@ pub fn reduction<T: TestScalar>(case: &mut Case) -> Outcome {
         buffers.push(stream.clone_htod(bytes)?);
         Ok::<_, cudarc::driver::DriverError>(buffers[buffers.len() - 1].device_ptr(&stream).0)
     };
+    let has_mailboxes = is_short || has_signs;
     let each = match has_position {
         true => VALUE_BYTES as usize / size_of::<T>(),
-        false => 1 + usize::from(symbol.starts_with("nrm2")),
+        false => (1 + usize::from(is_norm)).max(usize::from(has_mailboxes) * 8 / size_of::<T>()),
     };
     let mut others = elements::<T>(case, blocks * each);
     if has_signs && case.pick(&[false, true]) {
@@ -52,28 +69,39 @@ pub fn reduction<T: TestScalar>(case: &mut Case) -> Outcome {
         others.iter_mut().for_each(|value| *value = -*value);
     }
     // A norm that overflows rests on the scaled sums.
-    if symbol.starts_with("nrm2") && case.pick(&[false, true]) {
+    if is_norm && case.pick(&[false, true]) {
         others[0] = T::infinity();
     }
-    let values = upload(bytemuck::cast_slice(&others))?;
-    let ticket = upload(&(blocks as u32 - 1).to_le_bytes())?;
+    let mut values = bytemuck::cast_slice::<_, u8>(&others).to_vec();
+    if has_mailboxes {
+        values.iter_mut().for_each(|byte| *byte = !*byte);
+    }
+    // Only a block that does not collect leaves its value to be seen.
+    let ticket = case.pick(&[
+        blocks - 1,
+        blocks - 1,
+        if has_mailboxes { 0 } else { blocks - 1 },
+    ]);
+    let (values, ticket) = (upload(&values)?, upload(&(ticket as u32).to_le_bytes())?);
     let longest = case.pick(&[64, 1500, 4 * CHUNK, 8 * CHUNK]);
     let any = case.between(1, longest.min(warps * share));
     let len = case.pick(&[any, any, (warps * share.min(CHUNK)).min(8 * CHUNK)]);
     let earlier = index * warps * share;
     let grid = Words([(earlier + len) as u64, share as u64, values, ticket]);
     let mut arguments = Vec::new();
-    for _ in 0..if symbol.starts_with("dot") { 2 } else { 1 } {
+    for _ in 0..if is_short || symbol.starts_with("dot") {
+        2
+    } else {
+        1
+    } {
         let mut x = elements::<T>(case, (len - 1) * inc + 1);
-        if symbol.starts_with("nrm2") {
+        if is_norm {
             let scale = case.pick(&[T::one(), T::min_positive_value(), T::max_value().sqrt()]);
             x.iter_mut().for_each(|x| *x = *x * scale);
         }
         let start = upload(bytemuck::cast_slice(&x))?;
-        arguments.extend([
-            start.wrapping_sub((earlier * inc * size_of::<T>()) as u64),
-            inc as u64,
-        ]);
+        arguments.push(start.wrapping_sub((earlier * inc * size_of::<T>()) as u64));
+        arguments.extend((!is_short).then_some(inc as u64));
     }
     if has_signs {
         // For the greatest element, or the least.

@@ -1,7 +1,7 @@
 //! When memory is freed and reused, and what waits for it.
 
 use cudarc::driver::CudaContext;
-use glass_l1::{self as l1, Device, Result, Stream, axpy};
+use glass_l1::{self as l1, Device, Layout, MatMut, MatRef, Result, Stream, axpy};
 
 use crate::emulated::failures::lone_gpu;
 use crate::emulated::graphs::usage_of;
@@ -89,5 +89,18 @@ fn the_emulated_gpu_gets_all_back_once_the_captured_graph_is_gone() -> Result<()
     drop((graph, x, total, theirs, s));
     drop::<Device>(device);
     assert_eq!(emulator.live(ordinal), Default::default());
+    Ok(())
+}
+
+#[test]
+fn a_warm_product_copies_an_operand_without_allocating() -> Result<()> {
+    let (s, side) = (lone_gpu(1 << 30).2.stream()?, 130);
+    let (inputs, mut out) = (s.zeros::<f32>(side * side)?, s.zeros(side * side)?);
+    let reversed = MatRef::new(&inputs, Layout::strided(side, side, -1, side as isize))?;
+    let mut allocations = || {
+        let c = MatMut::new(&mut out, Layout::col_major(side, side)).unwrap();
+        usage_of(|| glass_l3::gemm(&s, 1.0, reversed, reversed, 0.0, c).unwrap())[1]
+    };
+    assert_eq!([allocations(), allocations()], [1, 0]);
     Ok(())
 }
