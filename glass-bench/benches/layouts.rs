@@ -115,7 +115,7 @@ fn race(
     };
 
     let (mut operands, mut least, mut calls) = ([a, b, c], [f64::INFINITY; 2], 1);
-    for turn in 0..16 {
+    for turn in 0..40 {
         let (is_in_place, start) = (turn % 2 == 0, Instant::now());
         if is_in_place {
             std::mem::swap(&mut operands[which], &mut strided);
@@ -135,7 +135,7 @@ fn race(
         stream.synchronize()?;
         let least = &mut least[turn % 2];
         *least = least.min(start.elapsed().as_secs_f64() / calls as f64);
-        calls = (2e-3 / *least).ceil() as usize;
+        calls = (1e-3 / *least).ceil() as usize;
     }
     Ok(least)
 }

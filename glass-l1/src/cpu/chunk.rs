@@ -3,10 +3,10 @@
 use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa};
+use glass_core::backend::simd::{Element, Isa, Window};
 
 use super::operands::{Operands, Strided};
-use super::registers::{elements_to_boundary, load_padded};
+use super::registers::{elements_to_boundary, load_padded, with_span};
 use crate::order::{CHUNK, LANE_BYTES};
 
 /// The registers that a chunk's lanes take at the narrowest level.
@@ -49,13 +49,35 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
     unsafe { Chunk::start(simd, op, inputs, len).finish(len) }
 }
 
-/// The value of a chunk with any strides. Those inputs that are not contiguous are gathered, a piece at
-/// a time so as to fit a small stack.
+/// The value of a chunk with any strides.
 ///
 /// # Safety
 /// The inputs are readable.
 #[inline(always)]
-pub unsafe fn gathered_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
+pub unsafe fn strided_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
+    simd: S,
+    op: R,
+    inputs: &Operands<T, N>,
+    prefetches: bool,
+) -> R::Value {
+    // SAFETY: the caller's promise. A length of 0 reads nothing.
+    unsafe {
+        with_span!(
+            S,
+            inputs.strides(),
+            SPAN => Chunk::start(simd, op, inputs.addresses(), 0)
+                .finish_through(inputs.windows::<S, SPAN>(simd), inputs.len, prefetches),
+            gathered_value(simd, op, inputs)
+        )
+    }
+}
+
+/// Those inputs that are not contiguous are gathered, a piece at a time so as to fit a small stack.
+///
+/// # Safety
+/// The inputs are readable.
+#[inline(always)]
+unsafe fn gathered_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
     simd: S,
     op: R,
     inputs: &Operands<T, N>,
@@ -177,6 +199,86 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
         self.folded()
     }
 
+    /// Takes all `len` positions of the windows, and folds the lanes.
+    ///
+    /// # Safety
+    /// Those positions are readable.
+    #[inline(always)]
+    unsafe fn finish_through<const SPAN: usize>(
+        mut self,
+        mut windows: [Window<S, T, SPAN>; N],
+        len: usize,
+        prefetches: bool,
+    ) -> R::Value {
+        let (width, row) = (Self::WIDTH, Self::REGISTERS * Self::WIDTH);
+        // Those before the first aligned window are the top lanes of one that starts too early.
+        let head = if len > row {
+            windows[0].positions_to_boundary()
+        } else {
+            0
+        };
+        let mut left = len - head;
+        // SAFETY: every position that is taken is below `len`.
+        unsafe {
+            if head != 0 {
+                windows
+                    .iter_mut()
+                    .for_each(|window| window.slide(head as isize - width as isize));
+                self.take_window(
+                    &mut windows,
+                    Self::REGISTERS - 1,
+                    Some([width - head, width]),
+                );
+            }
+            while prefetches && SPAN > 1 && left >= width {
+                windows
+                    .iter()
+                    .for_each(|window| window.prefetch(window.well_ahead()));
+                self.take_window(&mut windows, 0, None);
+                self.rotate::<1>();
+                left -= width;
+            }
+            while left >= row {
+                for register in 0..Self::REGISTERS {
+                    self.take_window(&mut windows, register, None);
+                }
+                left -= row;
+            }
+            while left > 0 {
+                self.take_window(&mut windows, 0, Some([0, width.min(left)]));
+                self.rotate::<1>();
+                left = left.saturating_sub(width);
+            }
+        }
+        self.folded()
+    }
+
+    /// Adds the windows, or a part of them, to one register, and slides them on.
+    ///
+    /// # Safety
+    /// Those positions are readable.
+    #[inline(always)]
+    unsafe fn take_window<const SPAN: usize>(
+        &mut self,
+        windows: &mut [Window<S, T, SPAN>; N],
+        register: usize,
+        part: Option<[usize; 2]>,
+    ) {
+        let padding = <T::Vector<S>>::splat(self.simd, R::padding().unwrap_or(T::zero()));
+        let mut loaded = [padding; N];
+        for (vector, window) in loaded.iter_mut().zip(windows) {
+            // SAFETY: the caller's promise.
+            *vector = unsafe { window.load(part) };
+            window.slide(Self::WIDTH as isize);
+            if let Some([start, end]) = part {
+                let lanes = (1 << end) - (1 << start);
+                let lanes = <T::Vector<S> as SimdBase<S>>::Mask::from_bitmask(self.simd, lanes);
+                *vector = lanes.select(*vector, padding);
+            }
+        }
+        self.registers[register] = self.op.take::<S>(self.registers[register], loaded);
+    }
+
     #[inline(always)]
     fn folded(mut self) -> R::Value {
         self.fold::<8>();
@@ -216,13 +318,19 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
             unsafe { self.take(register % Self::REGISTERS, register * Self::WIDTH, None) };
         }
         self.at += COUNT * Self::WIDTH;
+        self.rotate::<COUNT>();
+        true
+    }
+
+    /// Makes the register after the first `COUNT` the first.
+    #[inline(always)]
+    fn rotate<const COUNT: usize>(&mut self) {
         if const { COUNT < Self::REGISTERS } {
             let before = self.registers;
             for register in 0..Self::REGISTERS {
                 self.registers[register] = before[(register + COUNT) % Self::REGISTERS];
             }
         }
-        true
     }
 
     /// Joins each of the first `HALF` registers with the one `HALF` further on, if there is one.

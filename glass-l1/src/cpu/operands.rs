@@ -1,6 +1,7 @@
 //! The vectors of one call.
 
 use glass_core::backend::RawVec;
+use glass_core::backend::simd::{Element, Isa, Window};
 
 /// `N` vectors of one length.
 #[derive(Clone, Copy)]
@@ -62,6 +63,33 @@ impl<T: Copy, const N: usize> Operands<T, N> {
     #[inline(always)]
     pub fn addresses(self) -> [*mut T; N] {
         std::array::from_fn(|i| self.vectors[i].first)
+    }
+
+    #[inline(always)]
+    pub fn strides(self) -> [isize; N] {
+        std::array::from_fn(|i| self.vectors[i].inc)
+    }
+
+    /// The same positions from the last to the first. There are some.
+    #[inline(always)]
+    pub fn reversed(mut self) -> Self {
+        for vector in &mut self.vectors {
+            (vector.first, vector.inc) = (vector.at(self.len - 1), vector.inc.wrapping_neg());
+        }
+        self
+    }
+
+    /// `SPAN` is that of the [`strides`](Self::strides).
+    #[inline(always)]
+    pub fn windows<S: Isa, const SPAN: usize>(self, simd: S) -> [Window<S, T, SPAN>; N]
+    where
+        T: Element,
+    {
+        let mut windows = [Window::new(simd, self.vectors[0].first, self.vectors[0].inc); N];
+        for (window, vector) in windows.iter_mut().zip(self.vectors).skip(1) {
+            *window = Window::new(simd, vector.first, vector.inc);
+        }
+        windows
     }
 
     #[inline(always)]

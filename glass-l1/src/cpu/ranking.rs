@@ -7,7 +7,7 @@ use glass_core::backend::simd::{Element, Isa, Vector};
 use super::chunk::Reduction;
 use super::operands::Operands;
 use super::reduce::reduce;
-use super::registers::vectorized;
+use super::registers::{vectorized, with_span};
 use crate::order::CHUNK;
 
 pub const MIN: Extremum<false> = Extremum;
@@ -192,12 +192,50 @@ pub unsafe fn locate<T: Element, R: Search<T>>(cpu: Cpu, search: R, x: Operands<
 /// `x` is readable.
 #[inline(always)]
 unsafe fn find<S: Isa, T: Element, R: Search<T>>(simd: S, x: Operands<T, 1>, winner: T) -> usize {
-    let (width, Operands { vectors: [x], len }) = (<T::Vector<S>>::LEN, x);
-    let wanted = <T::Vector<S>>::splat(simd, winner).to_bits();
+    let ([vector], len) = (x.vectors, x.len);
+    // SAFETY: each is given only positions that start a whole register of `x`.
+    let at = unsafe {
+        match vector.inc {
+            1 => pass_losers::<S, T, R>(
+                simd,
+                len,
+                winner,
+                #[inline(always)]
+                |at| Vector::load(simd, vector.at(at)),
+            ),
+            _ => with_span!(
+                S,
+                x.strides(),
+                SPAN => {
+                    let [window] = x.windows::<S, SPAN>(simd);
+                    pass_losers::<S, T, R>(simd, len, winner, #[inline(always)] |at| { let mut window = window; window.slide(at as isize); window.load(None) })
+                },
+                0
+            ),
+        }
+    };
+    let loses = |x: T| !is_same(if R::BY_MAGNITUDE { x.abs() } else { x }, winner);
+    // SAFETY: the positions are below the length.
+    at + (at..len)
+        .take_while(|&i| loses(unsafe { *vector.at(i) }))
+        .count()
+}
+
+/// The first position that holds the `winner`, or else the end of the whole registers, which `load` reads.
+#[inline(always)]
+fn pass_losers<S: Isa, T: Element, R: Search<T>>(
+    simd: S,
+    len: usize,
+    winner: T,
+    load: impl Fn(usize) -> T::Vector<S>,
+) -> usize {
+    let (width, wanted) = (
+        <T::Vector<S>>::LEN,
+        <T::Vector<S>>::splat(simd, winner).to_bits(),
+    );
     let mut at = 0;
-    while x.inc == 1 && len - at >= width {
-        // SAFETY: the register's positions were just compared with the length.
-        let lanes = unsafe { <T::Vector<S>>::load(simd, x.first.add(at)) };
+    while len - at >= width {
+        let lanes = load(at);
         let found = match winner.is_nan() {
             true => lanes.is_nan(),
             false if R::BY_MAGNITUDE => lanes.abs().to_bits().simd_eq(wanted),
@@ -208,9 +246,5 @@ unsafe fn find<S: Isa, T: Element, R: Search<T>>(simd: S, x: Operands<T, 1>, win
         }
         at += width;
     }
-    let loses = |x: T| !is_same(if R::BY_MAGNITUDE { x.abs() } else { x }, winner);
-    // SAFETY: the positions are below the length.
-    at + (at..len)
-        .take_while(|&i| loses(unsafe { *x.at(i) }))
-        .count()
+    at
 }

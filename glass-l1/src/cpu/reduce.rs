@@ -8,7 +8,7 @@ use glass_core::backend::simd::Element;
 
 use super::chunk::{self, Reduction};
 use super::operands::{Operands, Strided};
-use super::registers::vectorized;
+use super::registers::{PREFETCHED_BYTES, vectorized};
 use super::shares::{for_each_share, tasks};
 use crate::order::CHUNK;
 
@@ -16,6 +16,8 @@ use crate::order::CHUNK;
 const FAN: usize = 512;
 /// The shortest subtree that is worth a call of its own.
 const LEAST_SUBTREE: usize = 64 * CHUNK;
+/// Shorter ones are taken to give each task this many, so that the tasks are even to within an eighth.
+const SUBTREES_FOR_A_TASK: usize = 8;
 /// One input this long comes from memory, where two streams far apart are faster than one, with or
 /// without prefetching (`sum` of 2^28). Two inputs are two streams already.
 const TWO_STREAM_BYTES: usize = 48 << 20;
@@ -32,13 +34,13 @@ pub unsafe fn reduce<T: Element, R: Reduction<T, N>, const N: usize>(
     unsafe {
         match (inputs.len <= CHUNK, inputs.contiguous()) {
             (true, Some(addresses)) => contiguous_chunk(cpu, op, addresses, inputs.len),
-            (true, None) => any_chunk(cpu, op, &{ inputs }),
-            (false, _) => tree(cpu, op, &{ inputs }, inputs.bytes() >= TWO_STREAM_BYTES),
+            (true, None) => any_chunk(cpu, op, &{ inputs }, false),
+            (false, _) => tree(cpu, op, &{ inputs }, inputs.bytes()),
         }
     }
 }
 
-/// The value of a subtree that is not empty.
+/// The value of a subtree that is not empty, in a call that reads `footprint` bytes.
 ///
 /// # Safety
 /// As for [`reduce`].
@@ -47,26 +49,31 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
     inputs: &Operands<T, N>,
-    is_long: bool,
+    footprint: usize,
 ) -> R::Value {
     const { assert!(align_of::<R::Value>() <= align_of::<u64>()) };
     let fan = const { FAN / size_of::<R::Value>().div_ceil(size_of::<u64>()) };
+    let tasks = tasks(cpu, inputs.bytes());
+    let worthwhile = match tasks > 1 && footprint < TWO_STREAM_BYTES {
+        true => {
+            1 << (inputs.len / (tasks * SUBTREES_FOR_A_TASK))
+                .clamp(1, LEAST_SUBTREE)
+                .ilog2()
+        }
+        false => LEAST_SUBTREE,
+    };
     let mut subtree = match inputs.len <= fan * CHUNK {
         true => CHUNK,
-        false => inputs
-            .len
-            .div_ceil(fan)
-            .next_power_of_two()
-            .max(LEAST_SUBTREE),
+        false => inputs.len.div_ceil(fan).next_power_of_two().max(worthwhile),
     };
     let count = inputs.len.div_ceil(subtree);
     let mut words = [const { MaybeUninit::<u64>::uninit() }; FAN];
     // SAFETY: `count` is at most `fan`, and the words have the room and the alignment for that many.
     let values: &mut [MaybeUninit<R::Value>] =
         unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), count) };
-    match tasks(cpu, inputs.bytes()).min(count) {
+    match tasks.min(count) {
         // SAFETY: the caller's promise, and there are `count` subtrees.
-        1 => unsafe { fill(cpu, op, inputs, subtree, is_long, values) },
+        1 => unsafe { fill(cpu, op, inputs, subtree, footprint, values) },
         tasks => {
             let (all, inputs) = (
                 Strided {
@@ -80,7 +87,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
                 // SAFETY: tasks have disjoint ranges of the values, and of the caller's inputs.
                 unsafe {
                     let values = slice::from_raw_parts_mut(all.at(share.start), share.len());
-                    fill(cpu, op, &inputs, subtree, is_long, values);
+                    fill(cpu, op, &inputs, subtree, footprint, values);
                 }
             });
         }
@@ -111,11 +118,15 @@ unsafe fn fill<T: Element, R: Reduction<T, N>, const N: usize>(
     op: R,
     inputs: &Operands<T, N>,
     subtree: usize,
-    is_long: bool,
+    footprint: usize,
     values: &mut [MaybeUninit<R::Value>],
 ) {
     let mut pairs = 0;
-    if const { N == 1 } && is_long && subtree == CHUNK && inputs.contiguous().is_some() {
+    if const { N == 1 }
+        && footprint >= TWO_STREAM_BYTES
+        && subtree == CHUNK
+        && inputs.contiguous().is_some()
+    {
         pairs = inputs.len / CHUNK / 2;
         for run in 0..pairs {
             let chunks = [run, pairs + run].map(|run| inputs.part(run * CHUNK, CHUNK).addresses());
@@ -130,9 +141,9 @@ unsafe fn fill<T: Element, R: Reduction<T, N>, const N: usize>(
         // SAFETY: these inputs are part of the caller's.
         value.write(unsafe {
             match part.contiguous() {
-                _ if subtree > CHUNK => tree(cpu.serial(), op, &part, is_long),
+                _ if subtree > CHUNK => tree(cpu.serial(), op, &part, footprint),
                 Some(addresses) => contiguous_chunk(cpu, op, addresses, part.len),
-                None => any_chunk(cpu, op, &part),
+                None => any_chunk(cpu, op, &part, footprint >= N * PREFETCHED_BYTES),
             }
         });
     }
@@ -145,9 +156,10 @@ unsafe fn any_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
     cpu: Cpu,
     op: R,
     inputs: &Operands<T, N>,
+    prefetches: bool,
 ) -> R::Value {
     // SAFETY: the caller's promise.
-    vectorized!(cpu, simd => unsafe { chunk::gathered_value(simd, op, inputs) })
+    vectorized!(cpu, simd => unsafe { chunk::strided_value(simd, op, inputs, prefetches) })
 }
 
 /// # Safety

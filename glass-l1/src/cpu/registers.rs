@@ -16,6 +16,30 @@ macro_rules! vectorized {
 }
 pub(super) use vectorized;
 
+/// `with_span!(S, strides, SPAN => expression, otherwise)` runs the expression with the constant for
+/// windows on vectors of those strides, if the instruction set has any. The strides may be `None`.
+macro_rules! with_span {
+    ($isa:ty, $strides:expr, $span:ident => $body:expr, $otherwise:expr) => {
+        'chosen: {
+            if const { $crate::cpu::registers::is_x86::<$isa>() } {
+                use glass_core::backend::simd::window_span;
+                match Option::from($strides).and_then(|all: [isize; _]| window_span(<$isa>::KIND, all)) {
+                    Some(1) => break 'chosen with_span!(@1, $span => $body),
+                    Some(2) => break 'chosen with_span!(@2, $span => $body),
+                    Some(_) => break 'chosen with_span!(@3, $span => $body),
+                    None => {}
+                }
+            }
+            $otherwise
+        }
+    };
+    (@$value:literal, $span:ident => $body:expr) => {{
+        const $span: usize = $value;
+        $body
+    }};
+}
+pub(super) use with_span;
+
 /// A level that needs no target feature would be inlined, and slow down the others' calls.
 #[inline(always)]
 pub fn out_of_line<S: Isa, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
@@ -35,7 +59,7 @@ pub const fn is_tuned<S: Isa>() -> bool {
     !matches!(S::KIND, Kind::Scalar)
 }
 
-const fn is_x86<S: Isa>() -> bool {
+pub const fn is_x86<S: Isa>() -> bool {
     matches!(S::KIND, Kind::Avx2 | Kind::Avx512)
 }
 
@@ -90,6 +114,9 @@ pub unsafe fn load_padded<S: Isa, V: Vector<S>>(
         _ => loaded,
     }
 }
+
+/// A strided vector whose elements have this size is taken to come from beyond the second cache, and is prefetched.
+pub const PREFETCHED_BYTES: usize = 256 << 10;
 
 /// Asks for `count` elements some way past `address`, which need not be valid.
 #[inline(always)]

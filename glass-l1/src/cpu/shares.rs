@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glass_core::backend::Cpu;
+use glass_core::backend::{Cpu, even_share};
 
 /// Below this, handing work over costs more than a second thread saves (`sum`, `axpy`).
 pub const THREADED_BYTES: usize = 256 << 10;
@@ -13,15 +13,18 @@ pub fn tasks(cpu: Cpu, bytes: usize) -> usize {
     /// caches, so they are no smaller than one of those (`sum` of 2^22).
     const LONG_BYTES: usize = 1 << 20;
     const MOST_FOR_A_THREAD: usize = 32;
+    /// Each thread that joins in delays the rest by a few moves of a cache line, which are reckoned to
+    /// take as long as reading this much. So the best number is the root of the work over it.
+    const JOINING_BYTES: usize = 16 << 10;
 
     if bytes < THREADED_BYTES {
         return 1;
     }
-    let threads = cpu.threads();
-    let each = (bytes / threads / LONG_BYTES).clamp(1, MOST_FOR_A_THREAD);
-    match threads {
+    let worthwhile = (bytes / (THREADED_BYTES / 2)).min((bytes / JOINING_BYTES).isqrt());
+    match cpu.threads() {
         1 => 1,
-        _ => (threads * each).min(bytes / (THREADED_BYTES / 2)),
+        threads if worthwhile < threads => worthwhile,
+        threads => threads * (bytes / threads / LONG_BYTES).clamp(1, MOST_FOR_A_THREAD),
     }
 }
 
@@ -40,9 +43,8 @@ pub fn for_each_share(
     const HEAD_START_BYTES: usize = 64 << 10;
 
     let head_start = (HEAD_START_BYTES / (bytes / units).max(1)).min(units - tasks);
-    let (each, spare) = ((units - head_start) / tasks, (units - head_start) % tasks);
-    let end = move |tasks_done: usize| head_start + each * tasks_done + spare.min(tasks_done);
     cpu.for_each(tasks, move |_, task| {
-        work(if task == 0 { 0 } else { end(task) }..end(task + 1))
+        let Range { start, end } = even_share(units - head_start, tasks, task);
+        work(if task == 0 { 0 } else { head_start + start }..head_start + end)
     });
 }

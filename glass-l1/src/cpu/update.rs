@@ -2,10 +2,12 @@
 
 use fearless_simd::prelude::*;
 use glass_core::backend::Cpu;
-use glass_core::backend::simd::{Element, Isa, Vector};
+use glass_core::backend::simd::{Element, Isa, Vector, Window, has_cheap_masked_stores};
 
 use super::operands::Operands;
-use super::registers::{elements_to_boundary, load, prefetch_ahead, vectorized};
+use super::registers::{
+    PREFETCHED_BYTES, elements_to_boundary, load, prefetch_ahead, vectorized, with_span,
+};
 use super::shares::{THREADED_BYTES, for_each_share, tasks};
 
 /// A call that touches this much is taken to outgrow the last cache. Prefetching and stores past
@@ -85,6 +87,29 @@ unsafe fn on_this_thread<T: Element, U: Update<T, N>, const N: usize>(
     operands: Operands<T, N>,
     footprint: usize,
 ) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match operands.contiguous() {
+            Some(vectors) => op.on_contiguous(cpu, vectors, operands.len, footprint),
+            None => at_any_strides(cpu, op, &{ operands }, footprint),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`update`].
+#[inline(never)]
+unsafe fn at_any_strides<T: Element, U: Update<T, N>, const N: usize>(
+    cpu: Cpu,
+    op: U,
+    &operands: &Operands<T, N>,
+    footprint: usize,
+) {
+    // The order of the positions does not matter, so the last output is made to run forwards.
+    let operands = match operands.len > 0 && operands.vectors[N - 1].inc < 0 {
+        true => operands.reversed(),
+        false => operands,
+    };
     // SAFETY: the caller's promise.
     unsafe {
         match operands.contiguous() {
@@ -176,12 +201,101 @@ unsafe fn registers<S: Isa, T: Element, U: Update<T, N>, const N: usize, const C
     }
 }
 
+/// # Safety
+/// As for [`update`].
+#[inline(always)]
+unsafe fn strided<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
+    simd: S,
+    op: U,
+    operands: Operands<T, N>,
+) {
+    /// Fewer positions do not repay the making of windows.
+    const FEWEST: usize = 16;
+
+    let strides = operands.strides();
+    let is_stored_whole = |i: usize| U::ROLES[i] == Role::In || strides[i].unsigned_abs() == 1;
+    let stores_are_cheap = (0..N).all(is_stored_whole) || has_cheap_masked_stores(S::KIND);
+    // SAFETY: the caller's promise. An output of several elements has no stride of 0.
+    unsafe {
+        with_span!(
+            S,
+            (operands.len >= FEWEST && stores_are_cheap).then_some(strides),
+            SPAN => through(simd, op, operands.windows::<S, SPAN>(simd), operands.len),
+            one_by_one(simd, op, operands)
+        )
+    }
+}
+
+/// # Safety
+/// As for [`update`], with `len` positions in each window's vector, which are a register's worth or more.
+#[inline(always)]
+unsafe fn through<S: Isa, T: Element, U: Update<T, N>, const N: usize, const SPAN: usize>(
+    simd: S,
+    op: U,
+    mut windows: [Window<S, T, SPAN>; N],
+    len: usize,
+) {
+    let width = <T::Vector<S>>::LEN;
+    let prefetches = SPAN > 1 && len >= PREFETCHED_BYTES / size_of::<T>();
+    let (mut left, mut part) = (len, windows[N - 1].positions_to_boundary());
+    // SAFETY: every position that is touched is below `len`.
+    unsafe {
+        // Once for the positions before the aligned windows, and once for those after them.
+        while left > 0 {
+            if part != 0 {
+                update_windows(simd, op, &mut windows, Some([0, part]));
+                left -= part;
+            }
+            while prefetches && left >= width {
+                windows
+                    .iter()
+                    .for_each(|window| window.prefetch(window.well_ahead()));
+                update_windows(simd, op, &mut windows, None);
+                left -= width;
+            }
+            while left >= width {
+                update_windows(simd, op, &mut windows, None);
+                left -= width;
+            }
+            part = left;
+        }
+    }
+}
+
+/// Updates the windows, or a part of them, and slides them past it.
+///
+/// # Safety
+/// As for [`through`], and those positions are below the length.
+#[inline(always)]
+unsafe fn update_windows<S: Isa, T: Element, U: Update<T, N>, const N: usize, const SPAN: usize>(
+    simd: S,
+    op: U,
+    windows: &mut [Window<S, T, SPAN>; N],
+    part: Option<[usize; 2]>,
+) {
+    let mut registers = [<T::Vector<S>>::splat(simd, T::zero()); N];
+    for (i, register) in registers.iter_mut().enumerate() {
+        if U::ROLES[i] != Role::Out {
+            // SAFETY: the caller's promise.
+            *register = unsafe { windows[i].load(part) };
+        }
+    }
+    op.apply(&mut registers);
+    for (i, &register) in registers.iter().enumerate() {
+        if U::ROLES[i] != Role::In {
+            // SAFETY: the caller's promise, and this vector is an output.
+            unsafe { windows[i].store(part, register) };
+        }
+        windows[i].slide(part.map_or(<T::Vector<S>>::LEN, |[_, end]| end) as isize);
+    }
+}
+
 /// One position at a time, in the first lane of a register.
 ///
 /// # Safety
 /// As for [`update`].
 #[inline(always)]
-unsafe fn strided<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
+unsafe fn one_by_one<S: Isa, T: Element, U: Update<T, N>, const N: usize>(
     simd: S,
     op: U,
     Operands { vectors, len }: Operands<T, N>,

@@ -7,6 +7,7 @@
 mod level;
 mod portable;
 mod prefetch;
+mod window;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 #[cfg(target_arch = "x86_64")]
@@ -17,6 +18,7 @@ use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 use crate::Scalar;
 pub use level::{Kind, Level};
 pub use prefetch::{prefetch, prefetch_l2};
+pub use window::{Window, has_cheap_masked_stores, window_span};
 
 /// An instruction set that has kernels. A value proves that the CPU supports it.
 pub trait Isa: Simd {

@@ -7,10 +7,10 @@
 use glass_core::backend::simd::{Element, Isa};
 
 use super::block::Block;
-use super::few_rows;
 use super::fold::Fold;
 use super::pass::{Pass, Strips};
 use super::states::{LINE_BYTES, States};
+use super::{crossed, few_rows};
 use crate::cpu::registers::is_tuned;
 use crate::order::{CHUNK, LANE_BYTES};
 
@@ -76,6 +76,12 @@ unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
     x: Block<T, N>,
     states: States<T>,
 ) {
+    if const { N == 2 && is_tuned::<S>() }
+        && let Some(turned) = crossed::by_columns::<S, T, N>(&x)
+    {
+        // SAFETY: the caller's promise, and the one reduction of two inputs is a sum of products.
+        return unsafe { crossed::chunk(simd, op, (x, turned), states) };
+    }
     let most = lanes::<T, F, N>(x.rows);
     // Wider lines have fewer lanes, so the same room is cut into fewer and longer rows.
     let pitch = |abreast: usize| match F::ORDERED {

@@ -6,6 +6,7 @@
 
 mod across;
 mod block;
+mod crossed;
 mod down;
 mod few_rows;
 mod fold;

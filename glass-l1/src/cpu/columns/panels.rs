@@ -4,8 +4,9 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::slice;
 
+use fearless_simd::prelude::*;
 use glass_core::backend::Cpu;
-use glass_core::backend::simd::Element;
+use glass_core::backend::simd::{Element, Isa};
 use glass_core::with_simd;
 
 use super::block::Block;
@@ -34,9 +35,16 @@ pub fn suit<T: Element, const N: usize>(cpu: Cpu, x: &Block<T, N>) -> bool {
     let is_by_rows =
         |i: usize| (1..x.row_strides[i].unsigned_abs()).contains(&x.col_strides[i].unsigned_abs());
     let positions_fit = u32::try_from(x.rows).is_ok();
+    // One input by columns would be gathered across them, unless they fill a register.
+    let is_gathered =
+        x.row_strides.contains(&1) && x.cols < with_simd!(cpu.level(), simd => width::<_, T>(simd));
     x.cols > 1
         && positions_fit
-        && (x.rows <= FEW_ROWS || reads_down(cpu, x) || (0..N).any(is_by_rows))
+        && (x.rows <= FEW_ROWS || reads_down(cpu, x) || !is_gathered && (0..N).any(is_by_rows))
+}
+
+fn width<S: Isa, T: Element>(_: S) -> usize {
+    <T::Vector<S>>::LEN
 }
 
 fn reads_down<T: Element, const N: usize>(cpu: Cpu, x: &Block<T, N>) -> bool {

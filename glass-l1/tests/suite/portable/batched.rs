@@ -128,6 +128,23 @@ fn every_short_length_has_the_bits_of_one_at_a_time_in_both_orders() {
 }
 
 #[test]
+fn a_dot_of_a_matrix_by_rows_and_one_by_columns_has_the_bits_of_one_at_a_time() {
+    for shape in [(16, 16), (83, 37), (2048 + 5, 17), (2048 + 70, 16)] {
+        let values = (Values::Uniform, 4);
+        compare::<f32>(
+            &cpu_streams(),
+            &random(shape, [BY_ROWS, BY_COLUMNS], values),
+            PACKED,
+        );
+        compare::<f64>(
+            &cpu_streams(),
+            &random(shape, [BY_COLUMNS, BY_ROWS], values),
+            PACKED,
+        );
+    }
+}
+
+#[test]
 fn long_columns_and_long_batches_have_the_bits_of_one_at_a_time() {
     for shape in [
         (3, 9001),

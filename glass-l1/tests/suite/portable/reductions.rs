@@ -131,6 +131,29 @@ fn every_short_length_at_every_alignment_matches_the_oracle() {
     sweep::<f64>();
 }
 
+#[test]
+fn small_strides_match_the_oracle_at_every_alignment() {
+    fn sweep<T: TestScalar>() {
+        let (streams, memory) = (cpu_streams(), Rng(2).fill::<T>(250, Values::Uniform));
+        for offset in 0..16 {
+            for [x, y] in [[-1, -1], [1, -1], [2, 2], [-2, 1], [3, -3], [-3, 1], [1, 3]] {
+                for len in [offset + 1, 65 + 11 * offset] {
+                    let places = [(offset, x), (3, y)];
+                    compare(
+                        &streams,
+                        waited,
+                        &memory[..len],
+                        &memory[7..][..len],
+                        places,
+                    );
+                }
+            }
+        }
+    }
+    sweep::<f32>();
+    sweep::<f64>();
+}
+
 /// These lengths need threads and nested subtrees on the CPU, and several chunks for each half-warp
 /// of a small GPU.
 #[test]

@@ -98,10 +98,30 @@ fn aligned_updates_match_the_oracle_with_any_tail() {
 }
 
 #[test]
+fn updates_at_small_strides_match_the_oracle_at_every_alignment() {
+    let streams = cpu_streams();
+    for offset in 0..16 {
+        for [x, y, z] in [
+            [-1, 1, 1],
+            [2, -2, 2],
+            [1, 2, -1],
+            [-3, 3, 3],
+            [3, 1, -1],
+            [1, 1, 3],
+        ] {
+            let (places, len) = ([(1, x), (2, y), (offset, z)], 16 + 3 * offset);
+            compare_on::<f32>(&streams, 0.3, len, places, (Values::Special, 1));
+            compare_on::<f64>(&streams, 0.3, len, places, (Values::Uniform, 2));
+        }
+    }
+}
+
+#[test]
 fn updates_shared_between_threads_match_the_oracle() {
     for (threads, places) in [
         (2, [PACKED; 3]),
         (3, [(1, 1), (2, 1), (7, 1)]),
+        (1, [(0, 3), PACKED, (1, -3)]),
         (7, [(0, -1), PACKED, (0, -2)]),
     ] {
         in_pool(threads, || {

@@ -1,14 +1,16 @@
 //! Moves elements between a batch at any strides and a packed one.
 //!
-//! [`squares`] takes transposes, [`cells`] what a vector can reach, and [`lines`] all that is left.
+//! [`squares`] takes transposes, [`windows`] long lines with a small step, [`cells`] what else a vector
+//! can reach, and [`lines`] all that is left.
 
 mod axes;
 mod cells;
 mod lines;
 mod squares;
+mod windows;
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::backend::simd::{Element, Isa, Kind, Level};
 use glass_core::backend::{Cpu, RawBatch, even_share};
 use glass_core::with_simd;
 
@@ -18,7 +20,7 @@ use cells::Cell;
 use lines::Rest;
 
 /// Enough for a thread to be worth waking.
-const BYTES_PER_TASK: usize = 128 << 10;
+const BYTES_PER_TASK: usize = 64 << 10;
 
 impl Walk {
     /// The whole move, on as many threads as it is worth.
@@ -82,6 +84,14 @@ impl Walk {
             move || unsafe {
                 if self.crosses(T::Vector::<S>::LEN) {
                     return self.by_squares(simd, way, starts);
+                }
+                if const { matches!(S::KIND, Kind::Avx2 | Kind::Avx512) } {
+                    match self.window_span::<S, T>(way) {
+                        Some(1) => return self.by_windows::<S, T, 1>(simd, way, starts),
+                        Some(2) => return self.by_windows::<S, T, 2>(simd, way, starts),
+                        Some(_) => return self.by_windows::<S, T, 3>(simd, way, starts),
+                        None => {}
+                    }
                 }
                 let rest = match Cell::of::<S>(self, T::Vector::<S>::LEN) {
                     Some(cell) => self.by_cells(simd, cell, way, starts),

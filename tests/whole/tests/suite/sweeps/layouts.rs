@@ -140,6 +140,19 @@ fn interleaved_members_are_transposed_by_squares_with_ragged_edges() {
 }
 
 #[test]
+fn long_stepped_lines_are_moved_by_whole_registers_with_ragged_ends() {
+    let calls = calls::all::<f32>();
+    for call in calls.iter().filter(|call| call.kind.is_product()) {
+        for (step, beta) in [(2, -1.3), (-2, 0.0), (3, 0.0), (-3, -1.3)] {
+            let counts = call.kind.counts([37, 3, 35, 2, 1]);
+            let stepped =
+                counts.map(|counts| Arrangement::nested(counts, [0, 1, 2, 3], [step, 1, 1, 1]));
+            assert_like_packed(&cpu_streams(), call, [0.7, beta], stepped);
+        }
+    }
+}
+
+#[test]
 fn a_large_product_is_copied_in_several_blocks() {
     let gemm = &calls::all::<f32>()[0];
     for [m, n, k] in [[1030, 2, 1030], [2, 1030, 1030], [1030, 1030, 2]] {
@@ -178,6 +191,16 @@ fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
         for seed in 0..12 {
             let beta = (seed % 2) as f64;
             assert_at_random::<f32>(&stream, (call, [side, side, side, 3, 2], [0.7, beta], seed));
+        }
+        // Interleaved members are turned in tiles: ragged ones, and several along each side.
+        let call = &calls[call];
+        for sizes in [[side, 3, 2, 9, 1], [side + 1, side, 2, 67, 1]] {
+            if call.kind != Kind::Lists && (call.kind.is_product() || sizes[3] < 10) {
+                let counts = call.kind.counts(sizes);
+                let interleaved =
+                    counts.map(|counts| Arrangement::nested(counts, [2, 3, 1, 0], [1; 4]));
+                assert_like_packed(&stream, call, [0.7, -1.3], interleaved);
+            }
         }
     }
 }

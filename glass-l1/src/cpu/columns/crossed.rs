@@ -1,0 +1,75 @@
+//! A chunk of two matrices of which one lies by rows and the other by columns. Squares of the second are
+//! transposed in registers, which gives a SIMD lane to each column of both.
+
+use fearless_simd::prelude::*;
+use glass_core::backend::simd::{Element, Isa, Vector, prefetch};
+
+use super::block::Block;
+use super::fold::Fold;
+use super::states::States;
+use crate::order::LANE_BYTES;
+
+const MOST_WIDTH: usize = 16;
+const MOST_LANES: usize = LANE_BYTES / size_of::<f32>();
+/// The hardware follows neither a column of short runs nor so many columns at once.
+const ROWS_AHEAD: usize = 64;
+
+/// Which input lies by columns, if the other lies by rows and they hold a square.
+#[inline(always)]
+pub fn by_columns<S: Isa, T: Element, const N: usize>(x: &Block<T, N>) -> Option<usize> {
+    let is_crossed =
+        |&i: &usize| x.row_strides[i] == 1 && x.col_strides[i] > 1 && x.col_strides[N - 1 - i] == 1;
+    (0..N)
+        .find(is_crossed)
+        .filter(|_| x.rows.min(x.cols) >= <T::Vector<S>>::LEN)
+}
+
+/// Leaves the columns' states in the first row.
+///
+/// # Safety
+/// `x` is readable, is at most a chunk, and has `turned` [by columns](by_columns). `states` has room for its
+/// columns in whole registers. The reduction keeps no positions, and its inputs may change places.
+#[inline(always)]
+pub unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
+    simd: S,
+    op: F,
+    (x, turned): (Block<T, N>, usize),
+    states: States<T>,
+) {
+    let (width, count) = (<T::Vector<S>>::LEN, LANE_BYTES / size_of::<T>());
+    let (zero, other) = (<T::Vector<S>>::splat(simd, T::zero()), N - 1 - turned);
+    let (across, down) = (x.col_strides[turned], x.row_strides[other]);
+    // SAFETY: each square is within `x`, since the last on each axis overlaps its neighbour.
+    unsafe {
+        states.store::<S, F, N>((x.cols - 1) / width * width, [zero; 2]);
+        for col in (0..x.cols)
+            .step_by(width)
+            .map(|col| col.min(x.cols - width))
+        {
+            let mut lanes = [zero; MOST_LANES];
+            for done in (0..x.rows).step_by(width) {
+                let row = done.min(x.rows - width);
+                let (corner, mut square) = (x.at(row, col), [zero; MOST_WIDTH]);
+                Vector::load_transposed(simd, corner[turned], across as usize, &mut square);
+                for (i, &values) in square[..width].iter().enumerate() {
+                    let line = corner[other].wrapping_offset(i as isize * down);
+                    prefetch(line.wrapping_offset(down.wrapping_mul(ROWS_AHEAD as isize)));
+                    prefetch(
+                        corner[turned].wrapping_offset(i as isize * across + ROWS_AHEAD as isize),
+                    );
+                    if row + i >= done {
+                        let (mut inputs, lane) = ([values; N], &mut lanes[(row + i) % count]);
+                        inputs[0] = Vector::load(simd, line);
+                        *lane = op.take([*lane; 2], inputs, zero)[0];
+                    }
+                }
+            }
+            for half in (0..count.ilog2()).rev().map(|bit| 1 << bit) {
+                for low in 0..half {
+                    lanes[low] = F::join([lanes[low]; 2], [lanes[low + half]; 2])[0];
+                }
+            }
+            states.store::<S, F, N>(col, [lanes[0]; 2]);
+        }
+    }
+}
