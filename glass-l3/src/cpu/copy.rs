@@ -1,5 +1,8 @@
 //! Packed copies of matrices whose strides the kernels cannot take.
 
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::compiler_fence;
+
 use glass_core::Result;
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawBatch, RawMat, Scratch};
@@ -89,4 +92,20 @@ pub unsafe fn pack<T: Element>(cpu: Cpu, strided: &RawBatch<T>, packed: &RawBatc
 pub unsafe fn unpack<T: Element>(cpu: Cpu, strided: &RawBatch<T>, packed: &RawBatch<T>) {
     // SAFETY: the caller's promise.
     unsafe { Walk::share(cpu, Way::Unpack, strided, packed) }
+}
+
+/// For matrices too small to plan a walk for.
+///
+/// # Safety
+/// They have one shape. `from` is readable, and `to` is an output that is apart from it.
+#[inline(always)]
+pub unsafe fn copy_elements<T: Copy>(from: &RawMat<T>, to: &RawMat<T>) {
+    for col in 0..from.cols {
+        for row in 0..from.rows {
+            // SAFETY: the caller's promise.
+            unsafe { *to.at(row, col) = *from.at(row, col) };
+            // Or the compiler makes gathers of these, behind a long preamble.
+            compiler_fence(SeqCst);
+        }
+    }
 }

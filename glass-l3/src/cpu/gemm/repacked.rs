@@ -1,11 +1,15 @@
 //! A product with an operand that is reversed, or has no contiguous lines. Such operands are copied
 //! a block at a time, and the blocks take the usual path.
 
+use std::mem::MaybeUninit;
+
 use glass_core::Result;
 use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawMat};
 
-use crate::cpu::copy::{alone, lies_in_rows, pack, packed_len, packed_like, room_for, unpack};
+use crate::cpu::copy::{
+    alone, copy_elements, lies_in_rows, pack, packed_len, packed_like, room_for, unpack,
+};
 use crate::cpu::parts::{output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
@@ -15,6 +19,8 @@ const WIDE_SIDE: usize = 4096;
 /// unless there is so little arithmetic that finding the copy in the cache matters more.
 const THIN_SIDE: usize = 1024;
 const THIN_BELOW: usize = 32;
+/// Planning a copy of this many elements would take longer than making it.
+const TINY: usize = 64;
 
 /// `compute` takes each product of blocks. They come in rising `k`, cut between panels.
 ///
@@ -31,6 +37,15 @@ pub(super) unsafe fn run<T: Element>(
 ) -> Result<()> {
     let copied = [product.a, product.b, product.c].map(|matrix| !matrix.is_in_lines());
     let (sizes @ [m, n, k], [copies_a, copies_b, copies_c]) = (product.sizes(), copied);
+    if [m.saturating_mul(k), k.saturating_mul(n), m * n]
+        .iter()
+        .zip(copied)
+        .all(|(&len, is_copied)| !is_copied || len <= TINY)
+    {
+        // SAFETY: the caller's promise, and the sizes were just checked.
+        unsafe { run_tiny(cpu, *product, compute) };
+        return Ok(());
+    }
     let [height, width, depth] = block_sizes(sizes, copied);
     let largest = panel(&output_block(product, 0..height, 0..width), 0..depth);
     let len = |copied, matrix| {
@@ -71,6 +86,37 @@ pub(super) unsafe fn run<T: Element>(
         }
     }
     Ok(())
+}
+
+/// Copies to the stack, an element at a time.
+///
+/// # Safety
+/// As for [`run`], and no operand that is not in lines has more than [`TINY`] elements.
+#[inline(never)]
+unsafe fn run_tiny<T: Element>(
+    cpu: Cpu,
+    mut product: Product<T>,
+    compute: unsafe fn(Cpu, &Product<T>),
+) {
+    let mut room = [[MaybeUninit::<T>::uninit(); TINY]; 3];
+    let (output, are_read) = (product.c, [true, true, !product.beta.is_zero()]);
+    let matrices = [&mut product.a, &mut product.b, &mut product.c];
+    // SAFETY: each copy has the shape of its original, and room for that.
+    unsafe {
+        for ((matrix, room), is_read) in matrices.into_iter().zip(&mut room).zip(are_read) {
+            if !matrix.is_in_lines() {
+                let copy = packed_like(&alone(*matrix), room.as_mut_ptr().cast(), false).first;
+                if is_read {
+                    copy_elements(matrix, &copy);
+                }
+                *matrix = copy;
+            }
+        }
+        compute(cpu, &product);
+        if !output.is_in_lines() {
+            copy_elements(&product.c, &output);
+        }
+    }
 }
 
 /// The m, n and k of a block. Only the sides of operands that are copied are cut.
