@@ -230,24 +230,25 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
                     Some([width - head, width]),
                 );
             }
-            while prefetches && SPAN > 1 && left >= width {
-                windows
-                    .iter()
-                    .for_each(|window| window.prefetch(window.well_ahead()));
-                self.take_window(&mut windows, 0, None);
-                self.rotate::<1>();
-                left -= width;
-            }
-            while left >= row {
+            let prefetches = prefetches && SPAN > 1;
+            while !prefetches && left >= row {
                 for register in 0..Self::REGISTERS {
                     self.take_window(&mut windows, register, None);
                 }
                 left -= row;
             }
-            while left > 0 {
-                self.take_window(&mut windows, 0, Some([0, width.min(left)]));
+            while left >= width {
+                if prefetches {
+                    windows
+                        .iter()
+                        .for_each(|window| window.prefetch(window.well_ahead()));
+                }
+                self.take_window(&mut windows, 0, None);
                 self.rotate::<1>();
-                left = left.saturating_sub(width);
+                left -= width;
+            }
+            if left > 0 {
+                self.take_window(&mut windows, 0, Some([0, left]));
             }
         }
         self.folded()

@@ -116,7 +116,7 @@ pub unsafe fn load_padded<S: Isa, V: Vector<S>>(
 }
 
 /// A strided vector whose elements have this size is taken to come from beyond the second cache, and is prefetched.
-pub const PREFETCHED_BYTES: usize = 256 << 10;
+pub const PREFETCHED_BYTES: usize = 512 << 10;
 
 /// Asks for `count` elements some way past `address`, which need not be valid.
 #[inline(always)]
