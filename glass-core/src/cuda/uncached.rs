@@ -46,5 +46,9 @@ fn copy_with_avx(from: &[u8], to: &mut [u8]) {
             }
         }
     }
-    _mm_sfence();
+    #[allow(unused_unsafe, reason = "the oldest supported compiler needs it")]
+    // SAFETY: a fence touches no memory, and SSE is part of x86-64.
+    unsafe {
+        _mm_sfence()
+    };
 }
