@@ -3,6 +3,7 @@
 use glass_core::backend::simd::{Element, Isa, Level};
 use glass_core::with_simd;
 
+use crate::cpu::kernels::output::update;
 use crate::cpu::parts::{output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
@@ -55,11 +56,7 @@ unsafe fn multiply<S: Isa, T: Element>(simd: S, tile: &Product<T>) {
             }
             for (col, chains) in chains.into_iter().enumerate().take(c.cols) {
                 for (row, chain) in chains.into_iter().enumerate().take(c.rows) {
-                    let to = c.at(row, col);
-                    *to = match beta.is_zero() {
-                        true => alpha * chain,
-                        false => alpha.mul_add(chain, beta * *to),
-                    };
+                    update(&mut *c.at(row, col), [alpha, beta], chain);
                 }
             }
         },

@@ -177,6 +177,15 @@ pub unsafe fn scale<S: Isa, T: Element, const VECTORS: usize>(
     }
 }
 
+/// [`scale`] for one element.
+#[inline(always)]
+pub fn update<T: Element>(c: &mut T, [alpha, beta]: [T; 2], sum: T) {
+    *c = match beta.is_zero() {
+        true => alpha * sum,
+        false => alpha.mul_add(sum, beta * *c),
+    };
+}
+
 /// Applies one panel's finished chains, whose columns are `ld` apart, to a C of any layout.
 ///
 /// # Safety
@@ -188,17 +197,18 @@ pub unsafe fn apply<S: Isa, T: Element>(
     ld: usize,
     c: RawMat<T>,
 ) {
-    let step = if c.row_stride == 1 {
-        lanes::<S, T>()
-    } else {
-        1
-    };
     simd.vectorize(
         #[inline(always)]
         // SAFETY: each step touches adjacent elements of one column of C, and their chains.
         move || unsafe {
             for j in 0..c.cols {
-                for part in steps(c.rows, step) {
+                if c.row_stride != 1 {
+                    for row in 0..c.rows {
+                        update(&mut *c.at(row, j), factors, *chains.add(j * ld + row));
+                    }
+                    continue;
+                }
+                for part in steps(c.rows, lanes::<S, T>()) {
                     let (rows, to) = (Rows::<S, T, 1>::new(simd, part.len()), c.at(part.start, j));
                     let mut sums = [rows.load(chains.add(j * ld + part.start))];
                     scale(&mut sums, factors, &rows, to, 0);
