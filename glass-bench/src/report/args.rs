@@ -53,7 +53,7 @@ pub struct Args {
     /// `cliffs/layouts/avx2/f32`.
     pub filters: Vec<String>,
     /// Race only the work that a CPU's threads share, against the rivals: gemm, sums and shared-A batches
-    #[arg(long, conflicts_with_all = ["filters", "quick", "peer", "emulator", "from"])]
+    #[arg(long, conflicts_with_all = ["filters", "peer", "emulator", "from"])]
     pub many_cores: bool,
     /// Take fewer and shorter turns, against the rivals only, and skip the machine's limits
     #[arg(long, short)]

@@ -74,7 +74,7 @@ impl FullReport {
             "the emulator's times are not speeds, and do not go into documents"
         );
         ensure!(
-            *complete || self.many_cores,
+            *complete || self.many_cores_whole == Some(true),
             "only a whole report goes into a document: this one was quick or filtered"
         );
         let (before, after) = surroundings(page, machine.gpu)?;

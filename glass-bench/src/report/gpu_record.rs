@@ -27,9 +27,9 @@ pub struct FullReport {
     /// A CPU's awkward layouts and shapes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) cliffs: Vec<Cliff>,
-    /// Whether it ran all of `--many-cores`.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) many_cores: bool,
+    /// In a run of `--many-cores`, whether it took all of those cases at full length.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) many_cores_whole: Option<bool>,
 }
 
 impl From<Report> for FullReport {
@@ -40,7 +40,7 @@ impl From<Report> for FullReport {
             solver: Vec::new(),
             gpu_solvers: Vec::new(),
             cliffs: Vec::new(),
-            many_cores: false,
+            many_cores_whole: None,
         }
     }
 }

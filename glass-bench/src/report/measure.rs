@@ -68,9 +68,11 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
             Ok((cliff, row))
         },
     )?;
+    let is_whole =
+        !args.quick && args.many_cores && run.report.outcomes.len() == args.cases(false)?.len();
     let mut full = FullReport {
         cliffs,
-        many_cores: args.many_cores && run.report.outcomes.len() == args.cases(false)?.len(),
+        many_cores_whole: args.many_cores.then_some(is_whole),
         report: run.report,
         gpu_outcomes,
         solver: Vec::new(),

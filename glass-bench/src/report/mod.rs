@@ -66,8 +66,9 @@ pub fn run(args: &Args) -> Result<()> {
             print!("\n{part}");
         }
     }
-    let default_folder = ((args.is_complete() || args.many_cores) && args.from.is_none())
-        .then(|| "target/report".into());
+    let default_folder = ((args.is_complete() || full.many_cores_whole == Some(true))
+        && args.from.is_none())
+    .then(|| "target/report".into());
     if let Some(folder) = args.out.clone().or(default_folder) {
         full.write_folder(&folder)?;
         println!(

@@ -55,7 +55,7 @@ pub(super) fn of_cpu(full: &FullReport, document: Document) -> String {
         ("Wanted", 6),
         ("Result", -7),
     ];
-    let targets = if full.many_cores {
+    let targets = if full.many_cores_whole.is_some() {
         many_core_targets()
     } else {
         targets()
