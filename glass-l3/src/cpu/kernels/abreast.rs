@@ -48,7 +48,7 @@ pub fn suits<T: Element>(geometry: Geometry, run: &Run<T>) -> bool {
         return false;
     }
     // An A that fits a few registers is turned more cheaply there.
-    if n == 1 && !run.a_is_in_columns() && members == GROUP && m.max(k) > lanes.min(8) {
+    if n == 1 && !run.a_is_in_columns() && members == GROUP && m.max(k) > TINY_SIDE {
         return true;
     }
     // In 32nds of a cycle, for a step of `k` (`cliffs/long`). In turn, a member waits for each

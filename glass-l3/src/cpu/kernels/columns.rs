@@ -35,9 +35,10 @@ impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
         _ => 1,
     };
 
+    /// For `m` of the run's rows.
     #[inline(always)]
-    pub fn new(simd: S, run: &Run<T>) -> Self {
-        let (m, lanes) = (run.m, Self::LANES);
+    pub fn new(simd: S, run: &Run<T>, m: usize) -> Self {
+        let lanes = Self::LANES;
         let sharing = match MODE == MIXED && !run.a_is_in_columns() {
             true => Self::MOST_SHARING
                 .min(1 << usize::from(2 * m <= lanes) << usize::from(4 * m <= lanes)),
@@ -62,7 +63,7 @@ impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
     }
 
     /// # Safety
-    /// `a` is a member of the run.
+    /// `a` is the first of `m` rows of a member of the run.
     #[inline(always)]
     pub unsafe fn load(&self, a: *const T) -> [T::Vector<S>; K] {
         let mut columns = [T::Vector::<S>::splat(self.simd, T::zero()); K];

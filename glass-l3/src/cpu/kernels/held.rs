@@ -38,7 +38,7 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
     };
     let b_share = if MODE == MIXED { K } else { ldb };
     let prefetches = MODE != PLAIN && (MODE != MIXED || run.lookahead != 0);
-    let columns = Columns::<S, T, K, MODE, false>::new(simd, run);
+    let columns = Columns::<S, T, K, MODE, false>::new(simd, run, run.m);
     let lanes = T::Vector::<S>::LEN;
     let zero = T::Vector::<S>::splat(simd, T::zero());
     let rows = T::Vector::<S>::first(simd, run.m);

@@ -11,6 +11,8 @@ use crate::cpu::run::Run;
 
 /// From this many columns, a copy of a row-major A costs less than the plainer kernels gain from it.
 const WIDE: usize = 64;
+/// A tile takes a row-major B of more elements than this as quickly (`cliffs/layouts`).
+const SMALL_B: usize = 40;
 
 /// # Safety
 /// The run suits the [kernels](super), except that A may lie in rows if it is no deeper than
@@ -57,7 +59,10 @@ unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &mut Run<T>) {
         let b_is_in_columns = run.b.row_stride == 1 || k == 1;
         let is_stored = run.c.col_stride == m && run.beta == T::zero();
         let mode = match run.a_is_in_columns() && b_is_in_columns {
-            false => (is_stored && (n < WIDE || run.a_is_in_columns())).then_some(MIXED),
+            false if run.a_is_in_columns() => {
+                (is_stored && n.saturating_mul(k) <= SMALL_B).then_some(MIXED)
+            }
+            false => (is_stored && n < WIDE).then_some(MIXED),
             true if !is_stored || run.b.col_stride != k => Some(GENERAL),
             true if run.is_plain() => Some(PLAIN),
             true => Some(STREAMING),

@@ -102,7 +102,7 @@ unsafe fn multiply_members<
     };
     let span = |columns: usize| (columns - 1) * ldb + (K - 1) * b_step + 1;
     let prefetches = MODE != PLAIN && (MODE != MIXED || run.lookahead != 0);
-    let columns = Columns::<S, T, K, MODE, true>::new(simd, run);
+    let columns = Columns::<S, T, K, MODE, true>::new(simd, run, m);
     let zero = T::Vector::<S>::splat(simd, T::zero());
     let grouped = T::Vector::<S>::first(simd, group * m);
     let spreads = match const { SOURCES == 1 } {

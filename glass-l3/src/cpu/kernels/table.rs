@@ -123,7 +123,7 @@ impl<S: Isa, T: Element> Kernels<S, T> {
                 Some(tall::multiply::<S, T, K, PLAIN>),
                 Some(tall::multiply::<S, T, K, STREAMING>),
                 None,
-                None,
+                Some(tall::multiply::<S, T, K, MIXED>),
             ],
             _ => [None; 4],
         }

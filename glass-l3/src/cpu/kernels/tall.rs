@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa};
 
-use super::mode::PLAIN;
+use super::columns::Columns;
+use super::mode::{MIXED, PLAIN};
 use super::prefetches::prefetch_packed;
 use super::rows::Rows;
 use crate::cpu::run::Run;
@@ -27,7 +28,18 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
     simd: S,
     run: &Run<T>,
 ) {
-    let (m, lda) = (run.m, run.a.col_stride);
+    let (m, lanes, is_turned) = (
+        run.m,
+        T::Vector::<S>::LEN,
+        MODE == MIXED && !run.a_is_in_columns(),
+    );
+    let lda = if is_turned { m } else { run.a.col_stride };
+    let (b_step, ldb) = match MODE {
+        MIXED => (run.b.row_stride, run.b.col_stride),
+        _ => (1, K),
+    };
+    let prefetches = MODE != PLAIN && (MODE != MIXED || run.lookahead != 0);
+    let halves = Columns::<S, T, K, MODE, false>::new(simd, run, lanes);
     let zero = T::Vector::<S>::splat(simd, T::zero());
     let rows = Rows::<S, T, 2>::new(simd, m);
 
@@ -35,35 +47,42 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
     unsafe {
         let mut members = run.members();
         while let Some(member) = members.next() {
-            let mut upcoming = if MODE == PLAIN {
-                member
-            } else {
-                members.upcoming()
-            };
+            let mut upcoming = member;
+            if prefetches {
+                upcoming = members.upcoming();
+                (0..K).for_each(|i| rows.prefetch(upcoming.a.wrapping_add(i * lda)));
+            }
             let mut a = [[zero; 2]; K];
-            for (i, column) in a.iter_mut().enumerate() {
-                if MODE != PLAIN {
-                    rows.prefetch(upcoming.a.wrapping_add(i * lda));
+            if is_turned {
+                // The second half ends at the last row, as in `Rows`.
+                let lower = halves.load(member.a.add((m - lanes) * run.a.row_stride));
+                for (i, upper) in halves.load(member.a).into_iter().enumerate() {
+                    a[i] = [upper, lower[i]];
                 }
-                *column = rows.load(member.a.add(i * lda));
+            } else {
+                for (i, column) in a.iter_mut().enumerate() {
+                    *column = rows.load(member.a.add(i * lda));
+                }
             }
             let (mut b, mut c) = (member.b, member.c);
             for _ in 0..run.n {
                 let mut sums = [zero; 2];
                 for (i, column) in a.iter().enumerate() {
-                    let factor = T::Vector::<S>::splat(simd, *b.add(i));
+                    let factor = T::Vector::<S>::splat(simd, *b.add(i * b_step));
                     sums[0] = column[0].mul_add_precise(factor, sums[0]);
                     sums[1] = column[1].mul_add_precise(factor, sums[1]);
                 }
                 if MODE != PLAIN {
                     sums = [sums[0] * run.alpha, sums[1] * run.alpha];
+                }
+                if prefetches {
                     prefetch_packed(upcoming.b, K);
                     rows.prefetch(upcoming.c);
                     upcoming.b = upcoming.b.wrapping_add(K);
                     upcoming.c = upcoming.c.wrapping_add(m);
                 }
                 rows.store(&sums, c);
-                (b, c) = (b.add(K), c.add(m));
+                (b, c) = (b.wrapping_add(ldb), c.add(m));
             }
         }
     }
