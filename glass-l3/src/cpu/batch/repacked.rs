@@ -14,7 +14,10 @@ use crate::product::{PANEL, Product};
 
 /// The copies of one part of a run: with their sources, they fit in L1.
 const PART_BYTES: usize = 12 << 10;
-/// Members that interleave share cache lines, so a part takes at least a line's worth, twice over.
+/// Members that interleave are a stream for each element, and long runs of those matter more than L1
+/// (the `layouts` benchmark).
+const INTERLEAVED_PART_BYTES: usize = 256 << 10;
+/// They share cache lines, so a part takes at least a line's worth, twice over.
 const FEWEST_INTERLEAVED: usize = 32;
 /// Larger members are left to `gemm`, which copies them in blocks.
 const MOST_MEMBER_BYTES: usize = 1 << 20;
@@ -97,7 +100,7 @@ pub unsafe fn multiply<T: Element>(
     let most = if run.listed { MOST_LISTED } else { run.count };
     let members = match bytes.saturating_mul(most) <= PART_BYTES {
         true => most,
-        false if interleaves => (PART_BYTES / bytes)
+        false if interleaves => (INTERLEAVED_PART_BYTES / bytes)
             .next_multiple_of(FEWEST_INTERLEAVED)
             .max(FEWEST_INTERLEAVED)
             .min(most),
