@@ -12,6 +12,8 @@ use crate::{DeviceArgs, cliffs};
 /// The filter that asks for the Panda gradient.
 pub(super) const PANDA: &str = "panda";
 
+const MANY_CORES: &str = "many-cores";
+
 /// One small case of each kind: the emulator would take hours over the suite.
 const EMULATED_CASES: [&str; 3] = [
     "sum,dot,nrm2,asum,min,max,iamax,axpy,scal,copy,swap/f32/1000",
@@ -50,11 +52,9 @@ pub struct Args {
     /// `solvers/gesv/f64/20x3/5000` (5,000 systems, in which B is 20x3).
     ///
     /// The CPU's awkward layouts and shapes answer to those that start with `cliffs`, such as
-    /// `cliffs/layouts/avx2/f32`.
+    /// `cliffs/layouts/avx2/f32`. `many-cores`, alone, is the work that its threads share, against
+    /// the rivals only.
     pub filters: Vec<String>,
-    /// Race only the work that a CPU's threads share, against the rivals: gemm, sums and shared-A batches
-    #[arg(long, conflicts_with_all = ["filters", "peer", "emulator", "from"])]
-    pub many_cores: bool,
     /// Take fewer and shorter turns, against the rivals only, and skip the machine's limits
     #[arg(long, short)]
     pub quick: bool,
@@ -83,24 +83,24 @@ pub struct Args {
 
 impl Args {
     pub(super) fn is_complete(&self) -> bool {
-        self.is_unfiltered() && !self.quick && self.peer.is_none()
+        self.filters.is_empty() && !self.quick && self.peer.is_none()
     }
 
-    pub(super) fn is_unfiltered(&self) -> bool {
-        self.filters.is_empty() && !self.many_cores
+    pub(super) fn is_many_cores(&self) -> bool {
+        self.filters == [MANY_CORES]
     }
 
     /// Whether to race a peer, given its name and whether it is a rival.
     pub(super) fn admits(&self, name: &str, rival: bool) -> bool {
         match &self.peer {
             Some(wanted) => name.to_lowercase().contains(&wanted.to_lowercase()),
-            None => rival || !(self.quick || self.many_cores),
+            None => rival || !(self.quick || self.is_many_cores()),
         }
     }
 
     /// The cases of the CPU's suite that the filters name.
     pub fn cases(&self, emulated: bool) -> Result<Vec<Case>> {
-        if self.many_cores {
+        if self.is_many_cores() {
             return Ok(cases_of(many_core_targets()));
         }
         self.selected(select, if emulated { &EMULATED_CASES } else { &[] })
@@ -138,10 +138,10 @@ impl Args {
                 .filter(|filter| cliffs::is_filter(filter)),
         );
         ensure!(
-            !is_gpu || (filters.is_empty() && !self.many_cores),
+            !is_gpu || (filters.is_empty() && !self.is_many_cores()),
             "those cases are the CPU's: set GLASS_DEVICE=cpu"
         );
-        match !filters.is_empty() || (self.is_unfiltered() && !is_gpu) {
+        match !filters.is_empty() || (self.filters.is_empty() && !is_gpu) {
             true => cliffs::select(&filters),
             false => Ok(Vec::new()),
         }

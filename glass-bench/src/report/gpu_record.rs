@@ -27,7 +27,7 @@ pub struct FullReport {
     /// A CPU's awkward layouts and shapes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) cliffs: Vec<Cliff>,
-    /// In a run of `--many-cores`, whether it took all of those cases at full length.
+    /// In a run of `many-cores`, whether it took all of those cases at full length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) many_cores_whole: Option<bool>,
 }

@@ -68,11 +68,13 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
             Ok((cliff, row))
         },
     )?;
-    let is_whole =
-        !args.quick && args.many_cores && run.report.outcomes.len() == args.cases(false)?.len();
+    let is_whole = !args.quick
+        && args.peer.is_none()
+        && args.is_many_cores()
+        && run.report.outcomes.len() == args.cases(false)?.len();
     let mut full = FullReport {
         cliffs,
-        many_cores_whole: args.many_cores.then_some(is_whole),
+        many_cores_whole: args.is_many_cores().then_some(is_whole),
         report: run.report,
         gpu_outcomes,
         solver: Vec::new(),
@@ -87,7 +89,7 @@ pub(crate) fn measure_in_full(bench: &Bench, args: &Args) -> Result<FullReport> 
             "no peer of these cases has `{text}` in its name: --verbose shows them"
         );
     }
-    if args.is_unfiltered() || args.filters.iter().any(|filter| filter == PANDA) {
+    if args.filters.is_empty() || args.filters.iter().any(|filter| filter == PANDA) {
         run.progress.set_message("the Panda gradient");
         full.report.panda = panda::measure(bench, args.quick)?;
         run.progress.set_message("conjugate gradients");
@@ -210,7 +212,7 @@ impl Run<'_> {
     fn begin(&mut self) -> Result<()> {
         println!("{}", self.report.machine);
         self.progress.set_message("the machine's limits");
-        self.report.limits = (!self.args.quick && !self.args.many_cores)
+        self.report.limits = (!self.args.quick && !self.args.is_many_cores())
             .then(|| Limits::measure(self.bench))
             .transpose()?;
         Ok(())

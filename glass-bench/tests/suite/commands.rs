@@ -78,7 +78,7 @@ fn awkward_cases_are_listed_timed_stored_and_read_back() {
 #[test]
 fn the_many_core_cases_are_products_and_sums() {
     let (succeeded, names) = run(
-        &["report", "--list", "--many-cores"],
+        &["report", "--list", "many-cores"],
         &[("GLASS_DEVICE", "cpu")],
     );
     let mut kinds = Vec::from_iter(names.lines().filter_map(|name| name.split('/').next()));
