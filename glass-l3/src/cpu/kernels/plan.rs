@@ -106,7 +106,7 @@ fn spread<S: Isa, T: Element>(
     let (wanted, between) = (times_in(lanes, m).min(n), (k - 1) * n);
     let span = match b_is_in_columns {
         true if run.b.col_stride == k => wanted * k,
-        false if run.b.row_stride == n => between + wanted,
+        false if run.b.row_stride == n && run.b.col_stride == 1 => between + wanted,
         _ => return None,
     };
     let sources = 1 + usize::from(span > lanes && kernels[1][k - 1][mode].is_some());

@@ -1,6 +1,7 @@
 //! Batches and chains of products.
 
 mod chains;
+mod coincidences;
 pub mod edges;
 pub mod examples;
 #[cfg(unix)]
