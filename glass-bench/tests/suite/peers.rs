@@ -38,9 +38,11 @@ fn assert_agreement<T: Element>(peers: &Peers, case: Case) {
 #[test]
 fn every_peer_agrees_with_the_library_and_doing_nothing_does_not() {
     let peers = Peers::find();
-    // OpenBLAS 0.3.34's own `ssum` is wrong on longer vectors with AVX-512.
+    // OpenBLAS 0.3.34's own `ssum` is wrong with AVX-512: on an Ice Lake, from 16 elements up.
     let filters = [
-        "sum,dot,nrm2,asum,min,max,iamax,axpy,scal,copy,swap/f32,f64/29",
+        "sum/f32/15",
+        "sum/f64/29",
+        "dot,nrm2,asum,min,max,iamax,axpy,scal,copy,swap/f32,f64/29",
         "gemm/f32,f64/cc,cr,rc,rr/3x5x7,17x9x33,19x1x11",
         "shared,strided,list/f32,f64/3x5x7,6x1x6,14x7x14/1,9",
     ];
