@@ -70,7 +70,8 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
                         *sum = column.mul_add_precise(*b.add(j * ldb + i * b_step), *sum);
                     }
                 }
-                for sum in sums {
+                // An array's iterator by value would be left as a loop, through memory.
+                for &sum in &sums {
                     output.store_early(sum, c, rows);
                     (b, c) = (b.wrapping_add(ldb), c.add(ldc));
                 }

@@ -56,7 +56,7 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
             if is_turned {
                 // The second half ends at the last row, as in `Rows`.
                 let lower = halves.load(member.a.add((m - lanes) * run.a.row_stride));
-                for (i, upper) in halves.load(member.a).into_iter().enumerate() {
+                for (i, &upper) in halves.load(member.a).iter().enumerate() {
                     a[i] = [upper, lower[i]];
                 }
             } else {
