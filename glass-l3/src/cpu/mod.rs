@@ -2,6 +2,7 @@
 
 pub(crate) mod batch;
 mod copy;
+mod entries;
 pub(crate) mod gemm;
 mod kernels;
 mod parts;

@@ -81,8 +81,8 @@ impl<T: Scalar> Call<'_, T> {
         // SAFETY: the caller's promise, and the devices, shapes, counts and lengths agree.
         unsafe {
             match stream.backend() {
-                Backend::Cpu(cpu) => cpu::solve::run(cpu, &system),
-                Backend::Cuda(gpu) => cuda::solve::run::<T>(gpu, &system),
+                Backend::Cpu(cpu) => cpu::solve::run(cpu, system),
+                Backend::Cuda(gpu) => cuda::solve::run::<T>(gpu, &{ system }),
             }
         }
     }

@@ -16,9 +16,10 @@ mod repacked;
 mod schedule;
 
 use glass_core::Scalar;
+use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
-use glass_core::backend::{Cpu, Family};
 
+use super::entries::define_entries;
 use super::run::Run;
 use crate::batch::{Chain, Indexed, Listed, Strided};
 
@@ -52,7 +53,6 @@ pub(crate) unsafe fn chain<T: Scalar>(cpu: Cpu, chains: &Chain<T>) {
     unsafe { (entries().chain)(cpu, chains) }
 }
 
-/// Statics of this type make the kernels compile once, here, and not in each crate that calls them.
 struct Entries<T> {
     run: unsafe fn(Cpu, &mut Run<T>),
     nested: unsafe fn(Cpu, Strided<T>),
@@ -69,21 +69,4 @@ impl<T: Element> Entries<T> {
     };
 }
 
-#[cfg(not(test))]
-static SINGLE: Entries<f32> = Entries::NEW;
-#[cfg(not(test))]
-static DOUBLE: Entries<f64> = Entries::NEW;
-// The unit tests call no kernel, and a static would have them all compiled again.
-#[cfg(test)]
-const SINGLE: Entries<f32> = Entries::NEW;
-#[cfg(test)]
-const DOUBLE: Entries<f64> = Entries::NEW;
-
-#[inline(always)]
-fn entries<T: Scalar>() -> &'static Entries<T> {
-    struct ByScalar;
-    impl Family for ByScalar {
-        type Of<T: Scalar> = &'static Entries<T>;
-    }
-    T::pick::<ByScalar>(&SINGLE, &DOUBLE)
-}
+define_entries!(Entries);

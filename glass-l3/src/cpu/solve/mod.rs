@@ -25,33 +25,65 @@ mod steps;
 mod tiny;
 mod transfer;
 
-use glass_core::backend::{Cpu, Family};
-use glass_core::{Result, Scalar};
+use glass_core::backend::Cpu;
+use glass_core::backend::simd::{Element, Level};
+use glass_core::{Result, Scalar, with_simd};
 
-use crate::solve::system::System;
+use super::entries::define_entries;
+use crate::solve::system::{Kind, System};
+use grid::Member;
 
-/// The entries are not generic, so the kernels compile once, here, and not in each crate that calls them.
+/// One small system takes so little time that it goes straight to its kernel, and the rest of the
+/// system is never stored. Reading that back in wider words than were stored would also wait for the
+/// previous call to end, where the two can otherwise overlap.
 ///
 /// # Safety
 /// The system is valid.
 #[inline(always)]
-pub(crate) unsafe fn run<T: Scalar>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
-    struct Entry;
-    impl Family for Entry {
-        type Of<T: Scalar> = unsafe fn(Cpu, &System<'_, T>) -> Result<()>;
+pub(crate) unsafe fn run<T: Scalar>(cpu: Cpu, system: System<'_, T>) -> Result<()> {
+    let (kind, n, columns) = (system.kind, system.a.first.rows, system.b.first.cols);
+    let needs_no_scratch = || {
+        (n > 0 && alone::scratch_bytes::<T>(kind, n, columns) == 0)
+            || tiny::suits(cpu.level().kind(), kind, [n, columns])
+    };
+    // SAFETY: the caller's promise, and the first branch has its conditions.
+    unsafe {
+        if system.a.count() == 1 && needs_no_scratch() {
+            (entries().one)(cpu.level(), kind, &Member::first(&system), n, columns);
+            return Ok(());
+        }
+        (entries().any)(cpu, &{ system })
     }
-    // SAFETY: both entries ask for what the caller promised.
-    unsafe { T::pick::<Entry>(solve_f32, solve_f64)(cpu, system) }
 }
 
-#[inline(never)]
-unsafe fn solve_f32(cpu: Cpu, system: &System<'_, f32>) -> Result<()> {
-    // SAFETY: as for `run`.
-    unsafe { schedule::solve(cpu, system) }
+struct Entries<T> {
+    one: unsafe fn(Level, Kind, &Member<T>, usize, usize),
+    any: unsafe fn(Cpu, &System<'_, T>) -> Result<()>,
 }
 
-#[inline(never)]
-unsafe fn solve_f64(cpu: Cpu, system: &System<'_, f64>) -> Result<()> {
-    // SAFETY: as for `run`.
-    unsafe { schedule::solve(cpu, system) }
+impl<T: Element> Entries<T> {
+    const NEW: Self = Self {
+        one: solve_one,
+        any: schedule::solve,
+    };
+}
+
+define_entries!(Entries);
+
+/// # Safety
+/// The member is valid, of this kind and these sizes, and needs no scratch memory.
+unsafe fn solve_one<T: Element>(
+    level: Level,
+    kind: Kind,
+    member: &Member<T>,
+    n: usize,
+    columns: usize,
+) {
+    // SAFETY: the caller's promise.
+    with_simd!(level, simd => unsafe {
+        match tiny::kernel(kind, [n, columns]) {
+            Some(kernel) => kernel(simd, kind, member, columns),
+            None => alone::solve(simd, kind, member, [n, columns], std::ptr::null_mut()),
+        }
+    })
 }

@@ -26,34 +26,9 @@ const DEEP_BYTES: usize = 24 << 10;
 
 /// # Safety
 /// The system is valid.
-#[inline(always)]
 pub unsafe fn solve<T: Element>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
     // SAFETY: the caller's promise.
-    unsafe { with_simd!(cpu.level(), simd => solve_with(simd, cpu, system)) }
-}
-
-/// One small system takes so little time that it goes straight to its kernel.
-#[inline(always)]
-unsafe fn solve_with<S: Isa, T: Element>(simd: S, cpu: Cpu, system: &System<'_, T>) -> Result<()> {
-    let sizes @ [n, columns] = [system.a.first.rows, system.b.first.cols];
-    let (kind, is_single) = (system.kind, system.a.count() == 1);
-    // SAFETY: the caller's promise, and the second branch needs no scratch.
-    unsafe {
-        if is_single && let Some(kernel) = tiny::kernel(kind, sizes) {
-            kernel(simd, kind, &Member::first(system), columns);
-        } else if is_single && n > 0 && alone::scratch_bytes::<T>(kind, n, columns) == 0 {
-            alone::solve(
-                simd,
-                kind,
-                &Member::first(system),
-                sizes,
-                std::ptr::null_mut(),
-            );
-        } else {
-            return share(simd, cpu, system);
-        }
-    }
-    Ok(())
+    unsafe { with_simd!(cpu.level(), simd => share(simd, cpu, system)) }
 }
 
 /// All the working memory is taken before anything is written.

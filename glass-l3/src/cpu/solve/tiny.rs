@@ -15,10 +15,19 @@ pub type Kernel<S, T> = unsafe fn(S, Kind, &Member<T>, usize);
 
 /// With more columns than this, a lane for each is quicker.
 const MOST_COLUMNS: usize = 8;
+const MOST_ROWS: usize = 6;
 
-/// The kernel for a call that factors, if the sizes have one.
+/// Whether there is a [`kernel`].
 #[inline(always)]
-pub fn kernel<S: Isa, T: Element>(kind: Kind, [n, columns]: [usize; 2]) -> Option<Kernel<S, T>> {
+pub fn suits(level: simd::Kind, kind: Kind, [n, columns]: [usize; 2]) -> bool {
+    level != simd::Kind::Scalar
+        && kind.factors()
+        && (2..=MOST_ROWS).contains(&n)
+        && columns <= MOST_COLUMNS
+}
+
+#[inline(always)]
+pub fn kernel<S: Isa, T: Element>(kind: Kind, sizes @ [n, _]: [usize; 2]) -> Option<Kernel<S, T>> {
     const fn pair<S: Isa, T: Element, const N: usize>() -> [Option<Kernel<S, T>>; 2] {
         match S::KIND {
             // Each multiply-add is a call there, so nothing stays in registers.
@@ -26,7 +35,7 @@ pub fn kernel<S: Isa, T: Element>(kind: Kind, [n, columns]: [usize; 2]) -> Optio
             _ => [Some(solve::<S, T, N, false>), Some(solve::<S, T, N, true>)],
         }
     }
-    let kernels = const {
+    let kernels: &[_; MOST_ROWS - 1] = const {
         &[
             pair::<S, T, 2>(),
             pair::<S, T, 3>(),
@@ -35,10 +44,7 @@ pub fn kernel<S: Isa, T: Element>(kind: Kind, [n, columns]: [usize; 2]) -> Optio
             pair::<S, T, 6>(),
         ]
     };
-    let pair = kernels
-        .get(n.wrapping_sub(2))
-        .filter(|_| kind.factors() && columns <= MOST_COLUMNS)?;
-    pair[usize::from(!kind.is_cholesky())]
+    suits(S::KIND, kind, sizes).then(|| kernels[n - 2][usize::from(!kind.is_cholesky())])?
 }
 
 unsafe fn solve<S: Isa, T: Element, const N: usize, const IS_LU: bool>(
@@ -51,6 +57,8 @@ unsafe fn solve<S: Isa, T: Element, const N: usize, const IS_LU: bool>(
         #[inline(always)]
         // SAFETY: the caller's promise, and the arrays have the sizes that the steps are told.
         move || unsafe {
+            // Through a reference, each store to a matrix would have its addresses read again.
+            let (original, member) = (member, *member);
             let (mut a, mut pivots) = ([[Held(T::zero()); N]; N], [0; N]);
             for (j, column) in a.iter_mut().enumerate() {
                 for (i, element) in column.iter_mut().enumerate() {
@@ -78,8 +86,8 @@ unsafe fn solve<S: Isa, T: Element, const N: usize, const IS_LU: bool>(
                 }
             }
             let family = if IS_LU { Kind::Gesv } else { Kind::Posv };
-            if outcome::has_failed(family, member, held.cast(), N) {
-                return outcome::spoil(kind, member, N, columns);
+            if outcome::has_failed(family, &member, held.cast(), N) {
+                return outcome::spoil(kind, original, N, columns);
             }
             for column in 0..columns {
                 let mut x = [Held(T::zero()); N];
