@@ -33,9 +33,8 @@ pub unsafe fn multiply<S: Isa, T: Element>(
     run: &mut Run<T>,
     compute: unsafe fn(S, &mut Run<T>),
 ) {
-    let prefetches = !run.listed
-        && run.count > 1
-        && (run.lookahead != 0 || run.member_bytes() * run.count >= PREFETCHED_FROM_BYTES);
+    let is_long = run.count > 1 && run.member_bytes() * run.count >= PREFETCHED_FROM_BYTES;
+    let prefetches = !run.listed && (run.lookahead != 0 || is_long);
     // SAFETY: the caller's promise.
     unsafe {
         match run.m.next_multiple_of(lanes::<S, T>()) * run.k <= MOST_BYTES / size_of::<T>() {
@@ -103,13 +102,15 @@ unsafe fn multiply_whole<S: Isa, T: Element>(
     } else {
         (run.a.at, run.a.step) = (copies, usize::from(!is_shared) * size * size_of::<T>());
     }
+    let lookahead = run.lookahead.max(members.min(count));
     for part in steps(count, members) {
         let after = |operand: Operand<T>| operand.moved(part.len()).at;
         let next = [after(turn.from), after(run.b), after(run.c)];
         (run.count, turn.count) = (part.len(), if is_shared { 1 } else { part.len() });
         if prefetches && !is_shared {
-            run.lookahead = part.len();
-            run.a_detour = next[0].addr().wrapping_sub(after(run.a).addr());
+            let ahead = |operand: Operand<T>| operand.moved(lookahead).at.addr();
+            (run.lookahead, run.a_detour) =
+                (lookahead, ahead(turn.from).wrapping_sub(ahead(run.a)));
         }
         // SAFETY: the part is valid, and its copies fit the storage with a vector to spare. A listed
         // run has no shared A, so `table` has all of its members.
