@@ -35,7 +35,7 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&gram)?, [14.0, 32.0, 32.0, 77.0]);
 /// # Ok::<(), glass_l3::Error>(())
 /// ```
-#[inline]
+#[inline(always)]
 pub fn gemm<T: Scalar>(
     stream: &Stream,
     alpha: T,

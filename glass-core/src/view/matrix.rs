@@ -42,7 +42,7 @@ impl<'a, T: Pod> MatRef<'a, T> {
     /// [`Shape`](crate::Error::Shape) if `ld` is neither 0 nor at least a column's (or row's) length;
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if the matrix passes the end of `memory`;
     /// [`Overflow`](crate::Error::Overflow) if its size cannot be counted.
-    #[inline]
+    #[inline(always)]
     pub fn new(memory: impl Memory<'a, Element = T>, layout: Layout) -> Result<Self> {
         Self::checked(slice_of(memory), layout, Mode::Read)
     }
@@ -63,9 +63,9 @@ impl<'a, T: Pod> MatRef<'a, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn checked(memory: Slice<'a, T>, layout: Layout, mode: Mode) -> Result<Self> {
-        validate(layout.axes()?, memory.len(), mode, |f| {
+        validate(layout.axes()?, memory.len(), mode, move |f| {
             write!(f, "{layout}")
         })?;
         Ok(Self {
@@ -82,7 +82,7 @@ impl<'a, T: Pod> MatMut<'a, T> {
     ///
     /// # Errors
     /// As there, and [`Overlap`](crate::Error::Overlap) if an element is repeated.
-    #[inline]
+    #[inline(always)]
     pub fn new(memory: impl MemoryMut<'a, Element = T>, layout: Layout) -> Result<Self> {
         let view = MatRef::checked(slice_mut_of(memory).0, layout, Mode::Write)?;
         // SAFETY: the memory is borrowed uniquely, and the elements were checked to be distinct.

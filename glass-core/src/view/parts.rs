@@ -9,7 +9,7 @@ use super::range::{among, within};
 use super::raw::{RawBatch, RawMat};
 use crate::{BatchMut, BatchRef, MatMut, MatRef, Result, VecMut, VecRef, error};
 
-#[inline]
+#[inline(always)]
 fn block_of<T>(
     matrix: RawMat<T>,
     rows: impl RangeBounds<usize>,
@@ -40,7 +40,7 @@ impl<'a, T: Pod> MatRef<'a, T> {
     ///
     /// # Errors
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if a range is reversed or passes the end.
-    #[inline]
+    #[inline(always)]
     pub fn block(
         mut self,
         rows: impl RangeBounds<usize>,
@@ -149,7 +149,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     ///
     /// # Errors
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if there is no such matrix.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, index: usize) -> Result<MatRef<'a, T>> {
         among(index, self.count(), "matrices")?;
         Ok(MatRef {
@@ -165,7 +165,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     /// # Errors
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if the range is reversed or passes the end;
     /// [`Shape`](crate::Error::Shape) if it spans groups that are not evenly spaced, and cuts one.
-    #[inline]
+    #[inline(always)]
     pub fn slice(mut self, range: impl RangeBounds<usize>) -> Result<Self> {
         let range = within(range, self.count(), "matrices")?;
         let (start, len, group) = (range.start, range.len(), self.raw.counts[1]);
@@ -192,7 +192,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
     ///
     /// # Errors
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if a range is reversed or passes the end.
-    #[inline]
+    #[inline(always)]
     pub fn block(
         mut self,
         rows: impl RangeBounds<usize>,
@@ -222,7 +222,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     ///
     /// # Errors
     /// As there.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, index: usize) -> Result<MatMut<'a, T>> {
         // SAFETY: the part takes the place of `self`.
         Ok(unsafe { self.0.get(index)?.assume_unique() })
@@ -232,7 +232,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     ///
     /// # Errors
     /// As there.
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
         // SAFETY: the part takes the place of `self`.
         Ok(unsafe { self.0.slice(range)?.assume_unique() })
@@ -277,7 +277,7 @@ macro_rules! blocks {
             ///
             /// # Errors
             /// As there.
-            #[inline]
+            #[inline(always)]
             pub fn block(
                 self,
                 rows: impl RangeBounds<usize>,

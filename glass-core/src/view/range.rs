@@ -5,7 +5,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use crate::{Result, error};
 
 /// `range` among `len` of `things`, such as "rows".
-#[inline]
+#[inline(always)]
 pub fn within(range: impl RangeBounds<usize>, len: usize, things: &str) -> Result<Range<usize>> {
     // Wide, so that `..=usize::MAX` is out of bounds like any other range.
     let start = match range.start_bound() {

@@ -39,7 +39,7 @@ impl<'a, T: Pod> VecRef<'a, T> {
     /// # Errors
     /// [`OutOfBounds`](crate::Error::OutOfBounds) if it passes the end of `memory`;
     /// [`Overflow`](crate::Error::Overflow) if its size cannot be counted.
-    #[inline]
+    #[inline(always)]
     pub fn strided(memory: impl Memory<'a, Element = T>, len: usize, inc: isize) -> Result<Self> {
         Self::checked(slice_of(memory), len, inc, Mode::Read)
     }
@@ -54,10 +54,10 @@ impl<'a, T: Pod> VecRef<'a, T> {
         self.raw.len == 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn checked(memory: Slice<'a, T>, len: usize, inc: isize, mode: Mode) -> Result<Self> {
         let (count, stride) = (len, inc.unsigned_abs());
-        validate([Axis { count, stride }], memory.len(), mode, |f| {
+        validate([Axis { count, stride }], memory.len(), mode, move |f| {
             write!(f, "a vector of {len} elements with stride {inc}")
         })?;
         let first = if inc < 0 {
@@ -87,7 +87,7 @@ impl<'a, T: Pod> VecMut<'a, T> {
     ///
     /// # Errors
     /// As there, and [`Overlap`](crate::Error::Overlap) if `inc` is 0 and `len` is above 1.
-    #[inline]
+    #[inline(always)]
     pub fn strided(
         memory: impl MemoryMut<'a, Element = T>,
         len: usize,
