@@ -27,7 +27,7 @@ mod transfer;
 
 use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Level};
-use glass_core::{Result, Scalar, with_simd};
+use glass_core::{Result, Scalar};
 
 use super::entries::define_entries;
 use crate::solve::system::{Kind, System};
@@ -63,27 +63,9 @@ struct Entries<T> {
 
 impl<T: Element> Entries<T> {
     const NEW: Self = Self {
-        one: solve_one,
+        one: schedule::solve_one,
         any: schedule::solve,
     };
 }
 
 define_entries!(Entries);
-
-/// # Safety
-/// The member is valid, of this kind and these sizes, and needs no scratch memory.
-unsafe fn solve_one<T: Element>(
-    level: Level,
-    kind: Kind,
-    member: &Member<T>,
-    n: usize,
-    columns: usize,
-) {
-    // SAFETY: the caller's promise.
-    with_simd!(level, simd => unsafe {
-        match tiny::kernel(kind, [n, columns]) {
-            Some(kernel) => kernel(simd, kind, member, columns),
-            None => alone::solve(simd, kind, member, [n, columns], std::ptr::null_mut()),
-        }
-    })
-}

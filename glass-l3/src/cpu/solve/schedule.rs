@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glass_core::backend::simd::{Element, Isa};
+use glass_core::backend::simd::{Element, Isa, Level};
 use glass_core::backend::{Cpu, even_share};
 use glass_core::{Result, with_simd};
 
@@ -29,6 +29,39 @@ const DEEP_BYTES: usize = 24 << 10;
 pub unsafe fn solve<T: Element>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { with_simd!(cpu.level(), simd => share(simd, cpu, system)) }
+}
+
+/// # Safety
+/// The member is valid, of this kind and these sizes, and needs no scratch memory.
+pub unsafe fn solve_one<T: Element>(
+    level: Level,
+    kind: Kind,
+    member: &Member<T>,
+    n: usize,
+    columns: usize,
+) {
+    let scratch = std::ptr::null_mut();
+    // SAFETY: the caller's promise.
+    unsafe { with_simd!(level, simd => solve_member(simd, kind, member, [n, columns], scratch)) }
+}
+
+/// # Safety
+/// As for [`alone::solve`], except that a [`tiny`] member needs no scratch memory.
+#[inline(always)]
+unsafe fn solve_member<S: Isa, T: Element>(
+    simd: S,
+    kind: Kind,
+    member: &Member<T>,
+    sizes @ [_, columns]: [usize; 2],
+    scratch: *mut u8,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match tiny::kernel(kind, sizes) {
+            Some(kernel) => kernel(simd, kind, member, columns),
+            None => alone::solve(simd, kind, member, sizes, scratch),
+        }
+    }
 }
 
 /// All the working memory is taken before anything is written.
@@ -160,10 +193,7 @@ unsafe fn solve_here<S: Isa, T: Element>(
                     member.b.across = system.b.strides[1] as isize;
                 }
             }
-            match tiny::kernel(system.kind, [n, columns]) {
-                Some(kernel) => kernel(simd, system.kind, &member, columns),
-                None => alone::solve(simd, system.kind, &member, [n, run * columns], scratch),
-            }
+            solve_member(simd, system.kind, &member, [n, run * columns], scratch);
             (start, place) = (start + run, place.after(run, counts));
         }
     }
