@@ -3,8 +3,9 @@
 //! Every view holds a raw pointer rather than a slice, since a slice across a strided view's gaps
 //! would alias whatever lives in them. Its lifetime stands for the borrow that it was made from.
 //!
-//! Constructors and parts are always inlined. A view that is returned through memory is copied in wider
-//! words than it was written in, and the wait for that is longer than a small product.
+//! Checked constructors, `block`, `get` and a batch's `slice` are always inlined. A view that is returned
+//! through memory is copied in wider words than it was written in, and the wait for that is longer than
+//! a small product.
 
 pub mod batch;
 mod extent;
