@@ -46,10 +46,26 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
     len: usize,
 ) -> R::Value {
     // SAFETY: the caller's promise.
-    unsafe { Chunk::start(simd, op, inputs, len).finish(len) }
+    unsafe { Chunk::<S, T, R, N>::start(simd, op, inputs, len).finish(len) }
 }
 
-/// The value of a chunk with any strides.
+/// The value of a chunk whose strides are all -1. Each register holds its lanes in mirror image, which
+/// a fold by halves does not notice.
+///
+/// # Safety
+/// Each input has `len` readable elements, from its address down.
+#[inline(always)]
+pub unsafe fn backward_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
+    simd: S,
+    op: R,
+    inputs: [*mut T; N],
+    len: usize,
+) -> R::Value {
+    // SAFETY: the caller's promise.
+    unsafe { Chunk::<S, T, R, N, true>::start(simd, op, inputs, len).finish(len) }
+}
+
+/// The value of a chunk whose strides are not all 1, nor all -1.
 ///
 /// # Safety
 /// The inputs are readable.
@@ -65,8 +81,13 @@ pub unsafe fn strided_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usi
         with_span!(
             S,
             inputs.strides(),
-            SPAN => Chunk::start(simd, op, inputs.addresses(), 0)
-                .finish_through(inputs.windows::<S, SPAN>(simd), inputs.len, prefetches),
+            // One input with a stride of 1 or -1 has a faster way, so its windows are not compiled.
+            SPAN => if const { N == 1 && SPAN == 1 } {
+                unreachable!("a contiguous input needs no window")
+            } else {
+                Chunk::<S, T, R, N>::start(simd, op, inputs.addresses(), 0)
+                    .finish_through(inputs.windows::<S, SPAN>(simd), inputs.len, prefetches)
+            },
             gathered_value(simd, op, inputs)
         )
     }
@@ -92,7 +113,7 @@ unsafe fn gathered_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>
     let padding = MaybeUninit::new(R::padding().unwrap_or(T::zero()));
     // SAFETY: a length of 0 reads nothing. Then each input has `padded` elements, in a buffer if need be.
     unsafe {
-        let mut chunk = Chunk::start(simd, op, inputs.addresses(), 0);
+        let mut chunk = Chunk::<S, T, R, N>::start(simd, op, inputs.addresses(), 0);
         for start in (0..inputs.len).step_by(PIECE) {
             let piece = inputs.part(start, PIECE);
             let padded = piece.len.next_multiple_of(STEPS);
@@ -122,8 +143,8 @@ pub unsafe fn two_values<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>
 ) -> [R::Value; 2] {
     // SAFETY: the caller's promise.
     unsafe {
-        let mut first = Chunk::start(simd, op, first, CHUNK);
-        let mut second = Chunk::start(simd, op, second, CHUNK);
+        let mut first = Chunk::<S, T, R, N>::start(simd, op, first, CHUNK);
+        let mut second = Chunk::<S, T, R, N>::start(simd, op, second, CHUNK);
         while first.take_step(CHUNK) && second.take_step(CHUNK) {}
         [first.finish(CHUNK), second.finish(CHUNK)]
     }
@@ -133,7 +154,7 @@ pub unsafe fn two_values<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>
 ///
 /// A fold by halves gives the same bits however the lanes are rotated. So they are kept rotated to
 /// where the next element belongs in the first lane of the first register.
-struct Chunk<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> {
+struct Chunk<S: Isa, T: Element, R: Reduction<T, N>, const N: usize, const BACKWARD: bool = false> {
     simd: S,
     op: R,
     inputs: [*mut T; N],
@@ -142,7 +163,9 @@ struct Chunk<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> {
     registers: [R::Lanes<S>; MOST_REGISTERS],
 }
 
-impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
+impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize, const BACKWARD: bool>
+    Chunk<S, T, R, N, BACKWARD>
+{
     const WIDTH: usize = <T::Vector<S>>::LEN;
     const REGISTERS: usize = match R::ORDERED {
         true => LANE_BYTES / size_of::<T>() / Self::WIDTH,
@@ -163,7 +186,12 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
             at: 0,
             registers,
         };
-        let head = elements_to_boundary::<S, T>(inputs[0]);
+        let head = match BACKWARD {
+            true => {
+                elements_to_boundary::<S, T>(inputs[0].wrapping_add(1)).wrapping_neg() % Self::WIDTH
+            }
+            false => elements_to_boundary::<S, T>(inputs[0]),
+        };
         if head != 0 && len > Self::REGISTERS * Self::WIDTH {
             let (behind, top) = (
                 head.wrapping_sub(Self::WIDTH),
@@ -350,7 +378,11 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize> Chunk<S, T, R, N> {
     /// Those elements are readable.
     #[inline(always)]
     unsafe fn take(&mut self, register: usize, offset: usize, lanes: Option<u32>) {
-        let (simd, at) = (self.simd, self.at.wrapping_add(offset));
+        let (simd, mut at, mut lanes) = (self.simd, self.at.wrapping_add(offset), lanes);
+        if BACKWARD {
+            at = at.wrapping_add(Self::WIDTH - 1).wrapping_neg();
+            lanes = lanes.map(|bits| bits.reverse_bits() >> (u32::BITS as usize - Self::WIDTH));
+        }
         let mut loaded = [<T::Vector<S>>::splat(simd, T::zero()); N];
         for (i, vector) in loaded.iter_mut().enumerate() {
             let from = self.inputs[i].wrapping_add(at);

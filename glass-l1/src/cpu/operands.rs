@@ -70,11 +70,14 @@ impl<T: Copy, const N: usize> Operands<T, N> {
         std::array::from_fn(|i| self.vectors[i].inc)
     }
 
-    /// The same positions from the last to the first. There are some.
+    /// The same positions from the last to the first.
     #[inline(always)]
     pub fn reversed(mut self) -> Self {
         for vector in &mut self.vectors {
-            (vector.first, vector.inc) = (vector.at(self.len - 1), vector.inc.wrapping_neg());
+            (vector.first, vector.inc) = (
+                vector.at(self.len.saturating_sub(1)),
+                vector.inc.wrapping_neg(),
+            );
         }
         self
     }

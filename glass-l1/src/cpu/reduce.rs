@@ -158,6 +158,17 @@ unsafe fn any_chunk<T: Element, R: Reduction<T, N>, const N: usize>(
     inputs: &Operands<T, N>,
     prefetches: bool,
 ) -> R::Value {
+    if inputs.strides() == [-1; N] {
+        let (addresses, len) = (inputs.addresses(), inputs.len);
+        // SAFETY: the caller's promise, and reversed inputs have the same elements.
+        return unsafe {
+            if const { R::ORDERED } {
+                vectorized!(cpu, simd => chunk::backward_value(simd, op, addresses, len))
+            } else {
+                contiguous_chunk(cpu, op, inputs.reversed().addresses(), len)
+            }
+        };
+    }
     // SAFETY: the caller's promise.
     vectorized!(cpu, simd => unsafe { chunk::strided_value(simd, op, inputs, prefetches) })
 }

@@ -106,7 +106,7 @@ unsafe fn at_any_strides<T: Element, U: Update<T, N>, const N: usize>(
     footprint: usize,
 ) {
     // The order of the positions does not matter, so the last output is made to run forwards.
-    let operands = match operands.len > 0 && operands.vectors[N - 1].inc < 0 {
+    let operands = match operands.vectors[N - 1].inc < 0 {
         true => operands.reversed(),
         false => operands,
     };
