@@ -1,6 +1,7 @@
 //! The CPU back end. Products have one set of [`kernels`] under two drivers, [`gemm`] and [`batch`].
 
 pub(crate) mod batch;
+mod cache;
 mod copy;
 mod entries;
 pub(crate) mod gemm;

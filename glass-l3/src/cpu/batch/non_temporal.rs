@@ -6,10 +6,12 @@ use std::mem::MaybeUninit;
 
 use glass_core::backend::simd::{Element, Level};
 
+use crate::cpu::cache::l3_bytes;
 use crate::cpu::kernels::plan;
 use crate::cpu::run::Run;
 
-/// A smaller C may still be in L3 when the caller reads it.
+/// A smaller C may still be in L3 when the caller reads it, and so may one that takes under half of a large
+/// L3 (`shared/f32/14x7x14/100000` on a Xeon).
 const NON_TEMPORAL_FROM_BYTES: usize = 32 << 20;
 /// Small enough that computing one block overlaps with writing the last.
 const BLOCK_BYTES: usize = 2 << 10;
@@ -26,6 +28,7 @@ pub fn suits<T: Element>(run: &Run<T>) -> bool {
         && run.beta == T::zero()
         && bytes <= BLOCK_BYTES
         && bytes * run.count >= NON_TEMPORAL_FROM_BYTES
+        && bytes * run.count >= l3_bytes() / 2
 }
 
 /// # Safety

@@ -7,7 +7,7 @@ use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 use glass_core::with_simd;
 
-use super::cache::{PAGE, l2_bytes};
+use crate::cpu::cache::{PAGE, l2_bytes};
 use crate::cpu::kernels::{Geometry, output, pack, tiling, transpose};
 use crate::cpu::parts::{
     CACHE_LINE, col_major, is_col_major, output_block, panel, steps, unscaled,
@@ -71,7 +71,11 @@ impl Blocking {
             ..FEW_TILES if is_cached && alignment(a) <= 4 * CACHE_LINE => false,
             _ => !reads_well(a.col_stride, strip_lines),
         };
-        let packs_b = (m > REREADS * geometry.tile_rows && crowds_the_cache(&product.b.t()))
+        // Even rows of B that are packed all compete for one set if they are whole pages (`gemm/cr/1024x1024x16`).
+        let rows_of_b = product.b.t();
+        let is_paged = alignment(&rows_of_b) == PAGE && depth > CACHE_WAYS;
+        let packs_b = (m > REREADS * geometry.tile_rows
+            && (is_paged || crowds_the_cache(&rows_of_b)))
             || !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
         let fitting = |len: usize, bytes: usize, unit: usize| {
             let line = depth * size_of::<T>();

@@ -4,7 +4,7 @@ use glass_core::backend::simd::Element;
 
 use super::method::Method;
 use crate::cpu::kernels::Geometry;
-use crate::cpu::parts::{nth_step, output_block};
+use crate::cpu::parts::{is_col_major, nth_step, output_block};
 use crate::product::Product;
 
 /// A thread gets a further task, to even out delays, for each this much [`work`] over the threads, up to
@@ -14,9 +14,10 @@ const WORK_PER_TASK: usize = 1 << 21;
 const MOST_TASKS_PER_THREAD: usize = 8;
 
 // Rough costs, in multiply-adds, which only have to rank the cuts.
-/// Of reading an element of A or B in place, and of packing it.
+/// Of reading an element of A or B in place, of packing it, and of turning a row-major A.
 const READING: usize = 2;
 const PACKING: usize = 10;
+const TURNING: usize = 24;
 /// Of a cache line of C that two threads write, in whole vectors.
 const SHARING_A_LINE: usize = 100;
 
@@ -64,10 +65,13 @@ impl Grid {
         let cost = |packs| {
             if packs { PACKING } else { READING }
         };
-        let a_cost = cost(blocking.packs_a);
+        let a_cost = match is_col_major(&product.a) {
+            true => cost(blocking.packs_a),
+            false => TURNING,
+        };
         let b_cost = cost(blocking.packs_b) + SHARING_A_LINE * geometry.lanes / k;
         let time = |grid: &Self| {
-            let a_blocks = grid.rows.div_ceil(blocking.rows);
+            let a_blocks = grid.rows.min(m).div_ceil(blocking.rows);
             let task = grid.rows * (grid.cols + a_cost) + grid.cols * a_blocks * b_cost;
             grid.tasks(product).div_ceil(threads) * task
         };
@@ -97,5 +101,37 @@ impl Grid {
         let row_parts = m.div_ceil(self.rows);
         let rows = nth_step(m, self.rows, index % row_parts);
         output_block(product, rows, nth_step(n, self.cols, index / row_parts))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glass_core::backend::simd::Level;
+
+    use super::*;
+    use crate::cpu::parts::col_major;
+
+    #[test]
+    fn a_c_of_a_vector_and_a_half_is_cut_by_columns() {
+        let geometry = Geometry {
+            level: Level::available().next().unwrap(),
+            lanes: 16,
+            tile_rows: 64,
+            tile_cols: 6,
+        };
+        let matrix = |rows, cols| col_major(std::ptr::null_mut::<f32>(), rows, cols, rows);
+        let (a, b, c) = (matrix(24, 500), matrix(500, 4000), matrix(24, 4000));
+        let (method, product) = Method::choose(
+            geometry,
+            &Product {
+                alpha: 1.0,
+                beta: 0.0,
+                a,
+                b,
+                c,
+            },
+        );
+        let grid = Grid::choose(geometry, &method, &product, 16);
+        assert!(grid.rows >= 24, "{grid:?}");
     }
 }

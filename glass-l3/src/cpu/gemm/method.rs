@@ -143,6 +143,7 @@ unsafe fn run_matvec<S: Isa, T: Element>(
             // and then room for a panel of B, which is one column if A is row-major.
             unsafe {
                 if is_col_major(&a) {
+                    chains.write_bytes(0, ld * n);
                     matvec::by_columns(simd, &a, &b, chains, ld);
                 } else {
                     matvec::by_rows(simd, &a, contiguous(&b, chains.add(ld)), chains);

@@ -2,14 +2,14 @@
 //!
 //! From the top: [`repacked`] copies operands that the kernels cannot read, and a small product goes
 //! straight to them. For the rest, [`method`] picks tiles or matrix-vector kernels, [`schedule`] shares
-//! the work among threads, and [`blocked`] cuts a thread's share to fit its cache. No choice among them
-//! changes a bit of the result.
+//! the work among threads as a [`grid`], by [`panels`] or as a [`relay`], and [`blocked`] cuts a thread's
+//! share to fit its cache. No choice among them changes a bit of the result.
 
 mod blocked;
-mod cache;
 mod grid;
 mod method;
 mod panels;
+mod relay;
 mod repacked;
 mod schedule;
 mod unbuffered;

@@ -7,10 +7,10 @@ use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
 use glass_core::{Result, with_simd};
 
-use super::cache::l2_bytes;
 use super::grid::Grid;
 use super::method::Method;
 use super::workspace::Workspace;
+use crate::cpu::cache::l2_bytes;
 use crate::cpu::kernels::{Geometry, abreast, output};
 use crate::cpu::parts::{is_col_major, nth_step, panel, steps, unscaled};
 use crate::cpu::run::Run;

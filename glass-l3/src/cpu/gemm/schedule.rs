@@ -5,11 +5,12 @@ use glass_core::backend::simd::Element;
 use glass_core::backend::{Cpu, RawMat};
 
 use super::blocked::{Blocking, pack_b, packed_b_ld};
-use super::cache::l2_bytes;
 use super::grid::{Grid, work};
 use super::method::Method;
 use super::panels::{self, Split};
+use super::relay::Relay;
 use super::workspace::Workspace;
+use crate::cpu::cache::l2_bytes;
 use crate::cpu::kernels::Geometry;
 use crate::cpu::parts::{block, col_major, nth_step, output_block, panel, steps};
 use crate::product::{PANEL, Product};
@@ -25,6 +26,9 @@ const COPIED_COLS: usize = 64;
 /// The size of a shared copy of B, which lives in the last-level cache. A is packed again
 /// for each copy (`gemm/cr/heavy`).
 const SHARED_B_IN_L2S: usize = 8;
+/// So many threads share two blocks of A by rows, and each then copies its own B sooner than it could
+/// fetch another's copy (`gemm/f64/cr/512x512x512`).
+const MANY_THREADS: usize = 8;
 
 /// Computes a product on as many threads as it is worth.
 ///
@@ -50,6 +54,9 @@ pub(super) unsafe fn run<T: Element>(
     let method = &method.for_threads(geometry, product, threads);
     // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
     unsafe {
+        if let Some(relay) = Relay::choose(geometry, method, product, threads) {
+            return relay.run(cpu, geometry, product);
+        }
         if let Some(split) = Split::choose(geometry, method, product, threads) {
             return panels::run(cpu, geometry, method, product, split);
         }
@@ -72,10 +79,13 @@ unsafe fn run_large<T: Element>(
     product: &Product<T>,
     threads: usize,
 ) -> Result<()> {
+    let most_blocks = 1 + usize::from(threads >= MANY_THREADS);
     // SAFETY: the caller vouches for the product and its method.
     unsafe {
         match method {
-            Method::Tiles(blocking) if blocking.packs_b && product.c.rows > blocking.rows => {
+            Method::Tiles(blocking)
+                if blocking.packs_b && product.c.rows > most_blocks * blocking.rows =>
+            {
                 with_shared_b(cpu, geometry, product, threads)
             }
             _ => {

@@ -3,7 +3,7 @@
 use glass_core::Result;
 use glass_core::backend::{Cpu, Scratch};
 
-use super::cache::PAGE;
+use crate::cpu::cache::PAGE;
 
 /// Parts start on pages of their own, or a prefetcher would take lines from a neighbour.
 pub(super) struct Workspace<T> {

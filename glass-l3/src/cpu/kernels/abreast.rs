@@ -12,6 +12,7 @@ use glass_core::{Result, with_simd};
 
 use super::lanes::lanes;
 use super::output::apply;
+use super::squares;
 use super::table::Geometry;
 use super::transpose::{self, Turn};
 use crate::cpu::parts::{col_major, steps};
@@ -44,7 +45,7 @@ pub fn suits<T: Element>(geometry: Geometry, run: &Run<T>) -> bool {
         && in_stretches(m, a.row_stride, a.col_stride)
         && in_stretches(n, b.col_stride, b.row_stride);
     let (members, lanes) = (run.count.min(GROUP), geometry.lanes);
-    if !is_possible || members == 1 {
+    if !is_possible || members == 1 || squares::suits(lanes, run) {
         return false;
     }
     // An A that fits a few registers is turned more cheaply there.

@@ -1,9 +1,10 @@
 //! Loading the columns of a small A into registers, whichever way it lies.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Vector};
+use fearless_simd::u32x16;
+use glass_core::backend::simd::{Element, Isa, Kind, Vector};
 
-use super::lanes::{Lanes, MOST_LANES, lanes, places};
+use super::lanes::{Lanes, MOST_LANES, lanes, load_pair, pick, places, row_picks};
 use super::mode::MIXED;
 use super::prefetches::prefetch_columns;
 use super::transpose::{load_block, row_offsets};
@@ -20,7 +21,9 @@ pub struct Columns<S: Isa, T: Element, const K: usize, const MODE: usize, const 
     sharing: usize,
     offsets: [usize; MOST_LANES],
     /// For each column in such a vector, how to repeat it from the first lane.
-    repeats: [<T::Vector<S> as Vector<S>>::Permutation; 4],
+    repeats: [<T::Vector<S> as Vector<S>>::Permutation; 2],
+    /// If A is packed by rows and fits two vectors: its length, and what to pick for the first column.
+    whole: Option<(usize, u32x16<S>)>,
 }
 
 impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
@@ -28,37 +31,31 @@ impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
 {
     const LANES: usize = lanes::<S, T>();
     /// A deep A is seldom short too, so it gets no smaller blocks.
-    const MOST_SHARING: usize = match Self::LANES {
-        _ if K > 8 => 1,
-        16.. => 4,
-        4.. => 2,
-        _ => 1,
-    };
+    const SHARES: bool = K <= 8 && Self::LANES >= 4;
+    const PICKS: bool = MODE == MIXED && K <= 8 && matches!(S::KIND, Kind::Avx512);
 
     /// For `m` of the run's rows.
     #[inline(always)]
     pub fn new(simd: S, run: &Run<T>, m: usize) -> Self {
         let lanes = Self::LANES;
         let sharing = match MODE == MIXED && !run.a_is_in_columns() {
-            true => Self::MOST_SHARING
-                .min(1 << usize::from(2 * m <= lanes) << usize::from(4 * m <= lanes)),
+            true => 1 + usize::from(Self::SHARES && 2 * m <= lanes),
             false => 0,
         };
         let mut sources = places(m).rows;
-        let mut repeats = [T::Vector::<S>::permutation(simd, &sources); 4];
-        for repeat in &mut repeats[1..] {
-            for source in &mut sources {
-                *source += (lanes >> (sharing / 2)) as u32;
-            }
-            *repeat = T::Vector::<S>::permutation(simd, &sources);
+        let first = T::Vector::<S>::permutation(simd, &sources);
+        for source in &mut sources {
+            *source += lanes as u32 / 2;
         }
+        let is_whole = Self::PICKS && sharing == 2 && run.a.row_stride == K && m * K <= 2 * lanes;
         Self {
             simd,
             rows: T::Vector::<S>::first(simd, m),
             col_stride: if sharing == 0 { run.a.col_stride } else { m },
             sharing,
             offsets: row_offsets(m, run.a.row_stride),
-            repeats,
+            repeats: [first, T::Vector::<S>::permutation(simd, &sources)],
+            whole: is_whole.then_some((m * K, row_picks::<S, T>(simd, m, K))),
         }
     }
 
@@ -69,14 +66,17 @@ impl<S: Isa, T: Element, const K: usize, const MODE: usize, const REPEATS: bool>
         let mut columns = [T::Vector::<S>::splat(self.simd, T::zero()); K];
         // SAFETY: the caller's promise; each way reads `m` rows of `K` columns.
         unsafe {
-            match self.sharing {
-                4 if const { MODE == MIXED && Self::MOST_SHARING >= 4 } => {
-                    self.turn::<4>(a, &mut columns)
+            match (self.sharing, self.whole) {
+                (_, Some((len, first))) if const { Self::PICKS } => {
+                    let pair = load_pair::<S, T::Vector<S>>(self.simd, a, len);
+                    for (i, column) in columns.iter_mut().enumerate() {
+                        *column = pick(pair, first + (i * size_of::<T>() / 4) as u32);
+                    }
                 }
-                2 if const { MODE == MIXED && Self::MOST_SHARING >= 2 } => {
+                (2, _) if const { MODE == MIXED && Self::SHARES } => {
                     self.turn::<2>(a, &mut columns)
                 }
-                1 if const { MODE == MIXED && !REPEATS } => self.turn::<1>(a, &mut columns),
+                (1, _) if const { MODE == MIXED && !REPEATS } => self.turn::<1>(a, &mut columns),
                 _ => {
                     for (i, column) in columns.iter_mut().enumerate() {
                         *column =

@@ -5,16 +5,17 @@ use glass_core::backend::simd::{Element, Isa, Vector, prefetch};
 
 use super::columns::Columns;
 use super::mode::{GENERAL, MIXED, PLAIN};
+use super::opaque::opaque;
 use super::output::Output;
 use super::prefetches::prefetch_packed;
-use crate::cpu::run::Run;
+use crate::cpu::run::{Member, Run};
 
 /// Columns in flight together, so that no multiply-add waits for the one before it.
 const INTERLEAVED: usize = 4;
 
 /// # Safety
 /// The run suits the kernels and `MODE`, its `k` is `K`, and `m` fits a vector. B's columns are
-/// contiguous, except in the mixed mode.
+/// contiguous, or in the mixed mode its rows may be.
 pub unsafe fn multiply<S: Isa, T: Element, const K: usize, const MODE: usize>(
     simd: S,
     run: &Run<T>,
@@ -31,67 +32,123 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
     simd: S,
     run: &Run<T>,
 ) {
-    let (b_step, ldb, ldc) = match MODE {
-        GENERAL => (1, run.b.col_stride, run.c.col_stride),
-        MIXED => (run.b.row_stride, run.b.col_stride, run.m),
-        _ => (1, K, run.m),
-    };
-    let b_share = if MODE == MIXED { K } else { ldb };
     let prefetches = MODE != PLAIN && (MODE != MIXED || run.lookahead != 0);
+    let b_is_in_columns = run.b.row_stride == 1 || K == 1;
     let columns = Columns::<S, T, K, MODE, false>::new(simd, run, run.m);
-    let lanes = T::Vector::<S>::LEN;
-    let zero = T::Vector::<S>::splat(simd, T::zero());
-    let rows = T::Vector::<S>::first(simd, run.m);
     let mut output = Output::<S, T, MODE>::new(simd, run, 1);
 
-    // SAFETY: the run is valid. Loads take `m` rows of A's `K` columns and `K` rows of B, and `b`
-    // and `c` are at the first of the `left` columns that remain.
+    // SAFETY: the run is valid, and `a` is the member's own.
     unsafe {
         let mut members = run.members();
         while let Some(member) = members.next() {
-            let mut upcoming = member;
-            if prefetches {
-                upcoming = members.upcoming();
+            let upcoming = prefetches.then(|| members.upcoming());
+            if let Some(upcoming) = upcoming {
                 columns.prefetch(upcoming.a);
             }
             let a = columns.load(member.a);
             output.begin(member.c);
-            let (mut b, mut c, mut left) = (member.b, member.c, run.n);
-            while output.is_early(left, INTERLEAVED - 1) {
-                if prefetches {
-                    prefetch_packed(upcoming.b, INTERLEAVED * K);
-                    prefetch_packed(upcoming.c, INTERLEAVED * lanes);
-                    upcoming.b = upcoming.b.wrapping_add(INTERLEAVED * b_share);
-                    upcoming.c = upcoming.c.wrapping_add(INTERLEAVED * ldc);
+            match b_is_in_columns {
+                false if const { MODE == MIXED && K > 1 } => {
+                    pass::<S, T, K, MODE, true>(run, &a, &mut output, member, upcoming)
                 }
-                let mut sums = [zero; INTERLEAVED];
-                for (i, column) in a.iter().enumerate() {
-                    for (j, sum) in sums.iter_mut().enumerate() {
-                        *sum = column.mul_add_precise(*b.add(j * ldb + i * b_step), *sum);
-                    }
-                }
-                // An array's iterator by value would be left as a loop, through memory.
-                for &sum in &sums {
-                    output.store_early(sum, c, rows);
-                    (b, c) = (b.wrapping_add(ldb), c.add(ldc));
-                }
-                left -= INTERLEAVED;
-            }
-            while left > 0 {
-                if prefetches {
-                    prefetch_packed(upcoming.b, K);
-                    prefetch(upcoming.c);
-                    upcoming.b = upcoming.b.wrapping_add(b_share);
-                    upcoming.c = upcoming.c.wrapping_add(ldc);
-                }
-                let mut sum = zero;
-                for (i, column) in a.iter().enumerate() {
-                    sum = column.mul_add_precise(*b.add(i * b_step), sum);
-                }
-                output.store(sum, c, rows, left);
-                (b, c, left) = (b.wrapping_add(ldb), c.wrapping_add(ldc), left - 1);
+                _ => pass::<S, T, K, MODE, false>(run, &a, &mut output, member, upcoming),
             }
         }
     }
     output.finish();
+}
+
+/// Takes a member's columns of B past `a`. One of B's strides is a constant, or each of its elements
+/// would take an instruction to find.
+///
+/// # Safety
+/// The member is valid, and its B has adjacent columns if it is `IN_ROWS`, or else adjacent rows.
+#[inline(always)]
+unsafe fn pass<S: Isa, T: Element, const K: usize, const MODE: usize, const IN_ROWS: bool>(
+    run: &Run<T>,
+    a: &[T::Vector<S>; K],
+    output: &mut Output<S, T, MODE>,
+    Member { mut b, mut c, .. }: Member<T>,
+    mut upcoming: Option<Member<T>>,
+) {
+    let (simd, lanes) = (a[0].token(), T::Vector::<S>::LEN);
+    let strides @ [_, ldb] = match MODE {
+        _ if IN_ROWS => [run.b.row_stride, 1],
+        GENERAL | MIXED => [1, run.b.col_stride],
+        _ => [1, K],
+    };
+    let (b_share, ldc) = match MODE {
+        GENERAL => (ldb, run.c.col_stride),
+        _ => (K, run.m),
+    };
+    let (rows, mut left) = (T::Vector::<S>::first(simd, run.m), run.n);
+
+    // SAFETY: `b` and `c` are at the first of the `left` columns that remain.
+    unsafe {
+        while output.is_early(left, INTERLEAVED - 1) {
+            if let Some(upcoming) = &mut upcoming {
+                prefetch_packed(upcoming.b, INTERLEAVED * K);
+                prefetch_packed(upcoming.c, INTERLEAVED * lanes);
+                upcoming.b = upcoming.b.wrapping_add(INTERLEAVED * b_share);
+                upcoming.c = upcoming.c.wrapping_add(INTERLEAVED * ldc);
+            }
+            // An array's iterator by value would be left as a loop, through memory.
+            for &sum in &sums::<S, T, K, INTERLEAVED, MODE, IN_ROWS>(a, b, strides) {
+                output.store_early(sum, c, rows);
+                (b, c) = (b.wrapping_add(ldb), c.add(ldc));
+            }
+            left -= INTERLEAVED;
+        }
+        while left > 0 {
+            if let Some(upcoming) = &mut upcoming {
+                prefetch_packed(upcoming.b, K);
+                prefetch(upcoming.c);
+                upcoming.b = upcoming.b.wrapping_add(b_share);
+                upcoming.c = upcoming.c.wrapping_add(ldc);
+            }
+            let [sum] = sums::<S, T, K, 1, MODE, IN_ROWS>(a, b, strides);
+            output.store(sum, c, rows, left);
+            (b, c, left) = (b.wrapping_add(ldb), c.wrapping_add(ldc), left - 1);
+        }
+    }
+}
+
+/// # Safety
+/// `K` rows of that many columns are readable at `b`.
+#[inline(always)]
+unsafe fn sums<
+    S: Isa,
+    T: Element,
+    const K: usize,
+    const COLUMNS: usize,
+    const MODE: usize,
+    const IN_ROWS: bool,
+>(
+    a: &[T::Vector<S>; K],
+    b: *mut T,
+    [row_stride, col_stride]: [usize; 2],
+) -> [T::Vector<S>; COLUMNS] {
+    let mut sums = [T::Vector::<S>::splat(a[0].token(), T::zero()); COLUMNS];
+    let (mut row, mut starts) = (b, [b; COLUMNS]);
+    for j in 1..COLUMNS {
+        starts[j] = starts[j - 1].wrapping_add(col_stride);
+        if MODE == MIXED && !IN_ROWS {
+            starts[j] = opaque(starts[j]);
+        }
+    }
+    for (i, column) in a.iter().enumerate() {
+        for (j, sum) in sums.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            let factor = unsafe {
+                *if IN_ROWS {
+                    row.add(j)
+                } else {
+                    starts[j].add(i)
+                }
+            };
+            *sum = column.mul_add_precise(factor, *sum);
+        }
+        row = opaque(row.wrapping_add(row_stride));
+    }
+    sums
 }

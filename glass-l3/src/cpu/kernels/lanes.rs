@@ -57,6 +57,15 @@ pub fn picks<S: Isa, V: Vector<S>, const K: usize>(
     picks
 }
 
+/// What to [`pick`] from a matrix that is packed by rows, for its first column over and over.
+#[inline(always)]
+pub fn row_picks<S: Isa, T: Element>(simd: S, rows: usize, cols: usize) -> u32x16<S> {
+    let words = size_of::<T>() / 4;
+    let within_column = u32x16::load_array_ref(simd, &places(rows * words).rows);
+    let within_element = u32x16::load_array_ref(simd, &places(words).rows);
+    (within_column - within_element) * cols as u32 + within_element
+}
+
 /// Loads `elements` into two vectors, and touches no memory past them.
 ///
 /// # Safety

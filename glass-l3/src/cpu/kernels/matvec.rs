@@ -19,7 +19,7 @@ const LAG: usize = 256;
 /// The vectors of rows in flight. Half as many suffice when each is a whole cache line.
 const MOST_GROUPS: usize = 4;
 
-/// Writes the chains of a column-major `a` times each column of `b`, `ld` apart.
+/// Extends the chains, whose columns are `ld` apart, by a column-major `a` times each column of `b`.
 ///
 /// The chains pause in memory between sweeps, so that A is read down its columns.
 ///
@@ -37,7 +37,6 @@ pub unsafe fn by_columns<S: Isa, T: Element>(
         #[inline(always)]
         // SAFETY: the sweeps cover A's columns once, and the caller vouches for the memory.
         move || unsafe {
-            chains.write_bytes(0, ld * b.cols);
             let mut first = 0;
             while first < a.cols {
                 let is_full = a.cols - first >= SWEPT_COLS;

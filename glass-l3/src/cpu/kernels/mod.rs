@@ -11,8 +11,8 @@
 //!
 //! [`plan`] chooses among them for small products, and [`tiling`] lays tiles over C. [`matvec`] streams
 //! a large A past a few columns, and [`abreast`] gives each of a batch's members a lane. A row-major A is
-//! turned in registers by [`columns`], on the stack by [`turned`], or in blocks by [`pack`], all through
-//! [`transpose`]. Every kernel applies `alpha` and `beta` through [`output`].
+//! turned in registers by [`columns`] or [`squares`], on the stack by [`turned`], or in blocks by [`pack`],
+//! all through [`transpose`]. Every kernel applies `alpha` and `beta` through [`output`].
 //!
 //! The kernels prefetch for themselves, as the hardware does not keep up with masked loads, and
 //! cannot follow a list.
@@ -23,12 +23,14 @@ mod held;
 mod lanes;
 pub mod matvec;
 mod mode;
+mod opaque;
 pub mod output;
 pub mod pack;
 pub mod plan;
 mod prefetches;
 mod rows;
 mod spread;
+mod squares;
 mod table;
 mod tall;
 mod tile;

@@ -6,7 +6,7 @@ use glass_core::with_simd;
 use super::lanes::times_in;
 use super::mode::{GENERAL, MIXED, PLAIN, STREAMING};
 use super::table::{Kernels, Spread};
-use super::{tiling, turned};
+use super::{squares, tiling, turned};
 use crate::cpu::run::Run;
 
 /// From this many columns, a copy of a row-major A costs less than the plainer kernels gain from it.
@@ -55,14 +55,19 @@ unsafe fn multiply_with<S: Isa, T: Element>(simd: S, run: &mut Run<T>) {
     run.join_members();
     let (kernels, lanes) = (&Kernels::<S, T>::ALL, Kernels::<S, T>::LANES);
     let Run { m, n, k, .. } = *run;
+    if squares::suits(lanes, run) {
+        // SAFETY: the caller's promise.
+        return unsafe { squares::multiply(simd, run) };
+    }
     if m <= 2 * lanes && k <= kernels.held[0].len() {
         let b_is_in_columns = run.b.row_stride == 1 || k == 1;
         let is_stored = run.c.col_stride == m && run.beta == T::zero();
         let mode = match run.a_is_in_columns() && b_is_in_columns {
+            false if !is_stored || !(b_is_in_columns || run.b.col_stride == 1 || n == 1) => None,
             false if run.a_is_in_columns() => {
-                (is_stored && n.saturating_mul(k) <= SMALL_B).then_some(MIXED)
+                (n.saturating_mul(k) <= SMALL_B || m < lanes).then_some(MIXED)
             }
-            false => (is_stored && n < WIDE).then_some(MIXED),
+            false => (n < WIDE).then_some(MIXED),
             true if !is_stored || run.b.col_stride != k => Some(GENERAL),
             true if run.is_plain() => Some(PLAIN),
             true => Some(STREAMING),

@@ -6,6 +6,7 @@ use glass_core::backend::simd::{Element, Isa, Level, Vector, prefetch_l2};
 use glass_core::with_simd;
 
 use super::lanes::{Lanes, MOST_LANES, lanes, places};
+use super::opaque::opaque;
 use crate::cpu::parts::CACHE_LINE;
 use crate::cpu::run::Operand;
 
@@ -251,21 +252,4 @@ pub unsafe fn load_block<S: Isa, T: Element, const DOWN: usize>(
         }
     }
     block
-}
-
-/// The same pointer, which the compiler cannot follow. It would otherwise keep one for each row and
-/// each column of a block, in memory, and advance them all.
-#[inline(always)]
-#[allow(
-    unused_mut,
-    clippy::pointers_in_nomem_asm_block,
-    reason = "the instruction is empty, where there is one"
-)]
-fn opaque<T>(mut pointer: *mut T) -> *mut T {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    // SAFETY: it does nothing.
-    unsafe {
-        std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
-    }
-    pointer
 }

@@ -57,6 +57,25 @@ fn blocks_of_panels_are_shared_when_panels_are_fewer_than_threads() {
     in_pool(6, || assert_in_every_order([700, 1, 2040], 0));
 }
 
+/// A's columns are 1,024 elements apart.
+#[test]
+fn chains_that_pass_from_thread_to_thread_stay_in_order() {
+    for (threads, shape @ [m, ..]) in [
+        (16, [1024, 1, 1000]),
+        (11, [700, 3, 777]),
+        (32, [1000, 2, 1900]),
+    ] {
+        let padded = Placement {
+            padding: 1024 - m,
+            ..Placement::default()
+        };
+        in_pool(threads, || {
+            Case::<f32>::plain(shape).assert_on(&cpu_streams(), [padded; 3]);
+            Case::<f64>::plain(shape).assert_on(&cpu_streams(), [padded; 3]);
+        });
+    }
+}
+
 #[test]
 fn a_narrow_c_is_turned_in_blocks_over_several_panels() {
     in_pool(2, || assert_in_every_order([1300, 16, 1100], 0));

@@ -73,7 +73,8 @@ fn reach_past_two_to_the_31(stream: Stream) -> Result<()> {
 
 #[test]
 fn batches_larger_than_the_caches_match_the_oracle() {
-    // The first two have 32 MiB of C, and the others 16 MiB in all, which is prefetched.
+    // The first two have 32 MiB of C, which bypasses an L3 of up to twice that. The others have 16 MiB in
+    // all, which is prefetched.
     let cases = [
         ([15, 15, 1], 18_701, Sharing::A),
         ([8, 31, 1], 17_001, Sharing::Nothing),

@@ -100,6 +100,18 @@ fn each_height_and_depth_of_an_operand_in_rows_matches_the_oracle() {
 }
 
 #[test]
+fn each_overlap_of_the_squares_of_an_a_in_rows_matches_the_oracle() {
+    for (m, k) in [8, 9, 16, 23, 37]
+        .into_iter()
+        .flat_map(|m| (4..=33).map(move |k| (m, k)))
+    {
+        let recipe = base([m, 1, k]).placed([[ROWS, PADDED_ROWS][m % 2], PACKED, PACKED]);
+        let sharing = [Sharing::Nothing, Sharing::Listed, Sharing::B][k % 3];
+        sweep(recipe.factors(FACTORS[(m + k) % 2]), sharing, 2);
+    }
+}
+
+#[test]
 fn members_side_by_side_match_the_oracle() {
     let shapes = [
         [1, 1, 33],
