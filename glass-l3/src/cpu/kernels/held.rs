@@ -5,7 +5,7 @@ use glass_core::backend::simd::{Element, Isa, Vector, prefetch};
 
 use super::columns::Columns;
 use super::mode::{GENERAL, MIXED, PLAIN};
-use super::opaque::opaque;
+use super::opaque::{by_now, opaque};
 use super::output::Output;
 use super::prefetches::prefetch_packed;
 use crate::cpu::run::{Member, Run};
@@ -146,7 +146,7 @@ unsafe fn sums<
                     starts[j].add(i)
                 }
             };
-            *sum = column.mul_add_precise(factor, *sum);
+            *sum = by_now(column.mul_add_precise(factor, *sum));
         }
         row = opaque(row.wrapping_add(row_stride));
     }
