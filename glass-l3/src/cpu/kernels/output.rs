@@ -18,6 +18,9 @@ pub struct Output<S: Isa, T: Element, const MODE: usize> {
     /// A whole vector may be stored when at least this many columns are left. Its spare lanes land
     /// on later columns of the same matrix, which are yet to be computed.
     whole_from: usize,
+    /// Up to this address a matrix of C has a vector of later ones right behind it, which serve as well.
+    followed_until: usize,
+    is_followed: bool,
     /// The general mode stores each vector a step late. A masked load waits for any store in flight
     /// within a vector of it, so it must come before the store of the columns just above it.
     pending: Option<Store<S, T>>,
@@ -53,7 +56,9 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
     /// For vectors of `columns` columns.
     #[inline(always)]
     pub fn new(simd: S, run: &Run<T>, columns: usize) -> Self {
-        let lanes = T::Vector::<S>::LEN;
+        let (lanes, size) = (T::Vector::<S>::LEN, size_of::<T>());
+        let is_one_stretch = !run.listed && run.c.step == run.m * run.n * size;
+        let last = run.c.moved(run.count.wrapping_sub(1)).at.addr();
         Self {
             simd,
             alpha: run.alpha,
@@ -63,6 +68,8 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
                 GENERAL if columns * run.m != lanes => usize::MAX,
                 _ => times_in(lanes - 1, run.m) + 1,
             },
+            followed_until: usize::from(is_one_stretch) * last.saturating_sub(lanes * size),
+            is_followed: false,
             pending: None,
             member: std::ptr::null_mut(),
         }
@@ -71,7 +78,7 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
     /// Whether [`store_early`](Self::store_early) may be used with `left` columns to go.
     #[inline(always)]
     pub fn is_early(&self, left: usize, columns_before: usize) -> bool {
-        MODE != GENERAL && left >= self.whole_from + columns_before
+        MODE != GENERAL && left >= self.whole_from() + columns_before
     }
 
     /// Begins a matrix of C, which in a list may be the last one again.
@@ -80,6 +87,12 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
         if MODE == GENERAL && std::mem::replace(&mut self.member, c) == c {
             self.finish();
         }
+        self.is_followed = !Self::IS_MASKED && MODE != GENERAL && c.addr() <= self.followed_until;
+    }
+
+    #[inline(always)]
+    fn whole_from(&self) -> usize {
+        if self.is_followed { 1 } else { self.whole_from }
     }
 
     /// Completes the stores so far.
@@ -96,7 +109,7 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
     #[inline(always)]
     pub unsafe fn store_early(&self, sums: T::Vector<S>, c: *mut T, lanes: Lanes<S, T>) {
         let (values, is_whole) = (self.scaled(sums), !Self::IS_MASKED);
-        // SAFETY: the caller's promise, and `whole_from` packed columns are at least a vector.
+        // SAFETY: the caller's promise, and from `whole_from` columns a vector of C is yet to be computed.
         unsafe {
             Store::<S, T> {
                 values,
@@ -119,7 +132,7 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
         } else {
             self.scaled(sums)
         };
-        let is_whole = !Self::IS_MASKED && left >= self.whole_from;
+        let is_whole = !Self::IS_MASKED && left >= self.whole_from();
         let store = Store {
             values,
             c,
@@ -130,7 +143,7 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
             self.finish();
             self.pending = Some(store);
         } else {
-            // SAFETY: the caller's promise, and `whole_from` packed columns are at least a vector.
+            // SAFETY: the caller's promise, and from `whole_from` columns a vector of C is yet to be computed.
             unsafe { store.write() };
         }
     }
