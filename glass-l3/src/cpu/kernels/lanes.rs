@@ -21,7 +21,7 @@ pub struct Places {
 }
 
 /// By the height of a column, less one.
-static PLACES: [Places; MOST_LANES / 2] = {
+const PLACES: &[Places; MOST_LANES / 2] = &{
     let (rows, columns) = ([0; MOST_LANES], [0; MOST_LANES]);
     let (mut table, mut cell) = ([Places { rows, columns }; MOST_LANES / 2], 0);
     while cell < table.len() * MOST_LANES {

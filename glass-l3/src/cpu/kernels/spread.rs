@@ -15,6 +15,9 @@ use super::output::Output;
 use super::prefetches::prefetch_columns;
 use crate::cpu::run::Run;
 
+/// Vectors are made of blocks of this size.
+const BLOCK_BYTES: usize = 16;
+
 /// For each step of the chain, which element of B each lane takes.
 enum Spreads<S: Isa, V: Vector<S>, const K: usize> {
     FromOneVector([V::Permutation; K]),
@@ -79,7 +82,17 @@ pub unsafe fn multiply<
     simd.vectorize(
         #[inline(always)]
         // SAFETY: the caller's promise.
-        move || unsafe { multiply_members::<S, T, SOURCES, K, MODE>(simd, run, group) },
+        move || unsafe {
+            let fill = T::Vector::<S>::LEN / K;
+            // Where each column of B and C is one block, constants let the compiler permute within blocks,
+            // which an AMD core does at four times the rate.
+            if const { SOURCES == 1 && MODE != MIXED && K * size_of::<T>() == BLOCK_BYTES }
+                && (run.m, group) == (K, fill)
+            {
+                return multiply_members::<S, T, SOURCES, K, MODE>(simd, run, K, fill);
+            }
+            multiply_members::<S, T, SOURCES, K, MODE>(simd, run, run.m, group)
+        },
     );
 }
 
@@ -93,9 +106,9 @@ unsafe fn multiply_members<
 >(
     simd: S,
     run: &Run<T>,
+    m: usize,
     group: usize,
 ) {
-    let m = run.m;
     let strides @ [b_step, ldb] = match MODE {
         MIXED => [run.b.row_stride, run.b.col_stride],
         _ => [1, K],
