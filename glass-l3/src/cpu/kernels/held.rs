@@ -1,7 +1,7 @@
 //! A's columns stay in registers while the columns of B stream past.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Vector, prefetch};
+use glass_core::backend::simd::{Element, Isa, Kind, Vector, prefetch};
 
 use super::columns::Columns;
 use super::mode::{GENERAL, MIXED, PLAIN};
@@ -23,7 +23,14 @@ pub unsafe fn multiply<S: Isa, T: Element, const K: usize, const MODE: usize>(
     simd.vectorize(
         #[inline(always)]
         // SAFETY: the caller's promise.
-        move || unsafe { multiply_members::<S, T, K, MODE>(simd, run) },
+        move || unsafe {
+            let m = T::Vector::<S>::LEN;
+            // Whole columns need no masks, which AVX2 takes as long to set up as a short run lasts.
+            if const { MODE == PLAIN && matches!(S::KIND, Kind::Avx2) } && run.m == m {
+                return multiply_members::<S, T, K, MODE>(simd, &Run { m, ..*run });
+            }
+            multiply_members::<S, T, K, MODE>(simd, run)
+        },
     );
 }
 

@@ -57,7 +57,7 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
     #[inline(always)]
     pub fn new(simd: S, run: &Run<T>, columns: usize) -> Self {
         let (lanes, size) = (T::Vector::<S>::LEN, size_of::<T>());
-        let is_one_stretch = !run.listed && run.c.step == run.m * run.n * size;
+        let spills = run.m < lanes && !run.listed && run.c.step == run.m * run.n * size;
         let last = run.c.moved(run.count.wrapping_sub(1)).at.addr();
         Self {
             simd,
@@ -68,7 +68,7 @@ impl<S: Isa, T: Element, const MODE: usize> Output<S, T, MODE> {
                 GENERAL if columns * run.m != lanes => usize::MAX,
                 _ => times_in(lanes - 1, run.m) + 1,
             },
-            followed_until: usize::from(is_one_stretch) * last.saturating_sub(lanes * size),
+            followed_until: usize::from(spills) * last.saturating_sub(lanes * size),
             is_followed: false,
             pending: None,
             member: std::ptr::null_mut(),
