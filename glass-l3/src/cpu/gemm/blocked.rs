@@ -1,16 +1,16 @@
 //! The loops around the tiles, on one thread.
 //!
 //! A block of A stays in the L2 cache while B passes by, a few columns at a time. Blocks are a
-//! whole panel deep, so a chain never leaves its register and C is visited once per panel.
+//! whole panel deep, so C is visited once per panel.
 
 use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 use glass_core::with_simd;
 
 use crate::cpu::cache::{PAGE, l2_bytes};
-use crate::cpu::kernels::{Geometry, output, pack, tiling, transpose};
+use crate::cpu::kernels::{Geometry, output, pack, sweep, tiling, transpose};
 use crate::cpu::parts::{
-    CACHE_LINE, col_major, is_col_major, output_block, panel, steps, unscaled,
+    CACHE_LINE, block, col_major, is_col_major, output_block, panel, steps, unscaled,
 };
 use crate::product::{PANEL, Product};
 
@@ -30,11 +30,10 @@ const B_SIXTEENTHS: usize = 4;
 
 /// The same for the two copies of a block of a row-major C.
 const C_SIXTEENTHS: usize = 2;
-/// So few tiles across do not repay a copy of an A that stays in the threads' caches, unless its stride
-/// leaves it few of their sets (`gemm/cc/4000x24x500`).
-const FEW_TILES: usize = 6;
-/// They read so little of B that a small block of A costs nothing, and it leaves room for its source.
-const FEW_TILES_A_BYTES: usize = 512 << 10;
+/// A column-major A is swept, and not packed, for up to this many columns.
+const MOST_SWEPT_COLS: usize = 96;
+/// The share of the L2 cache for the chains that pause between sweeps.
+const CHAINS_SIXTEENTHS: usize = 2;
 
 /// How a product is cut into blocks, and which operands are copied first. It serves any part of
 /// the product that it was chosen for.
@@ -47,13 +46,15 @@ pub(super) struct Blocking {
     depth: usize,
     pub packs_a: bool,
     pub packs_b: bool,
+    /// Whole strips of A are swept, and only the rows after them are packed.
+    pub sweeps: bool,
     /// A row-major C is computed by columns in scratch memory, and turned.
     turns_c: bool,
 }
 
 impl Blocking {
     #[inline(always)]
-    pub fn choose<T: Element>(geometry: Geometry, product: &Product<T>, threads: usize) -> Self {
+    pub fn choose<T: Element>(geometry: Geometry, product: &Product<T>) -> Self {
         let [m, n, k] = product.sizes();
         let (depth, sixteenth) = (k.min(PANEL), l2_bytes() / 16);
         let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
@@ -63,40 +64,35 @@ impl Blocking {
         };
         // In place, a strip of A uses only the cache sets that its few lines per column fall into.
         let strip_lines = (geometry.tile_rows * size_of::<T>()).div_ceil(CACHE_LINE);
-        let (a, tiles) = (&product.a, n / geometry.tile_cols);
-        let is_cached = m.saturating_mul(k) / threads <= l2_bytes() / size_of::<T>();
-        let packs_a = match tiles {
-            _ if !is_col_major(a) => true,
-            REREADS.. if crowds_the_cache(a) => true,
-            ..FEW_TILES if is_cached && alignment(a) <= 4 * CACHE_LINE => false,
-            _ => !reads_well(a.col_stride, strip_lines),
-        };
+        let a = &product.a;
+        let packs_a = !is_col_major(a)
+            || (n >= REREADS * geometry.tile_cols && crowds_the_cache(a))
+            || !reads_well(a.col_stride, strip_lines);
+        let sweeps = packs_a && is_col_major(a) && m >= geometry.tile_rows && n <= MOST_SWEPT_COLS;
         // Even rows of B that are packed all compete for one set if they are whole pages (`gemm/cr/1024x1024x16`).
         let rows_of_b = product.b.t();
         let is_paged = alignment(&rows_of_b) == PAGE && depth > CACHE_WAYS;
         let packs_b = (m > REREADS * geometry.tile_rows
             && (is_paged || crowds_the_cache(&rows_of_b)))
             || !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
-        let fitting = |len: usize, bytes: usize, unit: usize| {
-            let line = depth * size_of::<T>();
+        let fitting = |len: usize, across: usize, sixteenths: usize, unit: usize| {
+            let (line, bytes) = (across * size_of::<T>(), sixteenths * sixteenth);
             if len.saturating_mul(line) <= bytes {
                 len
             } else {
                 (bytes / line / unit).max(1) * unit
             }
         };
-        let most = if tiles < FEW_TILES && !packs_b {
-            FEW_TILES_A_BYTES
-        } else {
-            usize::MAX
+        let rows = match sweeps {
+            true => fitting(m, n, CHAINS_SIXTEENTHS, geometry.tile_rows),
+            false => fitting(m, depth, A_SIXTEENTHS, geometry.tile_rows),
         };
-        let rows = fitting(m, most.min(A_SIXTEENTHS * sixteenth), geometry.tile_rows);
-        let mut cols = match packs_b {
-            true => fitting(n, B_SIXTEENTHS * sixteenth, geometry.lanes),
+        let mut cols = match packs_b && !sweeps {
+            true => fitting(n, depth, B_SIXTEENTHS, geometry.lanes),
             false => n,
         };
         let turns_c = !is_col_major(&product.c);
-        if turns_c {
+        if turns_c && !sweeps {
             let fitting = C_SIXTEENTHS * sixteenth / 2 / size_of::<T>() / geometry.padded(rows);
             cols = cols.min(
                 fitting
@@ -111,13 +107,15 @@ impl Blocking {
             depth,
             packs_a,
             packs_b,
+            sweeps,
         }
     }
 
     /// The elements of scratch memory that [`run`](Self::run) needs.
     #[inline(always)]
     pub fn scratch_len<T: Element>(&self, geometry: Geometry) -> usize {
-        self.a_len(geometry) + self.b_len::<T>() + 2 * self.c_len(geometry)
+        let swept = usize::from(self.sweeps) * sweep::scratch_len(geometry, self.rows, self.cols);
+        self.a_len(geometry) + self.b_len::<T>() + 2 * self.c_len(geometry) + swept
     }
 
     #[inline(always)]
@@ -135,9 +133,12 @@ impl Blocking {
         if !self.packs_a {
             return 0;
         }
-        self.rows
-            .next_multiple_of(strip_height(geometry, self.rows))
-            * self.depth
+        let rows = if self.sweeps {
+            geometry.tile_rows
+        } else {
+            self.rows
+        };
+        rows.next_multiple_of(strip_height(geometry, rows)) * self.depth
     }
 
     /// # Safety
@@ -170,28 +171,49 @@ impl Blocking {
         scratch: *mut T,
     ) {
         let [m, n, k] = product.sizes();
-        let (mut a, mut strip_step) = (product.a, geometry.tile_rows);
-        if self.packs_a {
-            let height = strip_height(geometry, m);
-            // SAFETY: `a_len` counts whole strips of the largest block.
+        let swept = if self.sweeps {
+            m - m % geometry.tile_rows
+        } else {
+            0
+        };
+        let (mut a, mut strip_step) = (block(&product.a, swept..m, 0..k), geometry.tile_rows);
+        if self.packs_a && swept < m {
+            let height = strip_height(geometry, a.rows);
+            // SAFETY: `a_len` counts whole strips of the most rows that a block leaves unswept.
             unsafe { pack::strips(geometry.level, &a, scratch, height) };
-            (a, strip_step) = (col_major(scratch, m, k, height), height * k);
+            (a, strip_step) = (col_major(scratch, a.rows, k, height), height * k);
         }
         let copy_of_b = scratch.wrapping_add(self.a_len(geometry));
         let chains = copy_of_b.wrapping_add(self.b_len::<T>());
+        let for_sweeps = chains.wrapping_add(2 * self.c_len(geometry));
         for cols in steps(n, self.cols) {
-            let mut part = output_block(&Product { a, ..*product }, 0..m, cols);
+            let mut part = output_block(product, 0..m, cols);
             // SAFETY: the shares of the scratch memory that follow A's each hold `self.cols` columns.
             unsafe {
                 if self.packs_b {
                     part.b = pack_b(geometry, &part.b, copy_of_b);
                 }
+                let by_columns = match is_col_major(&part.c) {
+                    true => part,
+                    false => unscaled(&part, chains, geometry.padded(m)),
+                };
+                let rows = |rows| output_block(&by_columns, rows, 0..part.c.cols);
+                if swept > 0 {
+                    sweep::multiply(geometry.level, &rows(0..swept), for_sweeps);
+                }
+                if swept < m {
+                    run_tiles(
+                        geometry,
+                        &Product {
+                            a,
+                            ..rows(swept..m)
+                        },
+                        strip_step,
+                    );
+                }
                 if is_col_major(&part.c) {
-                    run_tiles(geometry, &part, strip_step);
                     continue;
                 }
-                let by_columns = unscaled(&part, chains, geometry.padded(m));
-                run_tiles(geometry, &by_columns, strip_step);
                 let (turned, ld) = (
                     chains.add(self.c_len(geometry)),
                     geometry.padded(part.c.cols),

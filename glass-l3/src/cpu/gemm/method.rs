@@ -49,24 +49,13 @@ impl Method {
         if is_better_transposed(geometry, &product) {
             product = product.t();
         }
-        (
-            Self::Tiles(Blocking::choose(geometry, &product, 1)),
-            product,
-        )
+        (Self::Tiles(Blocking::choose(geometry, &product)), product)
     }
 
-    /// The same where that many threads share the product.
-    #[inline(always)]
-    pub fn for_threads<T: Element>(
-        self,
-        geometry: Geometry,
-        product: &Product<T>,
-        threads: usize,
-    ) -> Self {
-        match self {
-            Self::Tiles(_) if threads > 1 => {
-                Self::Tiles(Blocking::choose(geometry, product, threads))
-            }
+    /// The method for parts no larger than `largest`, which may be narrow enough to sweep.
+    pub fn for_parts<T: Element>(self, geometry: Geometry, largest: &Product<T>) -> Self {
+        match (self, Blocking::choose(geometry, largest)) {
+            (Self::Tiles(_), blocking) if blocking.sweeps => Self::Tiles(blocking),
             _ => self,
         }
     }
@@ -112,7 +101,7 @@ fn is_better_transposed<T: Element>(geometry: Geometry, product: &Product<T>) ->
         true => (&product.b, m, [geometry.padded(m), m + TURNING / 2]),
         false => (&product.a, n, [n, geometry.padded(n)]),
     };
-    let is_turned = || m >= n || Blocking::choose(geometry, product, 1).packs_b;
+    let is_turned = || m >= n || Blocking::choose(geometry, product).packs_b;
     (geometry.lanes..=NARROW).contains(&narrow)
         && m.max(n) >= 4 * narrow
         && !is_col_major(large)

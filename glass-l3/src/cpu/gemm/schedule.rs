@@ -51,7 +51,6 @@ pub(super) unsafe fn run<T: Element>(
     };
     let cpu = cpu.at_most(useful);
     let threads = cpu.threads();
-    let method = &method.for_threads(geometry, product, threads);
     // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
     unsafe {
         if let Some(relay) = Relay::choose(geometry, method, product, threads) {
@@ -90,6 +89,7 @@ unsafe fn run_large<T: Element>(
             }
             _ => {
                 let grid = Grid::choose(geometry, method, product, threads);
+                let method = &method.for_parts(geometry, &grid.task(product, 0));
                 let workspace = Workspace::new(
                     cpu,
                     0,
@@ -132,8 +132,9 @@ unsafe fn with_shared_b<T: Element>(
 
     let mut largest = output_block(&panel(product, 0..k.min(PANEL)), 0..m, 0..cols);
     largest.b = col_major(std::ptr::null_mut(), largest.b.rows, cols, ld);
-    let method = Method::Tiles(Blocking::choose(geometry, &largest, threads));
+    let method = Method::Tiles(Blocking::choose(geometry, &largest));
     let grid = Grid::choose(geometry, &method, &largest, threads);
+    let method = method.for_parts(geometry, &grid.task(&largest, 0));
     let workspace = Workspace::new(
         cpu,
         ld * cols,

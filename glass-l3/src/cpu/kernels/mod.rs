@@ -10,9 +10,10 @@
 //! | `tile`   | read from memory for each tile of C | part of a column        | any           |
 //!
 //! [`plan`] chooses among them for small products, and [`tiling`] lays tiles over C. [`matvec`] streams
-//! a large A past a few columns, and [`abreast`] gives each of a batch's members a lane. A row-major A is
-//! turned in registers by [`columns`] or [`squares`], on the stack by [`turned`], or in blocks by [`pack`],
-//! all through [`transpose`]. Every kernel applies `alpha` and `beta` through [`output`].
+//! a large A past a few columns and [`sweep`] past a few tiles, and [`abreast`] gives each of a batch's
+//! members a lane. A row-major A is turned in registers by [`columns`] or [`squares`], on the stack by
+//! [`turned`], or in blocks by [`pack`], all through [`transpose`]. Every kernel applies `alpha` and `beta`
+//! through [`output`].
 //!
 //! The kernels prefetch for themselves, as the hardware does not keep up with masked loads, and
 //! cannot follow a list.
@@ -31,6 +32,7 @@ mod prefetches;
 mod rows;
 mod spread;
 mod squares;
+pub mod sweep;
 mod table;
 mod tall;
 mod tile;

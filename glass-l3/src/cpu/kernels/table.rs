@@ -5,6 +5,7 @@ use glass_core::with_simd;
 
 use super::lanes::lanes;
 use super::mode::{GENERAL, MIXED, PLAIN, STREAMING};
+use super::sweep::{self, Stage};
 use super::tile::{MOST_COLUMNS, Patch};
 use super::{held, spread, tall, tile};
 use crate::cpu::run::Run;
@@ -51,6 +52,7 @@ type Modes<Kernel> = [Option<Kernel>; 4];
 type Held<S, T> = unsafe fn(S, &Run<T>);
 pub type Spread<S, T> = unsafe fn(S, &Run<T>, usize);
 type Tile<S, T> = Option<unsafe fn(S, &Run<T>, &Patch)>;
+type Sweep<S, T> = Option<unsafe fn(S, &Run<T>, &Patch, &Stage<T>)>;
 
 /// Kernels by size less one, and last by [mode](super::mode). One that is `None` is never compiled.
 pub struct Kernels<S, T> {
@@ -60,6 +62,8 @@ pub struct Kernels<S, T> {
     pub spread: [[Modes<Spread<S, T>>; 8]; 2],
     /// By the vectors in a column, then by columns.
     pub tile: [[[Tile<S, T>; 3]; MOST_COLUMNS]; 4],
+    /// By columns.
+    pub sweep: [Sweep<S, T>; 6],
 }
 
 /// `[f::<FIXED, 1>(), f::<FIXED, 2>(), ..]`, which const generics cannot yet loop over.
@@ -103,6 +107,11 @@ impl<S: Isa, T: Element> Kernels<S, T> {
             by_size!(tile::<3>; 1 2 3 4 5 6 7 8),
             by_size!(tile::<4>; 1 2 3 4 5 6 7 8),
         ],
+        sweep: match Self::BEST_HEIGHT {
+            1 => by_size!(sweep::<1>; 1 2 3 4 5 6),
+            2 => by_size!(sweep::<2>; 1 2 3 4 5 6),
+            _ => by_size!(sweep::<4>; 1 2 3 4 5 6),
+        },
     };
 
     /// Past a `k` of 8 or 16 rows, a product is long enough to hide what starting a tile costs. Only
@@ -144,6 +153,13 @@ impl<S: Isa, T: Element> Kernels<S, T> {
                 Some(spread::multiply::<S, T, SOURCES, K, MIXED>),
             ],
             false => [None; 4],
+        }
+    }
+
+    const fn sweep<const VECTORS: usize, const COLUMNS: usize>() -> Sweep<S, T> {
+        match COLUMNS <= Self::TILE_WIDTHS[VECTORS - 1] {
+            true => Some(sweep::extend::<S, T, VECTORS, COLUMNS>),
+            false => None,
         }
     }
 

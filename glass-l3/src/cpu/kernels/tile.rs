@@ -146,21 +146,33 @@ unsafe fn products<
             upcoming.b = upcoming.b.wrapping_add(run.b.row_stride.max(COLUMNS));
         }
         // SAFETY: the caller's promise; fewer than `k` steps have been taken.
-        unsafe {
-            let column = rows.load(a);
-            for (j, sums) in sums.iter_mut().enumerate() {
-                let offset = if j == 0 { 0 } else { patch.b_columns[j] };
-                let factor = T::Vector::<S>::splat(rows.simd, *b.add(offset));
-                for i in 0..VECTORS {
-                    sums[i] = column[i].mul_add_precise(factor, sums[i]);
-                }
-            }
-        }
+        unsafe { step::<S, T, VECTORS, COLUMNS>(&mut sums, &rows.load(a), b, patch) };
         a = a.wrapping_add(run.a.col_stride);
         b = b.wrapping_add(run.b.row_stride);
         left -= 1;
         if left == 0 {
             return sums;
+        }
+    }
+}
+
+/// Extends each chain by one term.
+///
+/// # Safety
+/// A row of the tile's columns of B starts at `b`.
+#[inline(always)]
+pub unsafe fn step<S: Isa, T: Element, const VECTORS: usize, const COLUMNS: usize>(
+    sums: &mut [[T::Vector<S>; VECTORS]; COLUMNS],
+    column: &[T::Vector<S>; VECTORS],
+    b: *mut T,
+    patch: &Patch,
+) {
+    for (j, sums) in sums.iter_mut().enumerate() {
+        let offset = if j == 0 { 0 } else { patch.b_columns[j] };
+        // SAFETY: the caller's promise.
+        let factor = T::Vector::<S>::splat(column[0].token(), unsafe { *b.add(offset) });
+        for i in 0..VECTORS {
+            sums[i] = column[i].mul_add_precise(factor, sums[i]);
         }
     }
 }

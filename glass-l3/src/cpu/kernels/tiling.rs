@@ -64,14 +64,9 @@ unsafe fn cover_strips<S: Isa, T: Element>(
     let mut patch = Patch::one_tile(&run);
     let widest = Kernels::<S, T>::TILE_WIDTHS[m.min(tile_rows).div_ceil(lanes) - 1];
     while patch.first_column < n {
-        // The last two tiles share their columns evenly, as a narrow one has too few chains.
         let left = n - patch.first_column;
-        let width = if left <= widest {
-            left
-        } else {
-            left.div_ceil(2).min(widest)
-        };
-        // A lone strip takes all but those in one call.
+        let width = next_width(left, widest);
+        // A lone strip takes all but the last two tiles in one call.
         patch.tiles = if m <= tile_rows && left >= 3 * widest {
             left / widest - 1
         } else {
@@ -101,6 +96,15 @@ unsafe fn cover_strips<S: Isa, T: Element>(
             strip += run.count;
         }
         patch.first_column += width * patch.tiles;
+    }
+}
+
+/// The last two tiles share their columns evenly, as a narrow one has too few chains.
+#[inline(always)]
+pub fn next_width(left: usize, widest: usize) -> usize {
+    match left <= widest {
+        true => left,
+        false => left.div_ceil(2).min(widest),
     }
 }
 
