@@ -30,8 +30,8 @@ const B_SIXTEENTHS: usize = 4;
 
 /// The same for the two copies of a block of a row-major C.
 const C_SIXTEENTHS: usize = 2;
-/// A column-major A is swept, and not packed, for up to this many columns.
-const MOST_SWEPT_COLS: usize = 96;
+/// A column-major A is swept, and not packed, for up to this many columns. The two are level at 192.
+const MOST_SWEPT_COLS: usize = 160;
 /// The share of the L2 cache for the chains that pause between sweeps.
 const CHAINS_SIXTEENTHS: usize = 2;
 

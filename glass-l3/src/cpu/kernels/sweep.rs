@@ -17,7 +17,7 @@ use crate::cpu::parts::{CACHE_LINE, steps};
 use crate::cpu::run::Run;
 use crate::product::Product;
 
-/// The columns of A in a sweep. From 48 to 96 are level in `gemm/cc/4096x32x512`.
+/// The most columns of A in a sweep. More are slower for a thin B, and fewer for a wide one.
 const DEPTH: usize = 64;
 /// How far down A's columns to prefetch.
 const AHEAD_BYTES: usize = 512;
@@ -53,7 +53,8 @@ unsafe fn sweep<S: Isa, T: Element>(simd: S, product: &Product<T>, copy: *mut T)
     let ahead = m.min(AHEAD_BYTES / size_of::<T>());
     let mut run = Run::strided(product, [0; 3], 1);
     let patch = Patch::one_tile(&run);
-    for depth in steps(k, DEPTH) {
+    // A short last sweep would leave the stores to C too little arithmetic to hide behind.
+    for depth in steps(k, k.div_ceil(k.div_ceil(DEPTH))) {
         let is_last = depth.end == k;
         (run.k, run.alpha, run.beta, run.c.col_stride) = match is_last {
             true => (depth.len(), product.alpha, product.beta, c.col_stride),
