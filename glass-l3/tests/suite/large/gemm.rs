@@ -24,6 +24,17 @@ fn several_blocks_of_b_pass_one_block_of_a() {
 }
 
 #[test]
+fn several_blocks_of_a_are_swept() {
+    let mut placements = [Placement::default(); 3];
+    placements[0].padding = 1000;
+    let case = Case::<f64>::plain([430, 157, 66]);
+    for is_turned in [false, true] {
+        placements[1].row_major = is_turned;
+        case.assert_on(&cpu_streams(), placements);
+    }
+}
+
+#[test]
 fn a_b_larger_than_the_cache_is_prefetched_harmlessly() {
     let case = Case::<f64>::plain([33, 270, 1024]);
     case.assert_on(&cpu_streams(), [Placement::default(); 3]);

@@ -55,6 +55,10 @@ fn check_against_fences<T: TestScalar>() {
     ] {
         cases.extend([4, 5, 7].map(|turn| (sizes, count, turn)));
     }
+    // These store whole vectors, which reach into the next members.
+    for sizes in [[1, 1, 1], [2, 1, 2], [3, 3, 3], [5, 2, 3], [7, 1, 9]] {
+        cases.extend([2, 3, 7].map(|count| (sizes, count, 1)));
+    }
     for stream in cpu_streams() {
         for &([m, n, k], count, turn) in &cases {
             let (beta, page) = ((turn / 2 % 2) as f64, a.len());

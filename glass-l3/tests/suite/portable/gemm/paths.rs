@@ -34,6 +34,21 @@ fn operands_with_long_strides_are_packed_rightly() {
     assert_in_every_order([77, 41, 83], 2000);
 }
 
+/// Under five columns, only an A of just one strip is swept.
+#[test]
+fn every_width_of_a_sweep_is_right() {
+    let (streams, mut placements) = (cpu_streams(), [Placement::default(); 3]);
+    placements[0].padding = 2100;
+    let one_strip = [8, 16, 32, 64].into_iter().flat_map(|m| [(m, 1), (m, 2)]);
+    let shapes = one_strip.chain([5, 6, 7, 13].map(|n| (69, n)));
+    let factors = [[1.0, 0.0], [0.7, 0.0], [0.7, -1.3]].into_iter().cycle();
+    for ((m, n), factors) in shapes.zip(factors) {
+        let (shape, values) = ([m, n, 67], (Values::Uniform, 1));
+        Case::<f32>::one(shape, factors, values).assert_on(&streams, placements);
+        Case::<f64>::one(shape, factors, values).assert_on(&streams, placements);
+    }
+}
+
 #[test]
 fn a_matrix_times_vectors_is_right_past_one_block_and_one_panel() {
     for shape in [
