@@ -59,6 +59,8 @@ impl Latency {
 pub fn measure(bench: &Bench, quick: bool) -> Result<Vec<Latency>> {
     match bench.is_emulated() {
         true => emulated(bench),
+        // Unoptimised, nalgebra takes most of a minute over the largest.
+        false if quick && cfg!(debug_assertions) => measure_at(bench, &SIZES[..2], quick),
         false => measure_at(bench, &SIZES, quick),
     }
 }
