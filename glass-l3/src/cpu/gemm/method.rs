@@ -52,14 +52,6 @@ impl Method {
         (Self::Tiles(Blocking::choose(geometry, &product)), product)
     }
 
-    /// The method for parts no larger than `largest`, which may be narrow enough to sweep.
-    pub fn for_parts<T: Element>(self, geometry: Geometry, largest: &Product<T>) -> Self {
-        match (self, Blocking::choose(geometry, largest)) {
-            (Self::Tiles(_), blocking) if blocking.sweeps => Self::Tiles(blocking),
-            _ => self,
-        }
-    }
-
     /// The elements of scratch memory that [`run`](Self::run) needs.
     #[inline(always)]
     pub fn scratch_len<T: Element>(&self, geometry: Geometry) -> usize {

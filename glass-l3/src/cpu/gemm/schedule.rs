@@ -89,7 +89,6 @@ unsafe fn run_large<T: Element>(
             }
             _ => {
                 let grid = Grid::choose(geometry, method, product, threads);
-                let method = &method.for_parts(geometry, &grid.task(product, 0));
                 let workspace = Workspace::new(
                     cpu,
                     0,
@@ -134,7 +133,6 @@ unsafe fn with_shared_b<T: Element>(
     largest.b = col_major(std::ptr::null_mut(), largest.b.rows, cols, ld);
     let method = Method::Tiles(Blocking::choose(geometry, &largest));
     let grid = Grid::choose(geometry, &method, &largest, threads);
-    let method = method.for_parts(geometry, &grid.task(&largest, 0));
     let workspace = Workspace::new(
         cpu,
         ld * cols,
