@@ -66,7 +66,7 @@ impl Grid {
             if packs { PACKING } else { READING }
         };
         let a_cost = match is_col_major(&product.a) {
-            true => cost(blocking.packs_a && !blocking.sweeps),
+            true => cost(blocking.packs_a),
             false => TURNING,
         };
         let b_cost = cost(blocking.packs_b) + SHARING_A_LINE * geometry.lanes / k;
