@@ -32,6 +32,8 @@ const B_SIXTEENTHS: usize = 4;
 const C_SIXTEENTHS: usize = 2;
 /// A column-major A is swept, and not packed, for up to this many columns. The two are level at 192.
 const MOST_SWEPT_COLS: usize = 160;
+/// A sweep takes so few rows of B that they read well up to this many bytes apart.
+const SWEPT_B_STRIDE: usize = 1024;
 /// The share of the L2 cache for the chains that pause between sweeps.
 const CHAINS_SIXTEENTHS: usize = 2;
 
@@ -47,7 +49,7 @@ pub(super) struct Blocking {
     pub packs_a: bool,
     pub packs_b: bool,
     /// Whole strips of A are swept, and only the rows after them are packed.
-    pub sweeps: bool,
+    sweeps: bool,
     /// A row-major C is computed by columns in scratch memory, and turned.
     turns_c: bool,
 }
@@ -72,9 +74,10 @@ impl Blocking {
         // Even rows of B that are packed all compete for one set if they are whole pages (`gemm/cr/1024x1024x16`).
         let rows_of_b = product.b.t();
         let is_paged = alignment(&rows_of_b) == PAGE && depth > CACHE_WAYS;
+        let is_swept_in_place = sweeps && product.b.row_stride <= SWEPT_B_STRIDE / size_of::<T>();
         let packs_b = (m > REREADS * geometry.tile_rows
             && (is_paged || crowds_the_cache(&rows_of_b)))
-            || !reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS);
+            || !(is_swept_in_place || reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS));
         let fitting = |len: usize, across: usize, sixteenths: usize, unit: usize| {
             let (line, bytes) = (across * size_of::<T>(), sixteenths * sixteenth);
             if len.saturating_mul(line) <= bytes {

@@ -118,6 +118,7 @@ mod tests {
             lanes: 16,
             tile_rows: 64,
             tile_cols: 6,
+            turned_cols: 8,
         };
         let matrix = |rows, cols| col_major(std::ptr::null_mut::<f32>(), rows, cols, rows);
         let (a, b, c) = (matrix(24, 500), matrix(500, 4000), matrix(24, 4000));

@@ -9,8 +9,6 @@ use crate::cpu::kernels::{Geometry, matvec, output};
 use crate::cpu::parts::{is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
-/// The most columns for the matrix-vector kernels, which reread A from L1 for each of them.
-const THIN: usize = 4;
 /// Paused chains stay in the L1 cache.
 const CHAIN_BYTES: usize = 16 << 10;
 
@@ -28,17 +26,12 @@ impl Method {
     #[inline(always)]
     pub fn choose<T: Element>(geometry: Geometry, product: &Product<T>) -> (Self, Product<T>) {
         let [m, n, _] = product.sizes();
-        if m.min(n) <= THIN {
+        if m.min(n) <= geometry.turned_cols {
             let tall = if m < n { product.t() } else { *product };
-            let [m, n, _] = tall.sizes();
-            let streams = if is_col_major(&tall.a) {
-                m > geometry.tile_rows
-            } else {
-                n == 1 && m > 1
-            };
-            if streams {
-                let rows = geometry.padded(m.min(CHAIN_BYTES / size_of::<T>() / n));
-                return (Self::Matvec { rows, cols: n }, tall);
+            if streams(geometry, &tall) {
+                let [m, cols] = [tall.c.rows, matvec::padded_cols(tall.c.cols)];
+                let rows = geometry.padded(m.min(CHAIN_BYTES / size_of::<T>() / cols));
+                return (Self::Matvec { rows, cols }, tall);
             }
         }
         let mut product = if is_col_major(&product.c) {
@@ -57,7 +50,7 @@ impl Method {
     pub fn scratch_len<T: Element>(&self, geometry: Geometry) -> usize {
         match self {
             Self::Tiles(blocking) => blocking.scratch_len::<T>(geometry),
-            Self::Matvec { rows, cols } => rows * cols + PANEL,
+            Self::Matvec { rows, cols } => (rows + PANEL) * cols,
         }
     }
 
@@ -82,23 +75,50 @@ impl Method {
     }
 }
 
-/// Whether to turn a narrow column-major C on its way out, and so not a large row-major operand on its
-/// way in (`gemm/rr/4096x32x512` and `32x4096x512`). Costs are in multiply-adds, for each of its elements.
+/// Whether the matrix-vector kernels are quicker than tiles, for a C of a few columns.
+#[inline(always)]
+fn streams<T: Element>(geometry: Geometry, tall: &Product<T>) -> bool {
+    let [m, n, k] = tall.sizes();
+    let (lanes, c_is_in_columns) = (geometry.lanes, is_col_major(&tall.c));
+    match is_col_major(&tall.a) {
+        // Tiles would have to turn a row-major C, which takes longer than these short chains.
+        true => {
+            m > geometry.tile_rows
+                && (n == 1 || (!c_is_in_columns && n <= 4 && (4..128 / n).contains(&k)))
+        }
+        false if n == 1 => m > 1,
+        // Tiles would turn A as they pack it, or else fill few of a vector's lanes.
+        false if c_is_in_columns => m >= lanes.max(8 * n) && 2 * k >= n * lanes,
+        false => m >= lanes.max(8 * n) && 2 * n <= lanes && k >= 4 * n * n,
+    }
+}
+
+/// Whether to turn a narrow column-major C on its way out, so that a large row-major operand is read in
+/// whole vectors, as it lies (`gemm/rr/4096x32x512` and `32x4096x512`). Costs are in multiply-adds,
+/// for each of its elements.
 #[inline(always)]
 fn is_better_transposed<T: Element>(geometry: Geometry, product: &Product<T>) -> bool {
     const TURNING: usize = 8;
     const NARROW: usize = 128;
     let [m, n, k] = product.sizes();
-    let (large, narrow, [now, transposed]) = match m < n {
-        true => (&product.b, m, [geometry.padded(m), m + TURNING / 2]),
-        false => (&product.a, n, [n, geometry.padded(n)]),
+    let (large, narrow) = if m < n {
+        (&product.b, m)
+    } else {
+        (&product.a, n)
     };
-    let is_turned = || m >= n || Blocking::choose(geometry, product).packs_b;
-    (geometry.lanes..=NARROW).contains(&narrow)
-        && m.max(n) >= 4 * narrow
-        && !is_col_major(large)
-        && transposed + 3 * TURNING * narrow / k.min(PANEL) < now + TURNING
-        && is_turned()
+    if narrow > NARROW || m.max(n) < 2 * narrow || is_col_major(large) {
+        return false;
+    }
+    let [now, transposed] = match m < n {
+        true => {
+            let turning = usize::from(Blocking::choose(geometry, product).packs_b) * TURNING;
+            let padding = (geometry.padded(n) - n) * m / n;
+            [geometry.padded(m) + turning, m + padding + turning / 2]
+        }
+        // A tile one vector high waits for its loads.
+        false => [n + TURNING, geometry.padded(n).max(geometry.lanes * 5 / 4)],
+    };
+    transposed + 3 * TURNING * geometry.padded(narrow) / k.min(PANEL) < now
 }
 
 unsafe fn run_matvec<S: Isa, T: Element>(
@@ -109,40 +129,40 @@ unsafe fn run_matvec<S: Isa, T: Element>(
     block_rows: usize,
 ) {
     let [m, n, k] = product.sizes();
-    for rows in steps(m, block_rows) {
-        let ld = geometry.padded(rows.len());
-        let product = output_block(product, rows, 0..n);
-        for depth in steps(k, PANEL) {
-            let Product {
-                alpha,
-                beta,
-                a,
-                b,
-                c,
-            } = panel(&product, depth);
-            // SAFETY: `block_rows` is whole vectors, so the scratch memory has `n` columns of `ld`,
-            // and then room for a panel of B, which is one column if A is row-major.
-            unsafe {
-                if is_col_major(&a) {
+    let spare = chains.wrapping_add(block_rows * matvec::padded_cols(n));
+    for depth in steps(k, PANEL) {
+        let product = panel(product, depth);
+        // SAFETY: `block_rows` is whole vectors, so the scratch memory has the padded columns of `ld`
+        // chains, and then room for a panel of them.
+        unsafe {
+            let x = (!is_col_major(&product.a)).then(|| packed_rows(&product.b, spare));
+            for rows in steps(m, block_rows) {
+                let ld = geometry.padded(rows.len());
+                let Product { a, b, c, .. } = output_block(&product, rows, 0..n);
+                if let Some(x) = x {
+                    matvec::by_rows(simd, &a, x, n, chains, ld);
+                } else {
                     chains.write_bytes(0, ld * n);
                     matvec::by_columns(simd, &a, &b, chains, ld);
-                } else {
-                    matvec::by_rows(simd, &a, contiguous(&b, chains.add(ld)), chains);
                 }
-                output::apply(simd, [alpha, beta], chains, ld, c);
+                output::apply(simd, [product.alpha, product.beta], chains, ld, c);
             }
         }
     }
 }
 
-/// The elements of `column`, side by side: where they are, or else copied to `spare`.
-unsafe fn contiguous<T: Copy>(column: &RawMat<T>, spare: *mut T) -> *const T {
-    if is_col_major(column) {
-        return column.ptr;
+/// The rows of `b`, padded and one after another: where they are, or else copied to `spare`.
+unsafe fn packed_rows<T: Copy>(b: &RawMat<T>, spare: *mut T) -> *const T {
+    let cols = matvec::padded_cols(b.cols);
+    if b.cols == cols && b.row_stride == cols && is_col_major(&b.t()) {
+        return b.ptr;
     }
-    for row in 0..column.rows {
-        // SAFETY: the caller vouches for the column and for as many spare elements.
-        unsafe { *spare.add(row) = *column.at(row, 0) };
+    for col in 0..cols {
+        let from = b.at(0, col.min(b.cols - 1));
+        for row in 0..b.rows {
+            // SAFETY: the caller vouches for `b`, and for spare memory for the padded rows.
+            unsafe { *spare.add(row * cols + col) = *from.add(row * b.row_stride) };
+        }
     }
     spare
 }

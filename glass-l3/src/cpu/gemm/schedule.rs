@@ -53,7 +53,7 @@ pub(super) unsafe fn run<T: Element>(
     let threads = cpu.threads();
     // SAFETY: the caller vouches for the product, and the scratch memory is the method's size.
     unsafe {
-        if let Some(relay) = Relay::choose(geometry, method, product, threads) {
+        if let Some(relay) = Relay::choose(geometry, product, threads) {
             return relay.run(cpu, geometry, product);
         }
         if let Some(split) = Split::choose(geometry, method, product, threads) {

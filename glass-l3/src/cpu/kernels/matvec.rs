@@ -1,6 +1,8 @@
-//! Kernels for a matrix times a vector, which read the matrix once and in place.
+//! Kernels for a matrix times a few vectors, which read the matrix once and in place.
 //!
 //! Both run one panel's chains into scratch memory: a value per row, padded to whole vectors.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use glass_core::backend::RawMat;
@@ -9,14 +11,14 @@ use glass_core::backend::simd::{Element, Isa, Vector};
 use super::lanes::lanes;
 use super::rows::Rows;
 use super::transpose::{load_block, load_square};
-use crate::cpu::parts::{CACHE_LINE, block, steps};
+use crate::cpu::parts::{CACHE_LINE, steps};
 
 /// Columns added in one sweep over the chains (`gemm/cc/2048x1x2048`).
 const SWEPT_COLS: usize = 8;
 /// The bytes by which each vector of rows trails the one above. Rows a power of two apart would
 /// otherwise all compete for one set of the L1 cache (`gemm/f32/rc/2048x1x2048`).
 const LAG: usize = 256;
-/// The vectors of rows in flight. Half as many suffice when each is a whole cache line.
+/// The vectors of rows in flight for one column. Half as many suffice when each is a whole cache line.
 const MOST_GROUPS: usize = 4;
 
 /// Extends the chains, whose columns are `ld` apart, by a column-major `a` times each column of `b`.
@@ -91,100 +93,147 @@ unsafe fn sweep<S: Isa, T: Element, const COLS: usize>(
     }
 }
 
-/// Writes the chains of a row-major `a` times the vector `x`.
+/// The columns that [`by_rows`] computes to give `cols` of them.
+pub const fn padded_cols(cols: usize) -> usize {
+    if cols == 1 {
+        1
+    } else {
+        cols.next_multiple_of(2)
+    }
+}
+
+/// Writes the chains of a row-major `a` times `cols` columns, `ld` apart.
 ///
-/// A chain cannot be spread over lanes, so each lane takes a row, through a transpose. A few
-/// vectors of rows go together, as one would wait for its multiply-adds.
+/// A chain cannot be spread over lanes, so each lane takes a row, through a transpose.
 ///
 /// # Safety
-/// `a` is valid, `x` has `a.cols` elements, and `chains` has `a.rows`, rounded up to whole vectors.
-pub unsafe fn by_rows<S: Isa, T: Element>(simd: S, a: &RawMat<T>, x: *const T, chains: *mut T) {
+/// `a` is valid, and `cols` is at most [`Geometry::turned_cols`](super::Geometry::turned_cols). `x` has a
+/// packed row of [`padded_cols`] for each column of `a`, and `chains` has that many columns. `ld` is
+/// `a.rows`, rounded up to whole vectors.
+pub unsafe fn by_rows<S: Isa, T: Element>(
+    simd: S,
+    a: &RawMat<T>,
+    x: *const T,
+    cols: usize,
+    chains: *mut T,
+    ld: usize,
+) {
+    let kernel = match cols {
+        1 => bands::<S, T, 1>,
+        2 => bands::<S, T, 2>,
+        7.. if const { S::REGISTERS == 32 } => bands::<S, T, 8>,
+        5.. if const { S::REGISTERS == 32 } => bands::<S, T, 6>,
+        _ => bands::<S, T, 4>,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { kernel(simd, a, x, chains, ld) }
+}
+
+/// The vectors of rows in a band: enough that no multiply-add waits for the one before it.
+const fn groups<S: Isa, T: Element>(cols: usize) -> usize {
+    match (size_of::<T::Vector<S>>(), cols) {
+        (CACHE_LINE, 1) => MOST_GROUPS / 2,
+        _ => MOST_GROUPS.div_ceil(cols),
+    }
+}
+
+unsafe fn bands<S: Isa, T: Element, const COLS: usize>(
+    simd: S,
+    a: &RawMat<T>,
+    x: *const T,
+    chains: *mut T,
+    ld: usize,
+) {
     simd.vectorize(
         #[inline(always)]
         move || {
-            for rows in steps(a.rows, groups::<S, T>() * lanes::<S, T>()) {
-                let chains = chains.wrapping_add(rows.start);
-                // SAFETY: the bands are parts of A, with their own chains.
-                unsafe { run_band(simd, block(a, rows, 0..a.cols), x, chains) };
+            for rows in steps(a.rows, groups::<S, T>(COLS) * lanes::<S, T>()) {
+                // SAFETY: the bands are parts of A.
+                unsafe { run_band::<S, T, COLS>(simd, *a, rows, x, chains, ld) };
             }
         },
     );
 }
 
-const fn groups<S: Isa, T: Element>() -> usize {
-    match size_of::<T::Vector<S>>() {
-        CACHE_LINE => MOST_GROUPS / 2,
-        _ => MOST_GROUPS,
-    }
-}
-
-/// At most [`groups`] vectors of rows: the whole squares of a full band together, then the edges.
+/// The whole squares of a band's groups together, then the columns after them. A's last group ends at its
+/// last row and overlaps the one before, where both give the same chains.
 #[inline(always)]
-unsafe fn run_band<S: Isa, T: Element>(simd: S, a: RawMat<T>, x: *const T, chains: *mut T) {
-    let (side, groups) = (lanes::<S, T>(), groups::<S, T>());
-    let squares = usize::from(a.rows == groups * side) * (a.cols / side);
+unsafe fn run_band<S: Isa, T: Element, const COLS: usize>(
+    simd: S,
+    a: RawMat<T>,
+    rows: Range<usize>,
+    x: *const T,
+    chains: *mut T,
+    ld: usize,
+) {
+    let (side, most) = (lanes::<S, T>(), groups::<S, T>(COLS));
+    let (height, groups) = (side.min(a.rows), rows.len().div_ceil(side));
+    let top = |group: usize| (rows.start + group * side).min(a.rows - height);
+    let squares = usize::from(height == side) * (a.cols / side);
     let lag = (LAG / size_of::<T::Vector<S>>()).min(squares / 8);
     // SAFETY: each square is cut to A, and extends the chains of its own rows.
     unsafe {
-        let mut running = [T::Vector::<S>::splat(simd, T::zero()); MOST_GROUPS];
+        let mut running = [[T::Vector::<S>::splat(simd, T::zero()); COLS]; MOST_GROUPS];
         for step in 0..squares + lag * (groups - 1) {
             let [first, second, third, fourth] = &mut running;
             let square = |group: usize| {
-                Some(step.wrapping_sub(group * lag))
-                    .filter(|&square| group < groups && square < squares)
+                let square = step.wrapping_sub(group * lag);
+                (group < most && group < groups && square < squares)
+                    .then(|| [top(group), square * side])
             };
             // The compiler would not unroll a loop of these, and would keep the chains in memory.
-            extend_by_square(simd, first, &a, x, 0, square(0));
-            extend_by_square(simd, second, &a, x, 1, square(1));
-            extend_by_square(simd, third, &a, x, 2, square(2));
-            extend_by_square(simd, fourth, &a, x, 3, square(3));
+            extend_by_square(first, &a, x, square(0));
+            extend_by_square(second, &a, x, square(1));
+            extend_by_square(third, &a, x, square(2));
+            extend_by_square(fourth, &a, x, square(3));
         }
-        for (rows, mut chain) in steps(a.rows, side).zip(running) {
-            let offset = |row: usize| row.min(rows.len() - 1) * a.row_stride;
-            for col in (squares * side..a.cols).step_by(side) {
-                let (from, count) = (a.at(rows.start, col), side.min(a.cols - col));
-                let present = T::Vector::<S>::first(simd, count);
-                let columns = match count == side && rows.len() == side {
-                    true => load_square(simd, from, a.row_stride),
-                    false => load_block::<S, T, 1>(simd, from, offset, present),
-                };
-                extend::<S, T>(&mut chain, &columns, count, x.add(col));
+        for (group, mut running) in (0..groups.min(most)).zip(running) {
+            let offset = |row: usize| row.min(height - 1) * a.row_stride;
+            for cols in steps(a.cols - squares * side, side) {
+                let (col, present) = (
+                    squares * side + cols.start,
+                    T::Vector::<S>::first(simd, cols.len()),
+                );
+                let columns = load_block::<S, T, 1>(simd, a.at(top(group), col), offset, present);
+                extend::<S, T, COLS>(&mut running, &columns, cols.len(), x.add(col * COLS));
             }
-            chain.store(chains.add(rows.start));
+            for (j, chain) in running.iter().enumerate() {
+                chain.store(chains.add(j * ld + top(group)));
+            }
         }
     }
 }
 
 #[inline(always)]
-unsafe fn extend_by_square<S: Isa, T: Element>(
-    simd: S,
-    chain: &mut T::Vector<S>,
+unsafe fn extend_by_square<S: Isa, T: Element, const COLS: usize>(
+    chains: &mut [T::Vector<S>; COLS],
     a: &RawMat<T>,
     x: *const T,
-    group: usize,
-    square: Option<usize>,
+    corner: Option<[usize; 2]>,
 ) {
-    let (Some(square), side) = (square, lanes::<S, T>()) else {
+    let Some([row, col]) = corner else {
         return;
     };
     // SAFETY: the caller vouches for the square, and for `x`.
     unsafe {
-        let columns = load_square(simd, a.at(group * side, square * side), a.row_stride);
-        extend::<S, T>(chain, &columns, side, x.add(square * side));
+        let columns = load_square(chains[0].token(), a.at(row, col), a.row_stride);
+        extend::<S, T, COLS>(chains, &columns, lanes::<S, T>(), x.add(col * COLS));
     }
 }
 
 #[inline(always)]
-unsafe fn extend<S: Isa, T: Element>(
-    chain: &mut T::Vector<S>,
+unsafe fn extend<S: Isa, T: Element, const COLS: usize>(
+    chains: &mut [T::Vector<S>; COLS],
     columns: &[T::Vector<S>],
     count: usize,
     x: *const T,
 ) {
-    for (j, column) in columns[..lanes::<S, T>()].iter().enumerate() {
-        if j < count {
-            // SAFETY: the caller vouches for `count` elements of `x`.
-            *chain = column.mul_add_precise(unsafe { *x.add(j) }, *chain);
+    for (i, column) in columns[..lanes::<S, T>()].iter().enumerate() {
+        if i < count {
+            for (j, chain) in chains.iter_mut().enumerate() {
+                // SAFETY: the caller vouches for `count` rows of `x`.
+                *chain = column.mul_add_precise(unsafe { *x.add(i * COLS + j) }, *chain);
+            }
         }
     }
 }

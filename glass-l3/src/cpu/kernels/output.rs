@@ -7,7 +7,6 @@ use glass_core::backend::simd::{Element, Isa, Kind, Vector};
 use super::lanes::{Lanes, lanes, times_in};
 use super::mode::{GENERAL, PLAIN};
 use super::rows::Rows;
-use crate::cpu::parts::steps;
 use crate::cpu::run::Run;
 
 /// Stores vectors of whole columns of C, for the `held` and `spread` kernels.
@@ -214,20 +213,41 @@ pub unsafe fn apply<S: Isa, T: Element>(
         #[inline(always)]
         // SAFETY: each step touches adjacent elements of one column of C, and their chains.
         move || unsafe {
-            for j in 0..c.cols {
-                if c.row_stride != 1 {
+            if c.row_stride != 1 {
+                for j in 0..c.cols {
                     for row in 0..c.rows {
                         update(&mut *c.at(row, j), factors, *chains.add(j * ld + row));
                     }
-                    continue;
                 }
-                for part in steps(c.rows, lanes::<S, T>()) {
-                    let (rows, to) = (Rows::<S, T, 1>::new(simd, part.len()), c.at(part.start, j));
-                    let mut sums = [rows.load(chains.add(j * ld + part.start))];
-                    scale(&mut sums, factors, &rows, to, 0);
-                    rows.store(&sums[0], to);
+                return;
+            }
+            let side = lanes::<S, T>();
+            let (whole, odd) = (c.rows / side * side, c.rows % side);
+            let [all, last] = [Rows::new(simd, side), Rows::new(simd, odd)];
+            for j in 0..c.cols {
+                let (from, to) = (chains.add(j * ld), c.at(0, j));
+                for row in (0..whole).step_by(side) {
+                    apply_vector(&all, factors, from.add(row), to.add(row));
+                }
+                if odd > 0 {
+                    apply_vector(&last, factors, from.add(whole), to.add(whole));
                 }
             }
         },
     );
+}
+
+#[inline(always)]
+unsafe fn apply_vector<S: Isa, T: Element>(
+    rows: &Rows<S, T, 1>,
+    factors: [T; 2],
+    chains: *mut T,
+    c: *mut T,
+) {
+    // SAFETY: the caller vouches for those rows of both.
+    unsafe {
+        let mut sums = [rows.load(chains)];
+        scale(&mut sums, factors, rows, c, 0);
+        rows.store(&sums[0], c);
+    }
 }

@@ -19,25 +19,30 @@ pub struct Geometry {
     /// Of the tile that does the most arithmetic for each load.
     pub tile_rows: usize,
     pub tile_cols: usize,
+    /// The chains that fit in registers beside a turned square.
+    pub turned_cols: usize,
 }
 
 impl Geometry {
     #[inline(always)]
     pub fn of<T: Element>(level: Level) -> Self {
-        fn sizes<S: Isa, T: Element>(_: S) -> [usize; 3] {
+        fn sizes<S: Isa, T: Element>(_: S) -> [usize; 4] {
             let (lanes, vectors) = (lanes::<S, T>(), Kernels::<S, T>::BEST_HEIGHT);
             [
                 lanes,
                 vectors * lanes,
                 Kernels::<S, T>::TILE_WIDTHS[vectors - 1],
+                S::REGISTERS / 4,
             ]
         }
-        let [lanes, tile_rows, tile_cols] = with_simd!(level, simd => sizes::<_, T>(simd));
+        let [lanes, tile_rows, tile_cols, turned_cols] =
+            with_simd!(level, simd => sizes::<_, T>(simd));
         Self {
             level,
             lanes,
             tile_rows,
             tile_cols,
+            turned_cols,
         }
     }
 
