@@ -67,10 +67,16 @@ impl Blocking {
         // In place, a strip of A uses only the cache sets that its few lines per column fall into.
         let strip_lines = (geometry.tile_rows * size_of::<T>()).div_ceil(CACHE_LINE);
         let a = &product.a;
+        let can_sweep = is_col_major(a) && m >= geometry.tile_rows && n <= MOST_SWEPT_COLS;
+        let is_reread = n >= REREADS * geometry.tile_cols;
+        // A load across two cache lines takes two turns, which only a cheap copy is worth saving.
+        let is_misaligned = alignment(a).min(1 << (a.ptr.addr() | PAGE).trailing_zeros())
+            < geometry.lanes * size_of::<T>();
+        let aligns = is_misaligned && depth > CACHE_WAYS && (can_sweep || n > MOST_SWEPT_COLS);
         let packs_a = !is_col_major(a)
-            || (n >= REREADS * geometry.tile_cols && crowds_the_cache(a))
+            || (is_reread && (aligns || crowds_the_cache(a)))
             || !reads_well(a.col_stride, strip_lines);
-        let sweeps = packs_a && is_col_major(a) && m >= geometry.tile_rows && n <= MOST_SWEPT_COLS;
+        let sweeps = packs_a && can_sweep;
         // Even rows of B that are packed all compete for one set if they are whole pages (`gemm/cr/1024x1024x16`).
         let rows_of_b = product.b.t();
         let is_paged = alignment(&rows_of_b) == PAGE && depth > CACHE_WAYS;
