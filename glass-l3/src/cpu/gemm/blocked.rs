@@ -32,6 +32,8 @@ const B_SIXTEENTHS: usize = 4;
 const C_SIXTEENTHS: usize = 2;
 /// A column-major A is swept, and not packed, for up to this many columns. The two are level at 192.
 const MOST_SWEPT_COLS: usize = 160;
+/// The hardware prefetches this many rows of B in place (`gemm/f32/cr/16x5000x32`).
+const SHALLOW_B: usize = 32;
 /// A sweep takes so few rows of B that they read well up to this many bytes apart.
 const SWEPT_B_STRIDE: usize = 1024;
 /// The share of the L2 cache for the chains that pause between sweeps.
@@ -80,10 +82,11 @@ impl Blocking {
         // Even rows of B that are packed all compete for one set if they are whole pages (`gemm/cr/1024x1024x16`).
         let rows_of_b = product.b.t();
         let is_paged = alignment(&rows_of_b) == PAGE && depth > CACHE_WAYS;
-        let is_swept_in_place = sweeps && product.b.row_stride <= SWEPT_B_STRIDE / size_of::<T>();
+        let is_shallow = depth <= SHALLOW_B
+            || (sweeps && product.b.row_stride <= SWEPT_B_STRIDE / size_of::<T>());
         let packs_b = (m > REREADS * geometry.tile_rows
             && (is_paged || crowds_the_cache(&rows_of_b)))
-            || !(is_swept_in_place || reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS));
+            || !(is_shallow || reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS));
         let fitting = |len: usize, across: usize, sixteenths: usize, unit: usize| {
             let (line, bytes) = (across * size_of::<T>(), sixteenths * sixteenth);
             if len.saturating_mul(line) <= bytes {
