@@ -30,6 +30,10 @@ const B_SIXTEENTHS: usize = 4;
 
 /// The same for the two copies of a block of a row-major C.
 const C_SIXTEENTHS: usize = 2;
+/// So few tiles across read so little of B that a small block of A costs nothing, and it leaves room for
+/// its source.
+const FEW_TILES: usize = 6;
+const FEW_TILES_A_BYTES: usize = 512 << 10;
 /// A column-major A is swept, and not packed, for up to this many columns. The two are level at 192.
 const MOST_SWEPT_COLS: usize = 160;
 /// The hardware prefetches this many rows of B in place (`gemm/f32/cr/16x5000x32`).
@@ -97,6 +101,10 @@ impl Blocking {
         };
         let rows = match sweeps {
             true => fitting(m, n, CHAINS_SIXTEENTHS, geometry.tile_rows),
+            false if n < FEW_TILES * geometry.tile_cols && !packs_b => {
+                let share = A_SIXTEENTHS.min(FEW_TILES_A_BYTES / sixteenth);
+                fitting(m, depth, share, geometry.tile_rows)
+            }
             false => fitting(m, depth, A_SIXTEENTHS, geometry.tile_rows),
         };
         let mut cols = match packs_b && !sweeps {

@@ -9,6 +9,8 @@ use crate::cpu::kernels::{Geometry, matvec, output};
 use crate::cpu::parts::{is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
 
+/// The most columns for a column-major A to stream past, as it is read again from L1 for each.
+pub(super) const THIN: usize = 4;
 /// Paused chains stay in the L1 cache.
 const CHAIN_BYTES: usize = 16 << 10;
 
@@ -26,7 +28,7 @@ impl Method {
     #[inline(always)]
     pub fn choose<T: Element>(geometry: Geometry, product: &Product<T>) -> (Self, Product<T>) {
         let [m, n, _] = product.sizes();
-        if m.min(n) <= geometry.turned_cols {
+        if m.min(n) <= THIN.max(geometry.turned_cols) {
             let tall = if m < n { product.t() } else { *product };
             if streams(geometry, &tall) {
                 let [m, cols] = [tall.c.rows, matvec::padded_cols(tall.c.cols)];
@@ -84,9 +86,10 @@ fn streams<T: Element>(geometry: Geometry, tall: &Product<T>) -> bool {
         // Tiles would have to turn a row-major C, which takes longer than these short chains.
         true => {
             m > geometry.tile_rows
-                && (n == 1 || (!c_is_in_columns && n <= 4 && (4..128 / n).contains(&k)))
+                && (n == 1 || (!c_is_in_columns && n <= THIN && (4..128 / n).contains(&k)))
         }
         false if n == 1 => m > 1,
+        false if n > geometry.turned_cols => false,
         // Tiles would turn A as they pack it, or else fill few of a vector's lanes.
         false if c_is_in_columns => m >= lanes.max(8 * n) && 2 * k >= n * lanes,
         false => m >= lanes.max(8 * n) && 2 * n <= lanes && k >= 4 * n * n,
@@ -116,7 +119,10 @@ fn is_better_transposed<T: Element>(geometry: Geometry, product: &Product<T>) ->
             [geometry.padded(m) + turning, m + padding + turning / 2]
         }
         // A tile one vector high waits for its loads.
-        false => [n + TURNING, geometry.padded(n).max(geometry.lanes * 5 / 4)],
+        false => [
+            n + TURNING * 3 / 2,
+            geometry.padded(n).max(geometry.lanes * 5 / 4),
+        ],
     };
     transposed + 3 * TURNING * geometry.padded(narrow) / k.min(PANEL) < now
 }

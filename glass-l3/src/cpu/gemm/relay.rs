@@ -11,6 +11,7 @@ use glass_core::backend::Cpu;
 use glass_core::backend::simd::Element;
 use glass_core::{Result, with_simd};
 
+use super::method::THIN;
 use super::workspace::Workspace;
 use crate::cpu::cache::l2_bytes;
 use crate::cpu::kernels::{Geometry, matvec, output};
@@ -21,8 +22,6 @@ use crate::product::{PANEL, Product};
 const WAY_BYTES: usize = 64 << 10;
 /// A shorter leg does not repay passing its chains on.
 const LEAST_LEG_BYTES: usize = 32 << 10;
-/// A is read again from L1 for each.
-const MOST_COLS: usize = 4;
 const SPINS_BEFORE_YIELDING: u32 = 4096;
 
 /// Each panel has as many runners as blocks of rows.
@@ -42,7 +41,7 @@ impl Relay {
     ) -> Option<Self> {
         let [m, n, k] = product.sizes();
         let (panels, depth) = (k.div_ceil(PANEL), k.min(PANEL));
-        let streams = n <= MOST_COLS && m > geometry.tile_rows && is_col_major(&product.a);
+        let streams = n <= THIN && m > geometry.tile_rows && is_col_major(&product.a);
         if !streams || threads < 2 * panels {
             return None;
         }

@@ -10,6 +10,7 @@ use glass_core::backend::simd::{Element, Isa, Vector};
 
 use super::lanes::lanes;
 use super::rows::Rows;
+use super::table::Kernels;
 use super::transpose::{load_block, load_square};
 use crate::cpu::parts::{CACHE_LINE, steps};
 
@@ -119,11 +120,11 @@ pub unsafe fn by_rows<S: Isa, T: Element>(
     ld: usize,
 ) {
     let kernel = match cols {
-        1 => bands::<S, T, 1>,
-        2 => bands::<S, T, 2>,
-        7.. if const { S::REGISTERS == 32 } => bands::<S, T, 8>,
-        5.. if const { S::REGISTERS == 32 } => bands::<S, T, 6>,
-        _ => bands::<S, T, 4>,
+        7.. if const { Kernels::<S, T>::TURNED_COLS >= 8 } => bands::<S, T, 8>,
+        5.. if const { Kernels::<S, T>::TURNED_COLS >= 6 } => bands::<S, T, 6>,
+        3.. if const { Kernels::<S, T>::TURNED_COLS >= 4 } => bands::<S, T, 4>,
+        2.. if const { Kernels::<S, T>::TURNED_COLS >= 2 } => bands::<S, T, 2>,
+        _ => bands::<S, T, 1>,
     };
     // SAFETY: the caller's promise.
     unsafe { kernel(simd, a, x, chains, ld) }

@@ -19,7 +19,7 @@ pub struct Geometry {
     /// Of the tile that does the most arithmetic for each load.
     pub tile_rows: usize,
     pub tile_cols: usize,
-    /// The chains that fit in registers beside a turned square.
+    /// The most columns for [`by_rows`](super::matvec::by_rows).
     pub turned_cols: usize,
 }
 
@@ -32,7 +32,7 @@ impl Geometry {
                 lanes,
                 vectors * lanes,
                 Kernels::<S, T>::TILE_WIDTHS[vectors - 1],
-                S::REGISTERS / 4,
+                Kernels::<S, T>::TURNED_COLS,
             ]
         }
         let [lanes, tile_rows, tile_cols, turned_cols] =
@@ -93,6 +93,13 @@ impl<S: Isa, T: Element> Kernels<S, T> {
     pub const BEST_HEIGHT: usize = match S::KIND {
         Kind::Avx2 => 2,
         _ => Self::TILE_WIDTHS.len(),
+    };
+
+    /// Past these, packing a row-major A for tiles is quicker than turning it in registers, where only
+    /// AVX-512 needs no load of its own for each multiply-add's factor.
+    pub const TURNED_COLS: usize = match S::KIND {
+        Kind::Avx512 => 8,
+        _ => Self::LANES.div_ceil(2),
     };
 
     const IS_VECTOR: bool = !matches!(S::KIND, Kind::Scalar);

@@ -33,6 +33,12 @@ fn several_blocks_of_a_are_swept() {
 }
 
 #[test]
+fn a_few_columns_are_right_past_one_block_of_chains_and_one_panel() {
+    assert_in_every_order([700, 5, 1030], 0);
+    assert_in_every_order([2100, 2, 40], 0);
+}
+
+#[test]
 fn a_b_larger_than_the_cache_is_prefetched_harmlessly() {
     let case = Case::<f64>::plain([33, 270, 1024]);
     case.assert_on(&cpu_streams(), [Placement::default(); 3]);

@@ -62,6 +62,15 @@ fn a_matrix_times_vectors_is_right_past_one_block_and_one_panel() {
     }
 }
 
+/// The last vector of rows overlaps the one before it, and `k` ends inside a square.
+#[test]
+fn a_large_operand_times_each_few_columns_or_rows_is_right() {
+    for few in 2..=9 {
+        assert_in_every_order([75, few, 67], 0);
+        assert_in_every_order([few, 75, 4 * few * few + 3], 1);
+    }
+}
+
 #[test]
 fn a_small_product_whose_columns_are_pages_apart_is_right() {
     assert_in_every_order([33, 33, 33], 1024 - 33);
