@@ -16,6 +16,8 @@ use crate::product::Product;
 const PASS_BYTES: usize = 16 << 10;
 /// Likewise for the columns of one wide member. Every widest tile divides it.
 const PASS_COLUMNS: usize = 48;
+/// Up to this `k`, storing C takes longer than computing it.
+const SHALLOW: usize = 8;
 
 /// # Safety
 /// The run suits the [kernels](super).
@@ -63,6 +65,13 @@ unsafe fn cover_strips<S: Isa, T: Element>(
     let mut run = Run::strided(product, [strip_step, 0, tile_rows], 1);
     let mut patch = Patch::one_tile(&run);
     let widest = Kernels::<S, T>::TILE_WIDTHS[m.min(tile_rows).div_ceil(lanes) - 1];
+    // With no lookahead, the general mode prefetches a tile's own C. Stores across cache lines would
+    // otherwise wait for one line after another (`gemm/f32/cc/135x2742x2`).
+    let is_misaligned =
+        !(run.c.col_stride | (run.c.at.addr() / size_of::<T>())).is_multiple_of(lanes);
+    let is_store_bound =
+        run.k <= SHALLOW && is_misaligned && m * n * size_of::<T>() > 4 * PASS_BYTES;
+    let usual_mode = if is_store_bound { GENERAL } else { PLAIN };
     while patch.first_column < n {
         let left = n - patch.first_column;
         let width = next_width(left, widest);
@@ -83,7 +92,7 @@ unsafe fn cover_strips<S: Isa, T: Element>(
                 (rows / tile_rows).max(1)
             };
             patch.rows = rows.min(tile_rows);
-            let mode = if is_streaming { STREAMING } else { PLAIN };
+            let mode = if is_streaming { STREAMING } else { usual_mode };
             // SAFETY: the tile lies in these strips, and no shorter tile has fewer widths.
             unsafe {
                 fill(
