@@ -72,14 +72,20 @@ unsafe fn cover_strips<S: Isa, T: Element>(
     let is_store_bound =
         run.k <= SHALLOW && is_misaligned && m * n * size_of::<T>() > 4 * PASS_BYTES;
     let usual_mode = if is_store_bound { GENERAL } else { PLAIN };
+    // A call takes several tiles across if it has one strip, or if their parts of A and C stay in L1.
+    let most_tiles = match m <= tile_rows {
+        true => usize::MAX,
+        false if m * (run.k + PASS_COLUMNS / 2) * size_of::<T>() <= PASS_BYTES => {
+            PASS_COLUMNS / 2 / widest
+        }
+        false => 1,
+    };
     while patch.first_column < n {
         let left = n - patch.first_column;
         let width = next_width(left, widest);
-        // A lone strip takes all but the last two tiles in one call.
-        patch.tiles = if m <= tile_rows && left >= 3 * widest {
-            left / widest - 1
-        } else {
-            1
+        patch.tiles = match left >= 3 * widest {
+            true => most_tiles.min(left / widest - 1),
+            false => 1,
         };
         let mut strip = 0;
         while strip * tile_rows < m {
