@@ -5,6 +5,9 @@ use glass_core::backend::RawMat;
 
 use crate::product::Product;
 
+/// A lone row is quicker as a column even if a B of this side must then be turned.
+const TURNED_FROM: usize = 16;
+
 /// Where the members of A, B or C are.
 #[derive(Clone, Copy)]
 pub struct Operand<T> {
@@ -176,11 +179,16 @@ impl<T: Scalar> Run<T> {
     }
 
     /// Turns the run into `Cᵀ = Bᵀ * Aᵀ`, which has the same bits, if that makes C's columns
-    /// contiguous, or makes a column of a lone row that is cheap to load.
+    /// contiguous, or makes a column of a lone row, which would fill one lane.
     #[inline(always)]
     pub fn orient(&mut self) {
         let transposes = match self.m {
-            1 => self.n > 1 && self.b.col_stride == 1 && self.c.col_stride == 1,
+            1 => {
+                // Members that share the row are better joined first.
+                let is_shared = self.a.step == 0 && self.count > 1;
+                let is_worth_turning = self.n.min(self.k) >= TURNED_FROM && !is_shared;
+                self.n > 1 && self.c.col_stride == 1 && (self.b.col_stride == 1 || is_worth_turning)
+            }
             _ => self.c.row_stride != 1,
         };
         if transposes {

@@ -88,7 +88,10 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
             return;
         }
         if run.has_sums() && run.is_in_lines() && !is_large(run) {
-            return plan::multiply(cpu.level(), run);
+            run.join_members();
+            if !gemm::is_flat(Geometry::of::<T>(cpu.level()), run) {
+                return plan::multiply(cpu.level(), run);
+            }
         }
         let is_done = run.has_sums()
             && (repacked::with_shared_inputs(cpu, run, multiply_here)

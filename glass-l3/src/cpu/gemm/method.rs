@@ -79,7 +79,7 @@ impl Method {
 
 /// Whether the matrix-vector kernels are quicker than tiles, for a C of a few columns.
 #[inline(always)]
-fn streams<T: Element>(geometry: Geometry, tall: &Product<T>) -> bool {
+pub(super) fn streams<T: Element>(geometry: Geometry, tall: &Product<T>) -> bool {
     let [m, n, k] = tall.sizes();
     let (lanes, c_is_in_columns) = (geometry.lanes, is_col_major(&tall.c));
     match is_col_major(&tall.a) {

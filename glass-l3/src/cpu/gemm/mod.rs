@@ -31,6 +31,9 @@ const SMALL_SIDE: usize = 64;
 /// Unless it has this many bytes of multiply-adds, and threads are awake to share them.
 const SHARED_FROM: usize = 3 << 19;
 
+/// Up to this `k`, a short A stays in registers.
+const HELD_DEPTH: usize = 16;
+
 /// Computes a product of any sizes and layouts. It may be called from inside [`Cpu::for_each`].
 ///
 /// # Errors
@@ -109,6 +112,13 @@ pub(super) fn is_crowded<T: Element>(run: &Run<T>) -> bool {
     const LEAST_SIDE: usize = 32;
     let Product { a, b, .. } = run.shape();
     run.m.min(run.n) >= LEAST_SIDE && (crowds_the_cache(&a) || crowds_the_cache(&b.t()))
+}
+
+/// Whether an oriented run has members of so few rows that the matrix-vector kernels are quicker.
+#[inline(always)]
+pub(super) fn is_flat<T: Element>(geometry: Geometry, run: &Run<T>) -> bool {
+    let is_deep_and_wide = run.k > HELD_DEPTH && run.n > SMALL_SIDE;
+    is_deep_and_wide && run.m < geometry.lanes && method::streams(geometry, &run.shape().t())
 }
 
 /// `C = beta * C`, without reading C if `beta` is 0.
