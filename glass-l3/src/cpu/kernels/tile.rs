@@ -1,9 +1,10 @@
 //! A tile of C stays in registers over a panel of `k`. B is only ever broadcast, so it may have any layout.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, prefetch, prefetch_l2};
+use glass_core::backend::simd::{Element, Isa, Kind, prefetch, prefetch_l2};
 
-use super::mode::{GENERAL, STREAMING};
+use super::mode::{GENERAL, PLAIN, STREAMING};
+use super::opaque::opaque;
 use super::output::scale;
 use super::rows::Rows;
 use crate::cpu::parts::CACHE_LINE;
@@ -130,6 +131,16 @@ unsafe fn products<
     mut upcoming: Option<Member<T>>,
 ) -> [[T::Vector<S>; VECTORS]; COLUMNS] {
     let mut sums = [[T::Vector::<S>::splat(rows.simd, T::zero()); VECTORS]; COLUMNS];
+    if const { VECTORS == 1 && MODE == PLAIN && matches!(S::KIND, Kind::Avx512) } {
+        // SAFETY: the caller's promise, and B has the stride that each asks for.
+        unsafe {
+            if run.b.col_stride == 1 {
+                return thin_products::<S, T, VECTORS, COLUMNS, true>(sums, rows, run, a, b);
+            } else if run.b.row_stride == 1 {
+                return thin_products::<S, T, VECTORS, COLUMNS, false>(sums, rows, run, a, b);
+            }
+        }
+    }
     let mut left = run.k;
     loop {
         if MODE == STREAMING && left.is_multiple_of(CACHE_LINE / size_of::<T>()) {
@@ -152,6 +163,97 @@ unsafe fn products<
         left -= 1;
         if left == 0 {
             return sums;
+        }
+    }
+}
+
+/// [`products`] for a tile one vector high, where each multiply-add loads its own element of B. It is then
+/// one operation if the address is a register and a constant, and two if it has an index.
+///
+/// # Safety
+/// As for [`products`], and B has adjacent columns if it is `IN_ROWS`, or else adjacent rows.
+#[inline(always)]
+unsafe fn thin_products<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const IN_ROWS: bool,
+>(
+    mut sums: [[T::Vector<S>; VECTORS]; COLUMNS],
+    rows: &Rows<S, T, VECTORS>,
+    run: &Run<T>,
+    mut a: *mut T,
+    b: *mut T,
+) -> [[T::Vector<S>; VECTORS]; COLUMNS] {
+    const UNROLLED: usize = 4;
+    let (mut starts, mut left) = ([b; COLUMNS], run.k);
+    for j in 1..COLUMNS {
+        starts[j] = starts[j - 1].wrapping_add(run.b.col_stride);
+    }
+    // SAFETY: no more than `k` steps are taken.
+    unsafe {
+        while left >= UNROLLED {
+            thin_steps::<S, T, VECTORS, COLUMNS, IN_ROWS>(
+                &mut sums,
+                rows,
+                run,
+                &mut a,
+                &mut starts,
+                UNROLLED,
+            );
+            left -= UNROLLED;
+        }
+        for _ in 0..left {
+            thin_steps::<S, T, VECTORS, COLUMNS, IN_ROWS>(
+                &mut sums,
+                rows,
+                run,
+                &mut a,
+                &mut starts,
+                1,
+            );
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+unsafe fn thin_steps<
+    S: Isa,
+    T: Element,
+    const VECTORS: usize,
+    const COLUMNS: usize,
+    const IN_ROWS: bool,
+>(
+    sums: &mut [[T::Vector<S>; VECTORS]; COLUMNS],
+    rows: &Rows<S, T, VECTORS>,
+    run: &Run<T>,
+    a: &mut *mut T,
+    starts: &mut [*mut T; COLUMNS],
+    steps: usize,
+) {
+    for i in 0..steps {
+        // SAFETY: the caller vouches for that many steps.
+        unsafe {
+            let column = rows.load(*a)[0];
+            for (j, sums) in sums.iter_mut().enumerate() {
+                let factor = *if IN_ROWS {
+                    starts[0].add(j)
+                } else {
+                    starts[j].add(i)
+                };
+                sums[0] = column.mul_add_precise(factor, sums[0]);
+            }
+        }
+        *a = a.wrapping_add(run.a.col_stride);
+        if IN_ROWS {
+            starts[0] = opaque(starts[0].wrapping_add(run.b.row_stride));
+        }
+    }
+    if !IN_ROWS {
+        for start in starts {
+            *start = opaque(start.wrapping_add(steps));
         }
     }
 }
