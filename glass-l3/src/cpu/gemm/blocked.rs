@@ -7,39 +7,24 @@ use glass_core::backend::RawMat;
 use glass_core::backend::simd::Element;
 use glass_core::with_simd;
 
-use crate::cpu::cache::{PAGE, l2_bytes};
+use super::copies::Copies;
+use crate::cpu::cache::l2_bytes;
 use crate::cpu::kernels::{Geometry, output, pack, sweep, tiling, transpose};
 use crate::cpu::parts::{
     CACHE_LINE, block, col_major, is_col_major, output_block, panel, steps, unscaled,
 };
 use crate::product::{PANEL, Product};
 
-/// Up to this many bytes from one step of `k` to the next, an operand is read as one stream.
-const DENSE_STRIDE: usize = 256;
-/// So few lines fit an L1 cache whatever their stride.
-const CACHE_WAYS: usize = 8;
-/// An operand that crowds the cache is copied if tiles read it more often than this.
-const REREADS: usize = 3;
-/// A row-major B is read in place if a panel of it spans no more of the L2 cache than this
-/// (`gemm/cr` at 128x128x128 to 512x512x512, and at 128x128x16384).
-const UNPACKED_B_SIXTEENTHS: usize = 4;
 /// The share of the L2 cache for a block of A. From 8 to 12 are level in `gemm/heavy`.
 const A_SIXTEENTHS: usize = 8;
 /// The share of the L2 cache for a packed block of B (`gemm/cr/32x4096x512`).
 const B_SIXTEENTHS: usize = 4;
-
 /// The same for the two copies of a block of a row-major C.
 const C_SIXTEENTHS: usize = 2;
 /// So few tiles across read so little of B that a small block of A costs nothing, and it leaves room for
 /// its source.
 const FEW_TILES: usize = 6;
 const FEW_TILES_A_BYTES: usize = 512 << 10;
-/// A column-major A is swept, and not packed, for up to this many columns. The two are level at 192.
-const MOST_SWEPT_COLS: usize = 160;
-/// The hardware prefetches this many rows of B in place (`gemm/f32/cr/16x5000x32`).
-const SHALLOW_B: usize = 32;
-/// A sweep takes so few rows of B that they read well up to this many bytes apart.
-const SWEPT_B_STRIDE: usize = 1024;
 /// The share of the L2 cache for the chains that pause between sweeps.
 const CHAINS_SIXTEENTHS: usize = 2;
 
@@ -52,10 +37,7 @@ pub(super) struct Blocking {
     /// The columns in a block of B.
     pub cols: usize,
     depth: usize,
-    pub packs_a: bool,
-    pub packs_b: bool,
-    /// Whole strips of A are swept, and only the rows after them are packed.
-    sweeps: bool,
+    pub copies: Copies,
     /// A row-major C is computed by columns in scratch memory, and turned.
     turns_c: bool,
 }
@@ -65,32 +47,9 @@ impl Blocking {
     pub fn choose<T: Element>(geometry: Geometry, product: &Product<T>) -> Self {
         let [m, n, k] = product.sizes();
         let (depth, sixteenth) = (k.min(PANEL), l2_bytes() / 16);
-        let span = |stride: usize| stride.saturating_mul(depth * size_of::<T>());
-        let is_dense = |stride: usize| stride <= DENSE_STRIDE / size_of::<T>();
-        let reads_well = |stride, share| {
-            depth <= CACHE_WAYS || is_dense(stride) || span(stride) <= share * sixteenth
-        };
-        // In place, a strip of A uses only the cache sets that its few lines per column fall into.
-        let strip_lines = (geometry.tile_rows * size_of::<T>()).div_ceil(CACHE_LINE);
-        let a = &product.a;
-        let can_sweep = is_col_major(a) && m >= geometry.tile_rows && n <= MOST_SWEPT_COLS;
-        let is_reread = n >= REREADS * geometry.tile_cols;
-        // A load across two cache lines takes two turns, which only a cheap copy is worth saving.
-        let is_misaligned = alignment(a).min(1 << (a.ptr.addr() | PAGE).trailing_zeros())
-            < geometry.lanes * size_of::<T>();
-        let aligns = is_misaligned && depth > CACHE_WAYS && (can_sweep || n > MOST_SWEPT_COLS);
-        let packs_a = !is_col_major(a)
-            || (is_reread && (aligns || crowds_the_cache(a)))
-            || !reads_well(a.col_stride, strip_lines);
-        let sweeps = packs_a && can_sweep;
-        // Even rows of B that are packed all compete for one set if they are whole pages (`gemm/cr/1024x1024x16`).
-        let rows_of_b = product.b.t();
-        let is_paged = alignment(&rows_of_b) == PAGE && depth > CACHE_WAYS;
-        let is_shallow = depth <= SHALLOW_B
-            || (sweeps && product.b.row_stride <= SWEPT_B_STRIDE / size_of::<T>());
-        let packs_b = (m > REREADS * geometry.tile_rows
-            && (is_paged || crowds_the_cache(&rows_of_b)))
-            || !(is_shallow || reads_well(product.b.row_stride, UNPACKED_B_SIXTEENTHS));
+        let copies @ Copies {
+            sweeps, packs_b, ..
+        } = Copies::choose(geometry, product);
         let fitting = |len: usize, across: usize, sixteenths: usize, unit: usize| {
             let (line, bytes) = (across * size_of::<T>(), sixteenths * sixteenth);
             if len.saturating_mul(line) <= bytes {
@@ -125,22 +84,21 @@ impl Blocking {
             cols,
             turns_c,
             depth,
-            packs_a,
-            packs_b,
-            sweeps,
+            copies,
         }
     }
 
     /// The elements of scratch memory that [`run`](Self::run) needs.
     #[inline(always)]
     pub fn scratch_len<T: Element>(&self, geometry: Geometry) -> usize {
-        let swept = usize::from(self.sweeps) * sweep::scratch_len(geometry, self.rows, self.cols);
+        let swept =
+            usize::from(self.copies.sweeps) * sweep::scratch_len(geometry, self.rows, self.cols);
         self.a_len(geometry) + self.b_len::<T>() + 2 * self.c_len(geometry) + swept
     }
 
     #[inline(always)]
     fn b_len<T>(&self) -> usize {
-        usize::from(self.packs_b) * packed_b_ld::<T>(self.depth) * self.cols
+        usize::from(self.copies.packs_b) * packed_b_ld::<T>(self.depth) * self.cols
     }
 
     #[inline(always)]
@@ -150,10 +108,10 @@ impl Blocking {
 
     #[inline(always)]
     fn a_len(&self, geometry: Geometry) -> usize {
-        if !self.packs_a {
+        if !self.copies.packs_a {
             return 0;
         }
-        let rows = if self.sweeps {
+        let rows = if self.copies.sweeps {
             geometry.tile_rows
         } else {
             self.rows
@@ -191,13 +149,13 @@ impl Blocking {
         scratch: *mut T,
     ) {
         let [m, n, k] = product.sizes();
-        let swept = if self.sweeps {
+        let swept = if self.copies.sweeps {
             m - m % geometry.tile_rows
         } else {
             0
         };
         let (mut a, mut strip_step) = (block(&product.a, swept..m, 0..k), geometry.tile_rows);
-        if self.packs_a && swept < m {
+        if self.copies.packs_a && swept < m {
             let height = strip_height(geometry, a.rows);
             // SAFETY: `a_len` counts whole strips of the most rows that a block leaves unswept.
             unsafe { pack::strips(geometry.level, &a, scratch, height) };
@@ -210,7 +168,7 @@ impl Blocking {
             let mut part = output_block(product, 0..m, cols);
             // SAFETY: the shares of the scratch memory that follow A's each hold `self.cols` columns.
             unsafe {
-                if self.packs_b {
+                if self.copies.packs_b {
                     part.b = pack_b(geometry, &part.b, copy_of_b);
                 }
                 let by_columns = match is_col_major(&part.c) {
@@ -252,20 +210,6 @@ unsafe fn run_tiles<T: Element>(geometry: Geometry, product: &Product<T>, strip_
     let streams = is_col_major(b) && b.rows * b.cols > l2_bytes() / size_of::<T>();
     // SAFETY: the caller vouches for the product.
     unsafe { tiling::multiply_strips(geometry.level, product, strip_step, streams) };
-}
-
-/// Whether a matrix's columns would push each other out of L1, as lines a page apart all compete for
-/// one set (`cliffs/ld`).
-#[inline(always)]
-pub(super) fn crowds_the_cache<T>(matrix: &RawMat<T>) -> bool {
-    matrix.col_stride > matrix.rows
-        && matrix.cols.saturating_mul(alignment(matrix)) > CACHE_WAYS * PAGE
-}
-
-/// The largest power of two, up to a page, that divides the bytes from one column to the next.
-#[inline(always)]
-fn alignment<T>(matrix: &RawMat<T>) -> usize {
-    1 << (matrix.col_stride.wrapping_mul(size_of::<T>()) | PAGE).trailing_zeros()
 }
 
 #[inline(always)]

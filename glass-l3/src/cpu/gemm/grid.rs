@@ -66,10 +66,10 @@ impl Grid {
             if packs { PACKING } else { READING }
         };
         let a_cost = match is_col_major(&product.a) {
-            true => cost(blocking.packs_a),
+            true => cost(blocking.copies.packs_a),
             false => TURNING,
         };
-        let b_cost = cost(blocking.packs_b) + SHARING_A_LINE * geometry.lanes / k;
+        let b_cost = cost(blocking.copies.packs_b) + SHARING_A_LINE * geometry.lanes / k;
         let time = |grid: &Self| {
             let a_blocks = grid.rows.min(m).div_ceil(blocking.rows);
             let task = grid.rows * (grid.cols + a_cost) + grid.cols * a_blocks * b_cost;

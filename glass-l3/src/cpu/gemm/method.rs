@@ -5,6 +5,7 @@ use glass_core::backend::simd::{Element, Isa};
 use glass_core::with_simd;
 
 use super::blocked::Blocking;
+use super::copies::Copies;
 use crate::cpu::kernels::{Geometry, matvec, output};
 use crate::cpu::parts::{is_col_major, output_block, panel, steps};
 use crate::product::{PANEL, Product};
@@ -114,7 +115,7 @@ fn is_better_transposed<T: Element>(geometry: Geometry, product: &Product<T>) ->
     }
     let [now, transposed] = match m < n {
         true => {
-            let turning = usize::from(Blocking::choose(geometry, product).packs_b) * TURNING;
+            let turning = usize::from(Copies::choose(geometry, product).packs_b) * TURNING;
             let padding = (geometry.padded(n) - n) * m / n;
             [geometry.padded(m) + turning, m + padding + turning / 2]
         }

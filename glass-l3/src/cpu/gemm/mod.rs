@@ -3,9 +3,10 @@
 //! From the top: [`repacked`] copies operands that the kernels cannot read, and a small product goes
 //! straight to them. For the rest, [`method`] picks tiles or matrix-vector kernels, [`schedule`] shares
 //! the work among threads as a [`grid`], by [`panels`] or as a [`relay`], and [`blocked`] cuts a thread's
-//! share to fit its cache. No choice among them changes a bit of the result.
+//! share to fit its cache, with the [`copies`] that pay. No choice among them changes a bit of the result.
 
 mod blocked;
+mod copies;
 mod grid;
 mod method;
 mod panels;
@@ -23,7 +24,7 @@ use super::copy::lies_in_rows;
 use super::kernels::{Geometry, plan};
 use super::run::Run;
 use crate::product::Product;
-use blocked::crowds_the_cache;
+use copies::crowds_the_cache;
 
 /// Up to this side, choosing blocks, threads and scratch memory would show in a product's time
 /// (`gemm` on cubes of 16 to 64).

@@ -83,7 +83,7 @@ unsafe fn run_large<T: Element>(
     unsafe {
         match method {
             Method::Tiles(blocking)
-                if blocking.packs_b && product.c.rows > most_blocks * blocking.rows =>
+                if blocking.copies.packs_b && product.c.rows > most_blocks * blocking.rows =>
             {
                 with_shared_b(cpu, geometry, product, threads)
             }

@@ -112,6 +112,26 @@ fn each_overlap_of_the_squares_of_an_a_in_rows_matches_the_oracle() {
 }
 
 #[test]
+fn a_few_rows_times_a_turned_b_match_the_oracle() {
+    let shapes = [
+        [1, 16, 16],
+        [1, 19, 41],
+        [1, 17, 70],
+        [2, 5, 23],
+        [3, 67, 37],
+    ];
+    for (sizes, factors) in shapes
+        .into_iter()
+        .flat_map(|sizes| FACTORS.map(|factors| (sizes, factors)))
+    {
+        let recipe = base(sizes).factors(factors);
+        sweep(recipe, Sharing::A, 15);
+        sweep(recipe, Sharing::Nothing, 17);
+        sweep(recipe.placed([ROWS, PADDED, PACKED]), Sharing::Listed, 2);
+    }
+}
+
+#[test]
 fn members_side_by_side_match_the_oracle() {
     let shapes = [
         [1, 1, 33],

@@ -72,6 +72,11 @@ fn a_large_operand_times_each_few_columns_or_rows_is_right() {
 }
 
 #[test]
+fn a_large_misaligned_c_of_a_few_terms_is_right() {
+    assert_in_every_order([131, 130, 3], 0);
+}
+
+#[test]
 fn a_small_product_whose_columns_are_pages_apart_is_right() {
     assert_in_every_order([33, 33, 33], 1024 - 33);
 }
