@@ -36,13 +36,13 @@ fn load_driver() {
     }
 }
 
-/// A threaded stream for each SIMD level that the CPU has, or for the one that `GLASS_SIMD` forces,
-/// and a serial one at the widest.
+/// A threaded stream for each SIMD level that the CPU has, and a serial one at the widest. With
+/// `GLASS_SIMD`, as under the slow valgrind and qemu, only a threaded one at that level.
 pub fn cpu_streams() -> Vec<Stream> {
-    let devices: Vec<_> = match env::var_os("GLASS_SIMD") {
-        Some(_) => vec![Device::cpu()],
-        None => Level::available().map(Device::cpu_at).collect(),
-    };
+    if env::var_os("GLASS_SIMD").is_some() {
+        return vec![Device::cpu().stream().unwrap()];
+    }
+    let devices: Vec<_> = Level::available().map(Device::cpu_at).collect();
     let serial = devices.last().map(Device::serial_stream);
     let streams = devices.iter().map(Device::stream).chain(serial);
     streams.map(Result::unwrap).collect()
