@@ -97,20 +97,25 @@ pub(super) fn streams<T: Element>(geometry: Geometry, tall: &Product<T>) -> bool
     }
 }
 
-/// Whether to turn a narrow column-major C on its way out, so that a large row-major operand is read in
-/// whole vectors, as it lies (`gemm/rr/4096x32x512` and `32x4096x512`). Costs are in multiply-adds,
-/// for each of its elements.
+/// Whether to turn a column-major C on its way out, so that a large row-major operand is read in whole
+/// vectors, as it lies (`gemm/rr/4096x32x512` and `32x4096x512`). Costs are in multiply-adds, for each
+/// of its elements.
 #[inline(always)]
 fn is_better_transposed<T: Element>(geometry: Geometry, product: &Product<T>) -> bool {
     const TURNING: usize = 8;
     const NARROW: usize = 128;
+    /// From this `k`, turning a wide C costs less than turning both operands (`gemm/rr/512x512x512`).
+    const DEEP: usize = 512;
     let [m, n, k] = product.sizes();
     let (large, narrow) = if m < n {
         (&product.b, m)
     } else {
         (&product.a, n)
     };
-    if narrow > NARROW || m.max(n) < 2 * narrow || is_col_major(large) {
+    if narrow > NARROW {
+        return k >= DEEP && !is_col_major(&product.a) && !is_col_major(&product.b);
+    }
+    if m.max(n) < 2 * narrow || is_col_major(large) {
         return false;
     }
     let [now, transposed] = match m < n {

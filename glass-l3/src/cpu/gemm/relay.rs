@@ -52,7 +52,7 @@ impl Relay {
         let share = bytes.saturating_mul(depth);
         let legs = crowding.min(blocks).min(share / LEAST_LEG_BYTES);
         let is_even = 4 * blocks * k >= 3 * threads * depth;
-        (legs > 1 && is_even && share <= l2_bytes() / 4 * 3 && share * crowding > l2_bytes())
+        (legs > 1 && is_even && share <= l2_bytes() && share * crowding > l2_bytes())
             .then_some(Self { rows, blocks, legs })
     }
 

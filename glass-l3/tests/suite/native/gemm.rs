@@ -1,9 +1,15 @@
-//! Working memory is kept between products, on every path.
+//! Products too large for valgrind and qemu.
 
 use glass_l3::{Device, MatMut, MatRef, gemm};
 use glass_testkit::{Placement, TestScalar, allocations_in};
 
 use crate::case::every_order;
+use crate::portable::gemm::paths::assert_in_every_order;
+
+#[test]
+fn a_wide_c_is_turned_in_place_of_both_operands() {
+    assert_in_every_order([140, 170, 1030], 0);
+}
 
 /// On a serial stream, since rayon allocates when it is handed a job.
 #[test]
