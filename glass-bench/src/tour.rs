@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use glass_core::Device;
-use glass_core::backend::simd::Level;
+use glass_core::backend::simd::InstructionSet;
 use glass_cpu_ref::{Matrix, exact, ordered, same_bits};
 use glass_panda::Kinematics;
 use glass_peers::{Dims, Order, VectorOp, Work};
@@ -141,7 +141,7 @@ fn gradient(bench: &Bench, count: usize) -> Result<[String; 4]> {
     let expected: Vec<_> = poses.iter().map(panda::with_oracle).collect();
     let found = kinematics.evaluate(&bench.stream, &poses)?;
     // The oracle has no sines in f32, so the bits are held to those of the CPU's portable code.
-    let portable = Level::available()
+    let portable = InstructionSet::available()
         .next()
         .map_or_else(Device::cpu, Device::cpu_at)
         .stream()?;

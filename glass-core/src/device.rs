@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::cpu::simd::Level;
+use crate::cpu::simd::InstructionSet;
 use crate::cuda::{Context, Opened};
 use crate::environment::setting;
 use crate::occupancy::Limits;
@@ -29,7 +29,7 @@ pub struct Device {
 #[derive(Clone)]
 pub(crate) enum Kind {
     /// [`Device::cpu`] cannot fail, so a bad `GLASS_SIMD` waits here for the first stream.
-    Cpu(Result<Level>),
+    Cpu(Result<InstructionSet>),
     Cuda(Opened),
 }
 
@@ -43,7 +43,7 @@ impl Device {
     /// value, or `GLASS_TUNING` names a table that the GPU cannot [load](Self::load_tuning);
     /// [`Unavailable`](Error::Unavailable) if `GLASS_DEVICE` names a GPU that cannot be used.
     pub fn best() -> Result<Self> {
-        let cpu = Self::of(Kind::Cpu(Ok(Level::from_environment()?)));
+        let cpu = Self::of(Kind::Cpu(Ok(InstructionSet::from_environment()?)));
         let Some(choice) = setting("GLASS_DEVICE") else {
             return match Context::first_usable() {
                 Ok(gpu) => Self::on_gpu(gpu),
@@ -70,7 +70,7 @@ impl Device {
     /// `GLASS_SIMD` (`scalar`, `avx2`, `avx512` or `neon`) forces a level, which changes no result.
     /// A level that is unknown, or that this CPU lacks, is an error from [`stream`](Self::stream).
     pub fn cpu() -> Self {
-        Self::of(Kind::Cpu(Level::from_environment()))
+        Self::of(Kind::Cpu(InstructionSet::from_environment()))
     }
 
     /// The NVIDIA GPU with this ordinal, through its primary context.
@@ -111,7 +111,7 @@ impl Device {
 
     /// The CPU at a given level, whatever the environment says.
     #[doc(hidden)]
-    pub fn cpu_at(level: Level) -> Self {
+    pub fn cpu_at(level: InstructionSet) -> Self {
         Self::of(Kind::Cpu(Ok(level)))
     }
 

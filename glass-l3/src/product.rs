@@ -43,10 +43,10 @@ impl<T: Copy> Product<T> {
         [self.c.rows, self.c.cols, self.a.cols]
     }
 
-    /// Whether every operand [is in lines](RawMat::is_in_lines), as the CPU's kernels need.
+    /// Whether every operand [is in lines](RawMat::has_unit_stride), as the CPU's kernels need.
     #[inline(always)]
-    pub fn is_in_lines(&self) -> bool {
-        self.a.is_in_lines() & self.b.is_in_lines() & self.c.is_in_lines()
+    pub fn has_unit_stride(&self) -> bool {
+        self.a.has_unit_stride() & self.b.has_unit_stride() & self.c.has_unit_stride()
     }
 
     /// The same product read as `cᵀ = bᵀ * aᵀ`. Multiplication commutes, so the bits are the same.

@@ -3,7 +3,7 @@
 mod cases;
 
 use anyhow::{Result, ensure};
-use glass_core::backend::simd::{Kind, Level};
+use glass_core::backend::simd::{InstructionSet, Kind};
 use glass_core::{Device, Stream};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ pub struct Cliff {
 /// A case that is yet to be timed.
 #[derive(Clone)]
 pub struct Entry {
-    level: Level,
+    level: InstructionSet,
     precision: Precision,
     word: &'static str,
     yardstick: &'static str,
@@ -42,7 +42,7 @@ pub fn is_filter(filter: &str) -> bool {
 
 /// The cases that any of these filters names, or all of them if there is none.
 pub fn select(filters: &[&String]) -> Result<Vec<Entry>> {
-    let mut levels: Vec<_> = Level::available().collect();
+    let mut levels: Vec<_> = InstructionSet::available().collect();
     if levels.len() > 1 {
         levels.retain(|level| level.kind() != Kind::Scalar);
     }

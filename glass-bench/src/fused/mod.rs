@@ -15,7 +15,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use glass_core::backend::simd::Level;
+use glass_core::backend::simd::InstructionSet;
 use glass_core::{Batch, Device, Layout, Scalar, Stream};
 use glass_l3::fused::{Kernel, Tracer};
 use glass_peers::Peers;
@@ -124,8 +124,8 @@ impl<'b> Context<'b> {
     }
 }
 
-fn instruction_sets(bench: &Bench) -> impl Iterator<Item = Level> {
-    let levels = Vec::from_iter(Level::available().filter(|_| !bench.is_gpu()));
+fn instruction_sets(bench: &Bench) -> impl Iterator<Item = InstructionSet> {
+    let levels = Vec::from_iter(InstructionSet::available().filter(|_| !bench.is_gpu()));
     let portable = usize::from(levels.len() > 1);
     levels.into_iter().skip(portable)
 }

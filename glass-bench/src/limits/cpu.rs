@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use fearless_simd::{SimdBase, SimdFloat};
-use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa};
 use glass_core::{Stream, with_simd};
 
 use super::{Bandwidth, Limits};
@@ -91,7 +91,7 @@ fn update<S: Isa>(simd: S, memory: &mut [f32]) -> usize {
 }
 
 /// The best total rate of the probes, each on a thread of its own, over the same stretch of time.
-fn best_rate(level: Level, probes: Vec<Probe<'_>>) -> f64 {
+fn best_rate(level: InstructionSet, probes: Vec<Probe<'_>>) -> f64 {
     let (arrivals, count) = (AtomicUsize::new(0), probes.len());
     let attempt = |probe: &mut Probe<'_>| {
         // A thread that slept at a barrier would often wake on the core of the one that woke it.
@@ -128,7 +128,7 @@ fn best_rate(level: Level, probes: Vec<Probe<'_>>) -> f64 {
 }
 
 pub(super) fn measure(stream: &Stream) -> Result<Limits> {
-    let widest = Level::available()
+    let widest = InstructionSet::available()
         .last()
         .context("the CPU has no SIMD level")?;
     let threads = rayon::current_num_threads();

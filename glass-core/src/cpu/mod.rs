@@ -1,4 +1,4 @@
-//! What the CPU back ends share: a SIMD level, threads and memory.
+//! What the CPU back ends share: an instruction set, threads and memory.
 
 pub mod block;
 mod burst;
@@ -12,32 +12,32 @@ mod team;
 use crate::Result;
 pub use fma::{fma, software_fma};
 use scratch::Scratch;
-use simd::Level;
+use simd::InstructionSet;
 pub use team::even_share;
 
 /// How a call on a CPU stream may run.
 #[derive(Clone, Copy, Debug)]
 pub struct Cpu {
-    level: Level,
+    instruction_set: InstructionSet,
     most_threads: u32,
 }
 
 impl Cpu {
-    pub(crate) fn new(level: Level, serial: bool) -> Self {
+    pub(crate) fn new(instruction_set: InstructionSet, serial: bool) -> Self {
         // WebAssembly may have no clock and no threads. A failed attempt to start rayon's pool would
         // also cost the program rayon's own single-threaded fallback.
         let is_alone = serial || cfg!(target_family = "wasm");
         let most_threads = if is_alone { 1 } else { u32::MAX };
         Self {
-            level,
+            instruction_set,
             most_threads,
         }
     }
 
     /// The instruction set to use.
     #[inline]
-    pub fn level(self) -> Level {
-        self.level
+    pub fn instruction_set(self) -> InstructionSet {
+        self.instruction_set
     }
 
     /// The same CPU without threads, for the work inside one task.

@@ -88,7 +88,7 @@ impl<T> RawMat<T> {
     /// Whether its columns or its rows are contiguous, and follow each other at rising addresses.
     /// In an input they may overlap.
     #[inline(always)]
-    pub fn is_in_lines(&self) -> bool {
+    pub fn has_unit_stride(&self) -> bool {
         (self.row_stride == 1 || self.col_stride == 1)
             && (self.row_stride | self.col_stride) as isize >= 0
     }

@@ -7,7 +7,7 @@ use glass_core::backend::simd::{Element, Isa, Kind, Vector, prefetch};
 /// for the stream's instruction set.
 macro_rules! vectorized {
     ($cpu:expr, $simd:ident => $body:expr) => {
-        glass_core::with_simd!($cpu.level(), $simd => $crate::cpu::registers::out_of_line(
+        glass_core::with_simd!($cpu.instruction_set(), $simd => $crate::cpu::registers::out_of_line(
             $simd,
             #[inline(always)]
             move || $body,

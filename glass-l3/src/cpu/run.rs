@@ -222,10 +222,10 @@ impl<T: Scalar> Run<T> {
         self.product(Member { a, b, c })
     }
 
-    /// As [`Product::is_in_lines`].
+    /// As [`Product::has_unit_stride`].
     #[inline(always)]
-    pub fn is_in_lines(&self) -> bool {
-        self.shape().is_in_lines()
+    pub fn has_unit_stride(&self) -> bool {
+        self.shape().has_unit_stride()
     }
 
     /// Whether A and B are read at all.

@@ -39,7 +39,7 @@ impl Operand {
     }
 
     /// Whether its columns or its rows are contiguous, as tiles need. The other stride may be any.
-    pub fn is_in_lines(&self) -> bool {
+    pub fn has_unit_stride(&self) -> bool {
         self.row_stride == 1 || self.col_stride == 1
     }
 
@@ -54,7 +54,7 @@ impl Operand {
 
     /// Whether its columns are contiguous or, if no lines are, are the closer knit.
     pub fn is_by_columns(&self) -> bool {
-        match self.is_in_lines() {
+        match self.has_unit_stride() {
             true => self.row_stride == 1,
             false => self.row_stride.abs() <= self.col_stride.abs(),
         }

@@ -35,7 +35,7 @@ pub(crate) unsafe fn chain<T: Scalar>(
     unsafe {
         if small::holds_chains::<T>(gpu, sizes[0]) && small::reaches(&whole) {
             small::run_chains(gpu, accesses, whole)
-        } else if whole.is_in_lines() {
+        } else if whole.has_unit_stride() {
             link_by_link(gpu, accesses, &whole)
         } else {
             let batches = [whole.matrices(1), whole.matrices(2)];

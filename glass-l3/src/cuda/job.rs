@@ -151,8 +151,8 @@ impl<T: Scalar> Job<T> {
         (self.outputs() > 1).then(|| widened(*self).or_else(|| widened(self.t())))?
     }
 
-    pub fn is_in_lines(&self) -> bool {
-        self.batch.operands.iter().all(Operand::is_in_lines)
+    pub fn has_unit_stride(&self) -> bool {
+        self.batch.operands.iter().all(Operand::has_unit_stride)
     }
 
     /// `[m, n, k]`.

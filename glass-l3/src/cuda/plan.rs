@@ -34,7 +34,7 @@ pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -
     unsafe {
         if job.sizes()[2] == 0 {
             return elements::scale(gpu, accesses, job);
-        } else if !job.is_in_lines() {
+        } else if !job.has_unit_stride() {
             return run_at_any_strides(gpu, accesses, job);
         }
     }

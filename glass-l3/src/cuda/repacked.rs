@@ -37,12 +37,12 @@ impl Matrices {
     pub fn is_quicker_copied(&self) -> bool {
         let (size, [outer, inner]) = (self.shape[0] * self.shape[1], self.distinct());
         let is_long = size > 32 && size.saturating_mul(outer * inner) >= 1 << 20;
-        is_long && !self.is_list && !self.operand.is_in_lines() && self.operand.is_interleaved()
+        is_long && !self.is_list && !self.operand.has_unit_stride() && self.operand.is_interleaved()
     }
 
     /// The bytes of the copy, and of the table that a list's copy has after it. They saturate.
     fn bytes<T>(&self) -> [usize; 2] {
-        if self.operand.is_in_lines() {
+        if self.operand.has_unit_stride() {
             return [0, 0];
         }
         let ([rows, cols], [outer, inner]) = (self.shape, self.distinct());

@@ -28,7 +28,7 @@ impl<T: Scalar> Job<T> {
     /// The same job, with these [packed](Matrices::packed) operands for those that are not in lines.
     pub fn with_copies(mut self, copies: [Operand; 3]) -> Self {
         for (i, copy) in copies.into_iter().enumerate() {
-            if !self.batch.operands[i].is_in_lines() {
+            if !self.batch.operands[i].has_unit_stride() {
                 let [rows, cols] = self.matrices(i).shape;
                 self.aligned[i] = (rows * cols).is_multiple_of(16 / size_of::<T>()) || self.is_gemm;
                 self.batch.operands[i] = copy;

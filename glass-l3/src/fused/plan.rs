@@ -47,7 +47,7 @@ impl Plan {
     pub(super) fn on_cpu(cpu: Cpu, program: &Program, code: &cpu::Code, count: u32) -> Self {
         let split = cpu::Split::new(cpu, program, code, count);
         Self::Cpu {
-            instruction_set: cpu.level().name(),
+            instruction_set: cpu.instruction_set().name(),
             threads: split.threads,
             problems_per_pass: split.frames_per_pass * split.problems_per_frame,
             instructions: code.instructions.len(),

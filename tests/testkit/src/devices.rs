@@ -4,7 +4,7 @@ use std::env;
 use std::sync::OnceLock;
 
 use cudarc::driver::CudaContext;
-use glass_core::backend::simd::Level;
+use glass_core::backend::simd::InstructionSet;
 use glass_core::{Device, Stream};
 use glass_emulator::Emulator;
 
@@ -47,7 +47,7 @@ pub fn cpu_streams() -> Vec<Stream> {
     if env::var_os("GLASS_SIMD").is_some() {
         return vec![Device::cpu().stream().unwrap()];
     }
-    let devices: Vec<_> = Level::available().map(Device::cpu_at).collect();
+    let devices: Vec<_> = InstructionSet::available().map(Device::cpu_at).collect();
     let serial = devices.last().map(Device::serial_stream);
     let streams = devices.iter().map(Device::stream).chain(serial);
     streams.map(Result::unwrap).collect()

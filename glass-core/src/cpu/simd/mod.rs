@@ -4,7 +4,7 @@
 //! Kernels are generic over `S: Isa` and `T: Element`, and work on `T::Vector<S>`. Each is
 //! `#[inline(always)]` under a `simd.vectorize(..)`, or it is compiled without the instructions.
 
-mod level;
+mod instruction_set;
 mod portable;
 mod prefetch;
 mod window;
@@ -16,7 +16,7 @@ mod x86_squares;
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement, SimdInto};
 
 use crate::Scalar;
-pub use level::{Kind, Level};
+pub use instruction_set::{InstructionSet, Kind};
 pub use prefetch::{prefetch, prefetch_l2};
 pub use window::{Window, has_cheap_masked_stores, window_span};
 
@@ -142,13 +142,13 @@ pub trait Vector<S: Isa>: SimdFloat<S> {
 macro_rules! with_simd {
     ($level:expr, $simd:ident => $body:expr) => {
         match $level {
-            $crate::backend::simd::Level::Scalar($simd) => $body,
+            $crate::backend::simd::InstructionSet::Scalar($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::backend::simd::Level::Avx2($simd) => $body,
+            $crate::backend::simd::InstructionSet::Avx2($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::backend::simd::Level::Avx512($simd) => $body,
+            $crate::backend::simd::InstructionSet::Avx512($simd) => $body,
             #[cfg(target_arch = "aarch64")]
-            $crate::backend::simd::Level::Neon($simd) => $body,
+            $crate::backend::simd::InstructionSet::Neon($simd) => $body,
         }
     };
 }

@@ -2,7 +2,7 @@
 //! otherwise a software routine that shares no code with the library's.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Level, Vector};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, Vector};
 use glass_core::backend::{fma, software_fma};
 use glass_core::with_simd;
 use glass_cpu_ref::{ordered, same_bits};
@@ -95,7 +95,7 @@ fn scalar_and_vector<S: Isa, T: Element>(simd: S, [a, b, c]: [T; 3]) -> [T; 2] {
 }
 
 fn assert_all_round_once<T: TestScalar + Element>() {
-    let (rng, levels) = (&mut Rng(1), Vec::from_iter(Level::available()));
+    let (rng, levels) = (&mut Rng(1), Vec::from_iter(InstructionSet::available()));
     for operands @ [a, b, c] in (0..DRAWS).map(|_| draw::<T>(rng)).chain(specials()) {
         // `axpy` skips an alpha of zero, whose product is exact.
         let expected = match a.is_zero() {

@@ -1,12 +1,12 @@
 use glass_core::Device;
-use glass_core::backend::simd::Level;
+use glass_core::backend::simd::InstructionSet;
 use glass_testkit::in_child_process;
 
 use glass_testkit::assert_error;
 
 #[test]
 fn glass_simd_forces_each_level_in_a_child() {
-    for level in Level::available() {
+    for level in InstructionSet::available() {
         in_child_process(&[("GLASS_SIMD", level.name())], || {
             assert_eq!(Device::cpu().to_string(), format!("cpu ({})", level.name()));
         });

@@ -1,5 +1,5 @@
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Level, Vector};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, Vector};
 use glass_core::with_simd;
 use glass_testkit::TestScalar;
 
@@ -46,7 +46,7 @@ fn shuffles<S: Isa, T: Element + TestScalar>(simd: S) {
 
 #[test]
 fn partial_loads_and_stores_keep_to_their_lanes() {
-    for level in Level::available() {
+    for level in InstructionSet::available() {
         with_simd!(level, simd => partial_accesses::<_, f32>(simd));
         with_simd!(level, simd => partial_accesses::<_, f64>(simd));
     }
@@ -54,7 +54,7 @@ fn partial_loads_and_stores_keep_to_their_lanes() {
 
 #[test]
 fn permutes_and_transposes_move_the_right_lanes() {
-    for level in Level::available() {
+    for level in InstructionSet::available() {
         with_simd!(level, simd => shuffles::<_, f32>(simd));
         with_simd!(level, simd => shuffles::<_, f64>(simd));
     }

@@ -36,8 +36,8 @@ pub fn suit<T: Element, const N: usize>(cpu: Cpu, x: &Block<T, N>) -> bool {
         |i: usize| (1..x.row_strides[i].unsigned_abs()).contains(&x.col_strides[i].unsigned_abs());
     let positions_fit = u32::try_from(x.rows).is_ok();
     // One input by columns would be gathered across them, unless they fill a register.
-    let is_gathered =
-        x.row_strides.contains(&1) && x.cols < with_simd!(cpu.level(), simd => width::<_, T>(simd));
+    let is_gathered = x.row_strides.contains(&1)
+        && x.cols < with_simd!(cpu.instruction_set(), simd => width::<_, T>(simd));
     x.cols > 1
         && positions_fit
         && (x.rows <= FEW_ROWS || reads_down(cpu, x) || !is_gathered && (0..N).any(is_by_rows))
@@ -50,7 +50,7 @@ fn width<S: Isa, T: Element>(_: S) -> usize {
 fn reads_down<T: Element, const N: usize>(cpu: Cpu, x: &Block<T, N>) -> bool {
     x.row_strides == [1; N]
         && x.rows > 1
-        && x.rows <= with_simd!(cpu.level(), simd => down::most_rows::<_, T>(simd))
+        && x.rows <= with_simd!(cpu.instruction_set(), simd => down::most_rows::<_, T>(simd))
 }
 
 /// Delivers each column's result once, from any thread.

@@ -21,8 +21,8 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, chains: &Chain<T>) {
     let any_step = step(chains, 0, 0);
     let chain_bytes = any_step.member_bytes().saturating_mul(length);
     // Copies are made once for a block, and may need a cache line's worth of chains.
-    let is_in_lines = any_step.is_in_lines();
-    let fewest = if is_in_lines {
+    let has_unit_stride = any_step.has_unit_stride();
+    let fewest = if has_unit_stride {
         FEWEST_CHAINS
     } else {
         2 * FEWEST_CHAINS
@@ -45,7 +45,7 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, chains: &Chain<T>) {
             };
             // SAFETY: these chains are in the batches, and no other thread has them.
             unsafe {
-                if is_in_lines || !advance_copies(cpu, &part) {
+                if has_unit_stride || !advance_copies(cpu, &part) {
                     advance(cpu, &part, lookahead);
                 }
             }
@@ -85,7 +85,8 @@ unsafe fn advance<T: Element>(cpu: Cpu, chains: &Chain<T>, lookahead: usize) {
 #[inline(never)]
 unsafe fn advance_copies<T: Element>(cpu: Cpu, chains: &Chain<T>) -> bool {
     let batches = [chains.links, chains.out];
-    let lengths = batches.map(|batch| usize::from(!batch.first.is_in_lines()) * packed_len(&batch));
+    let lengths =
+        batches.map(|batch| usize::from(!batch.first.has_unit_stride()) * packed_len(&batch));
     let Ok((_memory, places)) = room_for(cpu, lengths) else {
         return false;
     };

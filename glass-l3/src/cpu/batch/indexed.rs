@@ -23,7 +23,7 @@ const PREFETCHED_FROM_BYTES: usize = 1 << 20;
 pub unsafe fn multiply<T: Element>(cpu: Cpu, batch: &Indexed<T>) {
     // SAFETY: the caller's promise.
     unsafe {
-        if batch.first.is_in_lines() || !multiply_copies(cpu, batch) {
+        if batch.first.has_unit_stride() || !multiply_copies(cpu, batch) {
             multiply_pools(cpu, batch);
         }
     }
@@ -39,7 +39,7 @@ unsafe fn multiply_copies<T: Element>(cpu: Cpu, batch: &Indexed<T>) -> bool {
         // An output goes there and back.
         let copies = batch.lengths[i].saturating_mul(1 + i / 2);
         let pays = batch.strides[i] == 0 || copies < batch.term_count;
-        match pays && !alpha.is_zero() && !pools[i].first.is_in_lines() {
+        match pays && !alpha.is_zero() && !pools[i].first.has_unit_stride() {
             true => packed_len(&pools[i]),
             false => 0,
         }

@@ -4,7 +4,7 @@
 use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
 use std::mem::MaybeUninit;
 
-use glass_core::backend::simd::{Element, Level};
+use glass_core::backend::simd::{Element, InstructionSet};
 
 use crate::cpu::cache::l3_bytes;
 use crate::cpu::kernels::plan;
@@ -33,7 +33,7 @@ pub fn suits<T: Element>(run: &Run<T>) -> bool {
 
 /// # Safety
 /// The run suits the [kernels](crate::cpu::kernels), and is part of one that [`suits`].
-pub unsafe fn multiply<T: Element>(level: Level, run: &Run<T>) {
+pub unsafe fn multiply<T: Element>(level: InstructionSet, run: &Run<T>) {
     let mut buffer = Buffer([MaybeUninit::uninit(); BLOCK_BYTES + LINE]);
     let buffer = buffer.0.as_mut_ptr().cast::<u8>();
     let (members, mut to, mut waiting) = (BLOCK_BYTES / run.c.step, run.c.at.cast::<u8>(), 0);

@@ -27,7 +27,7 @@ const MOST_SHARED: usize = 1 << 24;
 
 /// Whether copies are best made row-major: the kernels want A and C in columns, or B and C in rows.
 pub fn prefers_rows<T>(Product { a, b, c, .. }: &Product<T>) -> bool {
-    match [a, b, c].map(RawMat::is_in_lines) {
+    match [a, b, c].map(RawMat::has_unit_stride) {
         [_, _, true] => c.row_stride != 1,
         [true, _, _] if a.row_stride == 1 => false,
         [_, true, _] if b.col_stride == 1 => true,
@@ -48,7 +48,7 @@ pub unsafe fn with_shared_inputs<T: Element>(
     let (first, mut run) = (run.shape(), *run);
     let inputs = [(first.a, run.a.step), (first.b, run.b.step)];
     let lengths = inputs.map(|(matrix, step)| match packed_len(&alone(matrix)) {
-        len @ ..=MOST_SHARED if step == 0 && run.count > 1 && !matrix.is_in_lines() => len,
+        len @ ..=MOST_SHARED if step == 0 && run.count > 1 && !matrix.has_unit_stride() => len,
         _ => 0,
     });
     let Some(Ok((_memory, places))) = (lengths != [0, 0]).then(|| room_for(cpu, lengths)) else {
@@ -73,7 +73,7 @@ pub fn suits<T: Element>(run: &Run<T>) -> bool {
     let elements = (run.m + run.n)
         .saturating_mul(run.k)
         .saturating_add(run.m * run.n);
-    !run.is_in_lines() && run.k <= PANEL && elements <= MOST_MEMBER_BYTES / size_of::<T>()
+    !run.has_unit_stride() && run.k <= PANEL && elements <= MOST_MEMBER_BYTES / size_of::<T>()
 }
 
 /// Gives `compute` the run in parts, whose operands are all in lines.
@@ -92,7 +92,7 @@ pub unsafe fn multiply<T: Element>(
     let first = run.shape();
     let (matrices, in_rows) = ([first.a, first.b, first.c], prefers_rows(&first));
     let sizes =
-        matrices.map(|matrix| usize::from(!matrix.is_in_lines()) * matrix.rows * matrix.cols);
+        matrices.map(|matrix| usize::from(!matrix.has_unit_stride()) * matrix.rows * matrix.cols);
     let bytes = sizes.iter().sum::<usize>().saturating_mul(size_of::<T>());
     let steps = [run.a.step, run.b.step, run.c.step].map(|step| (step as isize).unsigned_abs());
     let interleaves =
@@ -210,13 +210,17 @@ impl<T: Element> Transfer<T> {
         // SAFETY: the caller vouches for the members and their copies, and a table has `count` entries.
         unsafe {
             let Some(count) = self.listed else {
-                return walk.run(cpu.level(), way, &[[first, self.packed.first.ptr]]);
+                return walk.run(
+                    cpu.instruction_set(),
+                    way,
+                    &[[first, self.packed.first.ptr]],
+                );
             };
             let mut starts = [[ptr::null_mut(); 2]; MOST_LISTED];
             for (index, start) in starts[..count].iter_mut().enumerate() {
                 *start = [*first.cast::<*mut T>().add(index), self.listed_copy(index)];
             }
-            walk.run(cpu.level(), way, &starts[..count]);
+            walk.run(cpu.instruction_set(), way, &starts[..count]);
         }
     }
 }

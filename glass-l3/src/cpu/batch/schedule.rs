@@ -41,8 +41,8 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) {
         && run.count * (run.m + 4) * (run.n + 2) * (run.k + 2) * size_of::<T>() < SHARED_FROM / 2;
     // SAFETY: the caller's promise, and the run suits the kernels if the first branch is taken.
     unsafe {
-        if is_brief && run.has_sums() && run.is_in_lines() {
-            return plan::multiply(cpu.level(), run);
+        if is_brief && run.has_sums() && run.has_unit_stride() {
+            return plan::multiply(cpu.instruction_set(), run);
         }
         multiply_shared(cpu, run)
     }
@@ -50,23 +50,28 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &mut Run<T>) {
 
 #[inline(never)]
 unsafe fn multiply_shared<T: Element>(cpu: Cpu, run: &mut Run<T>) {
-    let is_in_lines = run.is_in_lines();
+    let has_unit_stride = run.has_unit_stride();
     // SAFETY: the caller's promise.
-    if !is_in_lines && run.has_sums() && unsafe { repacked::with_shared_inputs(cpu, run, multiply) }
+    if !has_unit_stride
+        && run.has_sums()
+        && unsafe { repacked::with_shared_inputs(cpu, run, multiply) }
     {
         return;
     }
-    if is_in_lines && is_large(run) && run.b.row_stride == 1 && run.c.row_stride == 1 {
+    if has_unit_stride && is_large(run) && run.b.row_stride == 1 && run.c.row_stride == 1 {
         run.join_members();
     }
     run.lookahead = lookahead(run, run.count);
     let run = &*run;
     #[cfg(target_arch = "x86_64")]
-    if is_in_lines && super::non_temporal::suits(run) && run.has_sums() && !is_large(run) {
+    if has_unit_stride && super::non_temporal::suits(run) && run.has_sums() && !is_large(run) {
         return share(cpu, run, run.count, run.count, &|cpu, members| {
             // SAFETY: the conditions above are the kernels', and each part has its own members of C.
             unsafe {
-                super::non_temporal::multiply(cpu.level(), &run.part(members.start, members.len()))
+                super::non_temporal::multiply(
+                    cpu.instruction_set(),
+                    &run.part(members.start, members.len()),
+                )
             };
         });
     }
@@ -84,13 +89,13 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
     run.orient();
     // SAFETY: the caller's promise, and each branch has its conditions checked.
     unsafe {
-        if run.has_sums() && run.is_in_lines() && multiply_abreast(cpu, run) {
+        if run.has_sums() && run.has_unit_stride() && multiply_abreast(cpu, run) {
             return;
         }
-        if run.has_sums() && run.is_in_lines() && !is_large(run) {
+        if run.has_sums() && run.has_unit_stride() && !is_large(run) {
             run.join_members();
-            if !gemm::is_flat(Geometry::of::<T>(cpu.level()), run) {
-                return plan::multiply(cpu.level(), run);
+            if !gemm::is_flat(Geometry::of::<T>(cpu.instruction_set()), run) {
+                return plan::multiply(cpu.instruction_set(), run);
             }
         }
         let is_done = run.has_sums()
@@ -107,7 +112,7 @@ pub unsafe fn multiply_here<T: Element>(cpu: Cpu, run: &mut Run<T>) {
 /// It returns false, having done nothing, if the members are better taken in turn.
 #[inline(always)]
 unsafe fn multiply_abreast<T: Element>(cpu: Cpu, run: &Run<T>) -> bool {
-    let geometry = Geometry::of::<T>(cpu.level());
+    let geometry = Geometry::of::<T>(cpu.instruction_set());
     // `gemm` runs a member's panels side by side, which is better if they are more.
     let members = run.count.min(abreast::GROUP);
     // SAFETY: the caller vouches for a run that has sums and is in lines.
@@ -146,7 +151,7 @@ pub fn lookahead_from<T: Element>(least_bytes: usize, run: &Run<T>, products: us
 /// Roughly the time of one member: the bytes of its multiply-adds, with short columns rounded up,
 /// and an allowance for loading A and storing C.
 fn cost<T: Element>(cpu: Cpu, run: &Run<T>) -> usize {
-    let slowness = match cpu.level().kind() {
+    let slowness = match cpu.instruction_set().kind() {
         Kind::Avx512 => 1,
         Kind::Avx2 => 2,
         Kind::Neon | Kind::Scalar => 4,

@@ -106,7 +106,7 @@ impl Grid {
 
 #[cfg(test)]
 mod tests {
-    use glass_core::backend::simd::Level;
+    use glass_core::backend::simd::InstructionSet;
 
     use super::*;
     use crate::cpu::parts::col_major;
@@ -114,7 +114,7 @@ mod tests {
     #[test]
     fn a_c_of_a_vector_and_a_half_is_cut_by_columns() {
         let geometry = Geometry {
-            level: Level::available().next().unwrap(),
+            level: InstructionSet::available().next().unwrap(),
             lanes: 16,
             tile_rows: 64,
             tile_cols: 6,

@@ -60,7 +60,7 @@ pub(crate) unsafe fn gemm_regardless<T: Element>(cpu: Cpu, product: &Product<T>)
     // SAFETY: the caller's promise. A product that failed has terms and elements, and wrote none.
     unsafe {
         if gemm(cpu, product).is_err() {
-            unbuffered::run(cpu.level(), product);
+            unbuffered::run(cpu.instruction_set(), product);
         }
     }
 }
@@ -90,7 +90,7 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
     }
     // SAFETY: the caller vouches for the product, and no size is 0.
     unsafe {
-        if !product.is_in_lines() {
+        if !product.has_unit_stride() {
             return repacked::run(cpu, product, gemm_regardless);
         }
         if m.max(n).max(k) <= SMALL_SIDE {
@@ -98,11 +98,11 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
             run.orient();
             let is_shared = m * n * k * size_of::<T>() >= SHARED_FROM && cpu.is_in_burst();
             if !is_shared && !is_crowded(&run) {
-                plan::multiply_one(cpu.level(), &mut run);
+                plan::multiply_one(cpu.instruction_set(), &mut run);
                 return Ok(());
             }
         }
-        schedule::run(cpu, Geometry::of::<T>(cpu.level()), product)
+        schedule::run(cpu, Geometry::of::<T>(cpu.instruction_set()), product)
     }
 }
 

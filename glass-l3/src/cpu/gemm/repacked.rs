@@ -35,7 +35,7 @@ pub(super) unsafe fn run<T: Element>(
     product: &Product<T>,
     compute: unsafe fn(Cpu, &Product<T>),
 ) -> Result<()> {
-    let copied = [product.a, product.b, product.c].map(|matrix| !matrix.is_in_lines());
+    let copied = [product.a, product.b, product.c].map(|matrix| !matrix.has_unit_stride());
     let (sizes @ [m, n, k], [copies_a, copies_b, copies_c]) = (product.sizes(), copied);
     if [m.saturating_mul(k), k.saturating_mul(n), m * n]
         .iter()
@@ -104,7 +104,7 @@ unsafe fn run_tiny<T: Element>(
     // SAFETY: each copy has the shape of its original, and room for that.
     unsafe {
         for ((matrix, room), is_read) in matrices.into_iter().zip(&mut room).zip(are_read) {
-            if !matrix.is_in_lines() {
+            if !matrix.has_unit_stride() {
                 let copy = packed_like(&alone(*matrix), room.as_mut_ptr().cast(), false).first;
                 if is_read {
                     copy_elements(matrix, &copy);
@@ -113,7 +113,7 @@ unsafe fn run_tiny<T: Element>(
             }
         }
         compute(cpu, &product);
-        if !output.is_in_lines() {
+        if !output.has_unit_stride() {
             copy_elements(&product.c, &output);
         }
     }

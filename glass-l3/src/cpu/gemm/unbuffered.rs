@@ -1,7 +1,7 @@
 //! A product with no working memory, for a call that has begun to write and so must not fail.
 
 use glass_core::backend::fma;
-use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa};
 use glass_core::with_simd;
 
 use crate::cpu::kernels::output::update;
@@ -14,7 +14,7 @@ const COLS: usize = 6;
 /// # Safety
 /// `product` is valid, and none of its sizes is 0. Its operands may have any strides.
 #[cold]
-pub(super) unsafe fn run<T: Element>(level: Level, product: &Product<T>) {
+pub(super) unsafe fn run<T: Element>(level: InstructionSet, product: &Product<T>) {
     let [m, n, k] = product.sizes();
     for depth in steps(k, PANEL) {
         let product = panel(product, depth);

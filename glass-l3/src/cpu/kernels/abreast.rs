@@ -81,7 +81,7 @@ pub unsafe fn multiply<T: Element>(cpu: Cpu, run: &Run<T>) -> Result<()> {
         part.k = depth.len();
         part.beta = if depth.start == 0 { run.beta } else { T::one() };
         // SAFETY: the caller's promise, and that is the memory needed.
-        with_simd!(cpu.level(), simd => unsafe { multiply_in(simd, &part, memory.ptr()) });
+        with_simd!(cpu.instruction_set(), simd => unsafe { multiply_in(simd, &part, memory.ptr()) });
     }
     Ok(())
 }

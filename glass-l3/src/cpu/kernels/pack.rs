@@ -5,7 +5,7 @@
 //! last hold nothing of use.
 
 use glass_core::backend::RawMat;
-use glass_core::backend::simd::{Element, Isa, Level, Vector, prefetch_l2};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, Vector, prefetch_l2};
 use glass_core::with_simd;
 
 use super::lanes::lanes;
@@ -19,7 +19,12 @@ const PREFETCHED_COLS: usize = 16;
 
 /// # Safety
 /// `from` is valid and in lines, and `to` has room for whole strips.
-pub unsafe fn strips<T: Element>(level: Level, from: &RawMat<T>, to: *mut T, height: usize) {
+pub unsafe fn strips<T: Element>(
+    level: InstructionSet,
+    from: &RawMat<T>,
+    to: *mut T,
+    height: usize,
+) {
     // SAFETY: the caller's promise.
     unsafe {
         if is_col_major(from) {

@@ -1,6 +1,6 @@
 //! Choosing the kernels for a run of small products, on one thread.
 
-use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa};
 use glass_core::with_simd;
 
 use super::lanes::times_in;
@@ -18,7 +18,7 @@ const SMALL_B: usize = 40;
 /// The run suits the [kernels](super), except that A may lie in rows if it is no deeper than
 /// [`turned::MOST_DEPTH`].
 #[inline(always)]
-pub unsafe fn multiply<T: Element>(level: Level, run: &mut Run<T>) {
+pub unsafe fn multiply<T: Element>(level: InstructionSet, run: &mut Run<T>) {
     // SAFETY: the caller's promise.
     with_simd!(level, simd => unsafe { multiply_with(simd, run) })
 }
@@ -29,7 +29,7 @@ pub unsafe fn multiply<T: Element>(level: Level, run: &mut Run<T>) {
 /// # Safety
 /// As for [`multiply`].
 #[inline(always)]
-pub unsafe fn multiply_one<T: Element>(level: Level, run: &mut Run<T>) {
+pub unsafe fn multiply_one<T: Element>(level: InstructionSet, run: &mut Run<T>) {
     // SAFETY: the caller's promise.
     with_simd!(level, simd => unsafe { multiply_one_with(simd, run) })
 }

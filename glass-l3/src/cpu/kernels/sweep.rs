@@ -5,7 +5,7 @@
 //! tile copies it as it goes, for the others to find in L1, and each prefetches a part of a later strip.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Level, prefetch_l2};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, prefetch_l2};
 use glass_core::with_simd;
 
 use super::output::scale;
@@ -40,7 +40,7 @@ pub struct Stage<T> {
 /// # Safety
 /// The product suits the [kernels](super), its rows are whole strips, and `scratch` has [`scratch_len`]
 /// elements.
-pub unsafe fn multiply<T: Element>(level: Level, product: &Product<T>, scratch: *mut T) {
+pub unsafe fn multiply<T: Element>(level: InstructionSet, product: &Product<T>, scratch: *mut T) {
     // SAFETY: the caller's promise.
     with_simd!(level, simd => unsafe { sweep(simd, product, scratch) })
 }

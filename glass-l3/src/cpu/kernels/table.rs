@@ -1,6 +1,6 @@
 //! Which kernels each instruction set has.
 
-use glass_core::backend::simd::{Element, Isa, Kind, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, Kind};
 use glass_core::with_simd;
 
 use super::lanes::lanes;
@@ -13,7 +13,7 @@ use crate::cpu::run::Run;
 /// What a driver must know of the kernels to cut a large product for them.
 #[derive(Clone, Copy)]
 pub struct Geometry {
-    pub level: Level,
+    pub level: InstructionSet,
     /// A power of two.
     pub lanes: usize,
     /// Of the tile that does the most arithmetic for each load.
@@ -25,7 +25,7 @@ pub struct Geometry {
 
 impl Geometry {
     #[inline(always)]
-    pub fn of<T: Element>(level: Level) -> Self {
+    pub fn of<T: Element>(level: InstructionSet) -> Self {
         fn sizes<S: Isa, T: Element>(_: S) -> [usize; 4] {
             let (lanes, vectors) = (lanes::<S, T>(), Kernels::<S, T>::BEST_HEIGHT);
             [

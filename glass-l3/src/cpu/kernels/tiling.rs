@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa};
 use glass_core::with_simd;
 
 use super::lanes::times_in;
@@ -43,7 +43,7 @@ pub unsafe fn multiply<S: Isa, T: Element>(simd: S, run: &Run<T>) {
 /// The product suits the [kernels](super), with those strips for A.
 #[inline(always)]
 pub unsafe fn multiply_strips<T: Element>(
-    level: Level,
+    level: InstructionSet,
     product: &Product<T>,
     strip_step: usize,
     streams: bool,

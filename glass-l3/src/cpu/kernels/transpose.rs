@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glass_core::backend::RawMat;
-use glass_core::backend::simd::{Element, Isa, Level, Vector, prefetch_l2};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, Vector, prefetch_l2};
 use glass_core::with_simd;
 
 use super::lanes::{Lanes, MOST_LANES, lanes, places};
@@ -47,7 +47,7 @@ impl<T> Turn<T> {
 ///
 /// # Safety
 /// The matrix is readable, and the copy's place is writable.
-pub unsafe fn matrix<T: Element>(level: Level, from: &RawMat<T>, to: *mut T, ld: usize) {
+pub unsafe fn matrix<T: Element>(level: InstructionSet, from: &RawMat<T>, to: *mut T, ld: usize) {
     let turn = Turn::one(Operand::strided(*from, 0), to, ld);
     // SAFETY: the caller's promise.
     with_simd!(level, simd => unsafe { members(simd, &turn, [from.rows, from.cols]) })

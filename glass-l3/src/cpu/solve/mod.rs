@@ -26,7 +26,7 @@ mod tiny;
 mod transfer;
 
 use glass_core::backend::Cpu;
-use glass_core::backend::simd::{Element, Level};
+use glass_core::backend::simd::{Element, InstructionSet};
 use glass_core::{Result, Scalar};
 
 use super::entries::define_entries;
@@ -44,12 +44,18 @@ pub(crate) unsafe fn run<T: Scalar>(cpu: Cpu, system: System<'_, T>) -> Result<(
     let (kind, n, columns) = (system.kind, system.a.first.rows, system.b.first.cols);
     let needs_no_scratch = || {
         (n > 0 && alone::scratch_bytes::<T>(kind, n, columns) == 0)
-            || tiny::suits(cpu.level().kind(), kind, [n, columns])
+            || tiny::suits(cpu.instruction_set().kind(), kind, [n, columns])
     };
     // SAFETY: the caller's promise, and the first branch has its conditions.
     unsafe {
         if system.a.count() == 1 && needs_no_scratch() {
-            (entries().one)(cpu.level(), kind, &Member::first(&system), n, columns);
+            (entries().one)(
+                cpu.instruction_set(),
+                kind,
+                &Member::first(&system),
+                n,
+                columns,
+            );
             return Ok(());
         }
         (entries().any)(cpu, &{ system })
@@ -57,7 +63,7 @@ pub(crate) unsafe fn run<T: Scalar>(cpu: Cpu, system: System<'_, T>) -> Result<(
 }
 
 struct Entries<T> {
-    one: unsafe fn(Level, Kind, &Member<T>, usize, usize),
+    one: unsafe fn(InstructionSet, Kind, &Member<T>, usize, usize),
     any: unsafe fn(Cpu, &System<'_, T>) -> Result<()>,
 }
 

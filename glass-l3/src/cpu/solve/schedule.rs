@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glass_core::backend::simd::{Element, Isa, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa};
 use glass_core::backend::{Cpu, even_share};
 use glass_core::{Result, with_simd};
 
@@ -28,13 +28,13 @@ const DEEP_BYTES: usize = 24 << 10;
 /// The system is valid.
 pub unsafe fn solve<T: Element>(cpu: Cpu, system: &System<'_, T>) -> Result<()> {
     // SAFETY: the caller's promise.
-    unsafe { with_simd!(cpu.level(), simd => share(simd, cpu, system)) }
+    unsafe { with_simd!(cpu.instruction_set(), simd => share(simd, cpu, system)) }
 }
 
 /// # Safety
 /// The member is valid, of this kind and these sizes, and needs no scratch memory.
 pub unsafe fn solve_one<T: Element>(
-    level: Level,
+    level: InstructionSet,
     kind: Kind,
     member: &Member<T>,
     n: usize,

@@ -11,7 +11,7 @@ mod windows;
 
 use fearless_simd::prelude::*;
 use glass_core::backend::fma;
-use glass_core::backend::simd::{Element, Isa, Kind, Level};
+use glass_core::backend::simd::{Element, InstructionSet, Isa, Kind};
 use glass_core::backend::{Cpu, RawBatch, even_share};
 use glass_core::with_simd;
 
@@ -41,7 +41,7 @@ impl Walk {
         let most_tasks = elements / (BYTES_PER_TASK / size_of::<T>());
         if most_tasks < 2 {
             // SAFETY: the caller's promise.
-            return unsafe { walk.run(cpu.level(), way, &[start()]) };
+            return unsafe { walk.run(cpu.instruction_set(), way, &[start()]) };
         }
         let tasks = most_tasks.min(cpu.threads());
         // The cut that leaves the longest stretches, in both batches, to each thread.
@@ -59,7 +59,7 @@ impl Walk {
             // SAFETY: the caller's promise, and the tasks' ranges are disjoint.
             unsafe {
                 part.run(
-                    cpu.level(),
+                    cpu.instruction_set(),
                     way,
                     &[moved(start(), &walk.0[cut], range.start)],
                 )
@@ -72,7 +72,12 @@ impl Walk {
     /// # Safety
     /// Each pair starts batches like those that the walk was made for, which are valid for `way`.
     #[inline(never)]
-    pub unsafe fn run<T: Element>(&self, level: Level, way: Way<T>, starts: &[[*mut T; 2]]) {
+    pub unsafe fn run<T: Element>(
+        &self,
+        level: InstructionSet,
+        way: Way<T>,
+        starts: &[[*mut T; 2]],
+    ) {
         // SAFETY: the caller's promise.
         with_simd!(level, simd => unsafe { self.run_with(simd, way, starts) })
     }

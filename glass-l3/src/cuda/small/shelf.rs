@@ -96,14 +96,14 @@ impl Shelf {
         };
         let [step, stride] =
             [lined_up.row_stride, lined_up.col_stride].map(|stride| stride * size as i64);
-        let (line, is_in_lines) = (length * size, operand.is_in_lines());
+        let (line, has_unit_stride) = (length * size, operand.has_unit_stride());
         let (bytes, is_dense) = (
             line * lines,
-            is_in_lines && (lines == 1 || stride == line as i64),
+            has_unit_stride && (lines == 1 || stride == line as i64),
         );
         let is_shared = source.member_stride == Some(0);
         let is_run = is_dense && (is_shared || source.member_stride == Some((rows * cols) as i64));
-        let lines_are_packs = is_in_lines
+        let lines_are_packs = has_unit_stride
             && source.aligned
             && line % PACK == 0
             && (is_dense || stride % PACK as i64 == 0);

@@ -57,7 +57,7 @@ impl Plan {
         job: &Job<T>,
         admit: impl Fn(&Tile, usize) -> bool,
     ) -> Option<(f32, Self)> {
-        job.is_in_lines().then_some(())?;
+        job.has_unit_stride().then_some(())?;
         let (feeds, most_split) = (feeds(job), most_split(gpu, job));
         let mut best: Option<(f32, Self)> = None;
         for tile in tiles(gpu, size_of::<T>()) {

@@ -16,7 +16,7 @@ mod select;
 mod tile;
 mod transfer;
 
-use glass_core::backend::simd::Level;
+use glass_core::backend::simd::InstructionSet;
 use glass_core::backend::{Cpu, Scratch, even_share};
 use glass_core::{Result, Scalar, with_simd};
 
@@ -104,13 +104,13 @@ pub unsafe fn run<T: Scalar>(
             memory: scratch.ptr::<u8>().wrapping_add(worker * worker_bytes),
         };
         // SAFETY: the caller's promise. Each worker has its own frames, and each task its own problems.
-        unsafe { run(cpu.level(), &job) }
+        unsafe { run(cpu.instruction_set(), &job) }
     });
     Ok(())
 }
 
 struct Entries<T> {
-    run: unsafe fn(Level, &Job<'_>),
+    run: unsafe fn(InstructionSet, &Job<'_>),
     element: std::marker::PhantomData<T>,
 }
 

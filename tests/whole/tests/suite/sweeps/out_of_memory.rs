@@ -130,6 +130,6 @@ fn every_constructor_in_a_child_process_survives_each_allocation_failing() {
 }
 
 /// Unlike `Device::cpu`, it does not read `GLASS_SIMD` into a string.
-fn level() -> backend::simd::Level {
-    backend::simd::Level::available().next().unwrap()
+fn level() -> backend::simd::InstructionSet {
+    backend::simd::InstructionSet::available().next().unwrap()
 }

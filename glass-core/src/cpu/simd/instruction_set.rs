@@ -19,7 +19,7 @@ pub enum Kind {
 /// An instruction set that this CPU supports, holding the proof.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "the variants are those of `Kind`")]
-pub enum Level {
+pub enum InstructionSet {
     Scalar(fearless_simd::Fallback),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
@@ -31,7 +31,7 @@ pub enum Level {
 
 const NAMES: [&str; 4] = ["scalar", "avx2", "avx512", "neon"];
 
-impl Level {
+impl InstructionSet {
     /// Every level that this CPU has, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
         let levels = [
