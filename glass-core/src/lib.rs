@@ -35,6 +35,7 @@ mod error;
 mod graph;
 mod heap;
 mod home;
+mod loop_nest;
 mod memory;
 mod mode;
 pub mod occupancy;
@@ -69,12 +70,18 @@ pub mod backend {
     pub use bytemuck;
 
     pub use crate::cpu::scratch::Scratch;
-    pub use crate::cpu::{Cpu, even_share, fma, simd, software_fma};
+    pub use crate::cpu::strided_copy::{TILE_SIDE, Write, strided_copy};
+    pub use crate::cpu::workspace::{Region, Workspace};
+    pub use crate::cpu::{
+        CACHE_LINE, Claim, Cpu, PAGE, even_share, fma, non_temporal, simd, software_fma,
+    };
     pub use crate::cuda::kernel::{Args, Kernel, Launch, Module, Pair};
     pub use crate::cuda::param::{Param, ParamType};
+    pub use crate::cuda::strided_copy::TileUpdate;
     pub use crate::cuda::{Function, Generated, Gpu, Queue};
     pub use crate::heap::{ensure_room, vec_with_room};
     pub use crate::home::Access;
+    pub use crate::loop_nest::{AXES, Axis, LoopNest, advanced};
     pub use crate::memory::{slice_mut_of, slice_of};
     pub use crate::scalar::Family;
     pub use crate::stream::Backend;

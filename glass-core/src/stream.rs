@@ -68,6 +68,17 @@ impl Device {
         self.new_stream(true)
     }
 
+    /// A stream that shares every call that is long enough, whatever else the process is doing. Tests use it
+    /// to reach the threaded code with small operands.
+    #[doc(hidden)]
+    pub fn eager_stream(&self) -> Result<Stream> {
+        let mut stream = self.stream()?;
+        if let Engine::Cpu(cpu) = &mut stream.engine {
+            *cpu = cpu.awake();
+        }
+        Ok(stream)
+    }
+
     fn new_stream(&self, serial: bool) -> Result<Stream> {
         Ok(match &self.kind {
             Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),

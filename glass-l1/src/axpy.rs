@@ -1,9 +1,8 @@
-use glass_core::backend::Backend;
+use glass_core::backend::{Backend, LoopNest};
 use glass_core::{MatMut, MatRef, Memory, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Factor;
-use crate::nest::{Nest, in_every_row};
 use crate::{cpu, cuda};
 
 /// `y[i] = alpha*x[i] + y[i]`, rounded once. If `alpha` is 0, `y` is untouched, whatever `x` holds.
@@ -109,12 +108,12 @@ pub fn axpy_batched<'a, T: Scalar>(
     call.on_device("x", x.access())?;
     call.on_device("y", y.access())?;
     call.same_shape(("x", x.raw()), ("y", y.raw()))?;
-    let factors = in_every_row(alphas.raw(), x.raw().rows);
+    let factors = alphas.raw().in_every_row(x.raw().rows);
     let operands = [alphas.access(), x.access(), y.access()];
     // SAFETY: all are borrowed memory of the device, whose shapes were checked; `y` is unique.
     unsafe {
         match (
-            Nest::of_matrices([x.raw(), factors, y.raw()]),
+            LoopNest::of_matrices([x.raw(), factors, y.raw()]),
             stream.backend(),
         ) {
             (None, _) => {}

@@ -1,10 +1,9 @@
-use glass_core::backend::{Access, Backend};
+use glass_core::backend::{Access, Backend, LoopNest};
 use glass_core::{
     BatchMut, BatchRef, MatMut, MatRef, Result, Scalar, Stream, VecMut, VecRef, error,
 };
 
 use crate::call::Call;
-use crate::nest::Nest;
 use crate::{cpu, cuda};
 
 /// `to[i] = from[i]`, bit for bit.
@@ -69,7 +68,7 @@ pub fn copy_matrix<T: Scalar>(
     call.on_device("from", from.access())?;
     call.on_device("to", to.access())?;
     call.same_shape(("from", from.raw()), ("to", to.raw()))?;
-    match Nest::of_matrices([from.raw(), to.raw()]) {
+    match LoopNest::of_matrices([from.raw(), to.raw()]) {
         None => Ok(()),
         // SAFETY: both are borrowed memory of the device, whose shapes were checked; `to` is unique.
         Some(nest) => unsafe { copy_nest(stream, nest, &[from.access(), to.access()]) },
@@ -114,7 +113,7 @@ pub fn copy_batched<T: Scalar>(
     }
     call.same_shape(("from", from.raw().first), ("to", to.raw().first))?;
     // SAFETY: both are borrowed memory of the device, whose shapes were checked; `to` is unique.
-    Nest::for_batches([from.raw(), to.raw()], |nest| unsafe {
+    LoopNest::for_batches([from.raw(), to.raw()], |nest| unsafe {
         copy_nest(stream, nest, &[from.access(), to.access()])
     })
 }
@@ -124,7 +123,7 @@ pub fn copy_batched<T: Scalar>(
 #[inline]
 unsafe fn copy_nest<T: Scalar>(
     stream: &Stream,
-    nest: Nest<T, 2>,
+    nest: LoopNest<T, 2>,
     operands: &[Access<'_>],
 ) -> Result<()> {
     // SAFETY: the caller's promise.

@@ -60,7 +60,6 @@ mod kinds;
 mod max;
 mod min;
 mod mul;
-mod nest;
 mod nrm2;
 mod order;
 mod preload;

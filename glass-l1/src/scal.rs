@@ -1,9 +1,8 @@
-use glass_core::backend::Backend;
+use glass_core::backend::{Backend, LoopNest};
 use glass_core::{MatMut, Memory, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::cuda::Factor;
-use crate::nest::{Nest, in_every_row};
 use crate::{cpu, cuda};
 
 /// `x[i] = alpha*x[i]`. It multiplies even if `alpha` is 0, so a NaN stays NaN.
@@ -92,11 +91,11 @@ pub fn scal_batched<'a, T: Scalar>(
     let call = Call::new(stream, "scal_batched");
     let alphas = call.alphas(alphas, x.raw())?;
     call.on_device("x", x.access())?;
-    let factors = in_every_row(alphas.raw(), x.raw().rows);
+    let factors = alphas.raw().in_every_row(x.raw().rows);
     let operands = [alphas.access(), x.access()];
     // SAFETY: both are borrowed memory of the device, whose shapes were checked; `x` is unique.
     unsafe {
-        match (Nest::of_matrices([factors, x.raw()]), stream.backend()) {
+        match (LoopNest::of_matrices([factors, x.raw()]), stream.backend()) {
             (None, _) => {}
             (Some(nest), Backend::Cpu(cpu)) => cpu::mul_tiles::<T>(cpu, nest),
             (Some(nest), Backend::Cuda(gpu)) => cuda::mul_tiles(gpu, &nest, &operands)?,

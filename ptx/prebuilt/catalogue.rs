@@ -156,23 +156,6 @@ pub mod sum {
     pub const SUM: core::Pair = core::Pair(&SUM_F32, &SUM_F64);
     pub const ALL: &[&core::Kernel] = &[&SUM_F32, &SUM_F64];
 }
-pub mod tiles {
-    use glass_core::backend::{self as core, ParamType::*};
-    pub const AXES: u32 = 4;
-    pub const STEPS: u32 = 16;
-    pub const TILE: u32 = 4096;
-    static COMBINE_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/combine_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/combine_tiles_f32.sm_60.ptx") };
-    static COMBINE_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/combine_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/combine_tiles_f64.sm_60.ptx") };
-    static COPY_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/copy_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/copy_tiles_f32.sm_60.ptx") };
-    static COPY_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "l1/tiles/copy_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/tiles/copy_tiles_f64.sm_60.ptx") };
-    pub static COPY_TILES_F32: core::Kernel = core::Kernel { symbol: "copy_tiles_f32", modules: &[&COPY_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
-    pub static COMBINE_TILES_F32: core::Kernel = core::Kernel { symbol: "combine_tiles_f32", modules: &[&COMBINE_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
-    pub static COPY_TILES_F64: core::Kernel = core::Kernel { symbol: "copy_tiles_f64", modules: &[&COPY_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
-    pub static COMBINE_TILES_F64: core::Kernel = core::Kernel { symbol: "combine_tiles_f64", modules: &[&COMBINE_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
-    pub const COPY_TILES: core::Pair = core::Pair(&COPY_TILES_F32, &COPY_TILES_F64);
-    pub const COMBINE_TILES: core::Pair = core::Pair(&COMBINE_TILES_F32, &COMBINE_TILES_F64);
-    pub const ALL: &[&core::Kernel] = &[&COPY_TILES_F32, &COMBINE_TILES_F32, &COPY_TILES_F64, &COMBINE_TILES_F64];
-}
 pub mod update {
     use glass_core::backend::{self as core, ParamType::*};
     static AXPY_F32_SM_60_PTX: core::Module = core::Module { name: "l1/update/axpy_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/update/axpy_f32.sm_60.ptx") };
@@ -222,7 +205,7 @@ pub mod update {
     pub const CLAMP_BY: core::Pair = core::Pair(&CLAMP_BY_F32, &CLAMP_BY_F64);
     pub const ALL: &[&core::Kernel] = &[&AXPY_F32, &SCAL_F32, &COPY_F32, &FILL_F32, &MUL_F32, &SWAP_F32, &DIV_OR_ZERO_F32, &CLAMP_F32, &CLAMP_BY_F32, &AXPY_F64, &SCAL_F64, &COPY_F64, &FILL_F64, &MUL_F64, &SWAP_F64, &DIV_OR_ZERO_F64, &CLAMP_F64, &CLAMP_BY_F64];
 }
-pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[asum::ALL, dot::ALL, extremes::ALL, long_columns::ALL, merge_chunks::ALL, nrm2::ALL, short_columns::ALL, short_vectors::ALL, sum::ALL, tiles::ALL, update::ALL];
+pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[asum::ALL, dot::ALL, extremes::ALL, long_columns::ALL, merge_chunks::ALL, nrm2::ALL, short_columns::ALL, short_vectors::ALL, sum::ALL, update::ALL];
 }
 pub mod l3 {
 pub mod baseline {
@@ -285,23 +268,17 @@ pub mod elements {
     pub const FROM_LIST: u32 = 1;
     pub const PANEL: u32 = 1024;
     pub const TO_LIST: u32 = 2;
-    pub const TURNED_TILE: u32 = 4096;
     static COMBINE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/combine_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/combine_f32.sm_60.ptx") };
     static COMBINE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/combine_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/combine_f64.sm_60.ptx") };
-    static COPY_INTERLEAVED_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_interleaved_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_interleaved_f32.sm_60.ptx") };
-    static COPY_INTERLEAVED_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_interleaved_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_interleaved_f64.sm_60.ptx") };
     static COPY_MATRICES_F32_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_matrices_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_matrices_f32.sm_60.ptx") };
     static COPY_MATRICES_F64_SM_60_PTX: core::Module = core::Module { name: "l3/elements/copy_matrices_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/elements/copy_matrices_f64.sm_60.ptx") };
     pub static COMBINE_F32: core::Kernel = core::Kernel { symbol: "combine_f32", modules: &[&COMBINE_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U64, U32, F32, F32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub static COPY_MATRICES_F32: core::Kernel = core::Kernel { symbol: "copy_matrices_f32", modules: &[&COPY_MATRICES_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
-    pub static COPY_INTERLEAVED_F32: core::Kernel = core::Kernel { symbol: "copy_interleaved_f32", modules: &[&COPY_INTERLEAVED_F32_SM_60_PTX], params: &[Bytes { size: 88, align: 8 }, U64, U64], threads: 256, resident: 6, shared_bytes: 0, tile: [0, 0] };
     pub static COMBINE_F64: core::Kernel = core::Kernel { symbol: "combine_f64", modules: &[&COMBINE_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U64, U32, F64, F64], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub static COPY_MATRICES_F64: core::Kernel = core::Kernel { symbol: "copy_matrices_f64", modules: &[&COPY_MATRICES_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, U32], threads: 128, resident: 1, shared_bytes: 0, tile: [0, 0] };
-    pub static COPY_INTERLEAVED_F64: core::Kernel = core::Kernel { symbol: "copy_interleaved_f64", modules: &[&COPY_INTERLEAVED_F64_SM_60_PTX], params: &[Bytes { size: 88, align: 8 }, U64, U64], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
     pub const COMBINE: core::Pair = core::Pair(&COMBINE_F32, &COMBINE_F64);
     pub const COPY_MATRICES: core::Pair = core::Pair(&COPY_MATRICES_F32, &COPY_MATRICES_F64);
-    pub const COPY_INTERLEAVED: core::Pair = core::Pair(&COPY_INTERLEAVED_F32, &COPY_INTERLEAVED_F64);
-    pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COPY_INTERLEAVED_F32, &COMBINE_F64, &COPY_MATRICES_F64, &COPY_INTERLEAVED_F64];
+    pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COMBINE_F64, &COPY_MATRICES_F64];
 }
 pub mod invert {
     use glass_core::backend::{self as core, ParamType::*};
@@ -517,4 +494,21 @@ pub mod thin {
     pub const ALL: &[&core::Kernel] = &[&THIN_32X1_F32, &THIN_32X4_F32, &THIN_4X1_F32, &THIN_32X1_F64, &THIN_32X4_F64, &THIN_4X1_F64];
 }
 pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, direct::ALL, elements::ALL, invert::ALL, pipelined::ALL, small::ALL, solve::ALL, solve_large::ALL, tensor::ALL, tensor_test::ALL, thin::ALL];
+}
+pub mod strided_copy {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const AXES: u32 = 4;
+    pub const STEPS: u32 = 16;
+    pub const TILE: u32 = 4096;
+    static COMBINE_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "strided_copy/combine_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/combine_tiles_f32.sm_60.ptx") };
+    static COMBINE_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "strided_copy/combine_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/combine_tiles_f64.sm_60.ptx") };
+    static COPY_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "strided_copy/copy_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/copy_tiles_f32.sm_60.ptx") };
+    static COPY_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "strided_copy/copy_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/copy_tiles_f64.sm_60.ptx") };
+    pub static COPY_TILES_F32: core::Kernel = core::Kernel { symbol: "copy_tiles_f32", modules: &[&COPY_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
+    pub static COMBINE_TILES_F32: core::Kernel = core::Kernel { symbol: "combine_tiles_f32", modules: &[&COMBINE_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
+    pub static COPY_TILES_F64: core::Kernel = core::Kernel { symbol: "copy_tiles_f64", modules: &[&COPY_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
+    pub static COMBINE_TILES_F64: core::Kernel = core::Kernel { symbol: "combine_tiles_f64", modules: &[&COMBINE_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
+    pub const COPY_TILES: core::Pair = core::Pair(&COPY_TILES_F32, &COPY_TILES_F64);
+    pub const COMBINE_TILES: core::Pair = core::Pair(&COMBINE_TILES_F32, &COMBINE_TILES_F64);
+    pub const ALL: &[&core::Kernel] = &[&COPY_TILES_F32, &COMBINE_TILES_F32, &COPY_TILES_F64, &COMBINE_TILES_F64];
 }

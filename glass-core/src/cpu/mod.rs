@@ -1,25 +1,36 @@
 //! What the CPU back ends share: an instruction set, threads and memory.
 
 pub mod block;
-mod burst;
+mod claim;
 mod float_mode;
 mod fma;
+pub mod non_temporal;
 mod pool;
 pub mod scratch;
 pub mod simd;
+pub mod strided_copy;
 mod team;
+pub mod workspace;
 
 use crate::Result;
+pub use claim::Claim;
 pub use fma::{fma, software_fma};
 use scratch::Scratch;
 use simd::InstructionSet;
 pub use team::even_share;
+
+/// The bytes in a cache line.
+pub const CACHE_LINE: usize = 64;
+/// The bytes in a page, which is as far as a hardware prefetcher looks.
+pub const PAGE: usize = 4096;
 
 /// How a call on a CPU stream may run.
 #[derive(Clone, Copy, Debug)]
 pub struct Cpu {
     instruction_set: InstructionSet,
     most_threads: u32,
+    /// Whether its threads are already this call's, and need no waking.
+    is_awake: bool,
 }
 
 impl Cpu {
@@ -31,6 +42,15 @@ impl Cpu {
         Self {
             instruction_set,
             most_threads,
+            is_awake: false,
+        }
+    }
+
+    /// The same CPU, which takes its threads to be awake and free.
+    pub(crate) fn awake(self) -> Self {
+        Self {
+            is_awake: true,
+            ..self
         }
     }
 
@@ -66,13 +86,6 @@ impl Cpu {
             1 => 1,
             most => pool::threads().min(most as usize),
         }
-    }
-
-    /// Whether threads may be had, and this thread has been asking so often that they would stay awake.
-    /// Jobs that could not repay waking them are then worth sharing. It reads the clock.
-    #[inline]
-    pub fn is_in_burst(self) -> bool {
-        self.most_threads > 1 && burst::continues()
     }
 
     /// Calls `work(worker, task)` once for each task below `tasks`, and returns when all are done.

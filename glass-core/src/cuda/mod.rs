@@ -35,11 +35,11 @@ mod probe;
 mod queue;
 mod ring;
 mod stream;
+pub mod strided_copy;
 mod tape;
 mod tools;
 mod track;
 mod transfer;
-mod uncached;
 mod wait;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -4,7 +4,7 @@ use std::slice;
 
 use super::gpu::{Gpu, UPLOADING};
 use super::ring::HALF;
-use super::uncached;
+use crate::cpu::non_temporal;
 use crate::home::Access;
 use crate::{Result, Slice, SliceMut};
 
@@ -28,7 +28,7 @@ impl Gpu {
                 // SAFETY: the claim has room for the piece, and nothing else uses it.
                 let room = unsafe { slice::from_raw_parts_mut(pinned, piece.len()) };
                 match from.len() > HALF {
-                    true => uncached::copy(piece, room),
+                    true => non_temporal::copy_slice(piece, room),
                     false => room.copy_from_slice(piece),
                 }
                 // SAFETY: the turn keeps `to` alive for the copy, and the ring keeps the claim.
@@ -55,7 +55,7 @@ impl Gpu {
                 // SAFETY: it is called with a claim of the piece's size, whose copy has finished.
                 let arrived = unsafe { slice::from_raw_parts(pinned, piece.len()) };
                 match is_large {
-                    true => uncached::copy(arrived, piece),
+                    true => non_temporal::copy_slice(arrived, piece),
                     false => piece.copy_from_slice(arrived),
                 }
             };

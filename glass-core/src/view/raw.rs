@@ -75,6 +75,18 @@ impl<T> RawVec<T> {
         self.ptr
             .wrapping_offset((i as isize).wrapping_mul(self.inc))
     }
+
+    /// A matrix of that many rows, each of which is this vector.
+    #[inline]
+    pub fn in_every_row(self, rows: usize) -> RawMat<T> {
+        RawMat {
+            ptr: self.ptr,
+            rows,
+            cols: self.len,
+            row_stride: 0,
+            col_stride: self.inc as usize,
+        }
+    }
 }
 
 impl<T> RawMat<T> {

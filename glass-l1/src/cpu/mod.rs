@@ -18,10 +18,9 @@ mod tiles;
 mod update;
 
 use glass_core::Scalar;
-use glass_core::backend::{Cpu, Family, RawMat, RawVec};
+use glass_core::backend::{Cpu, Family, LoopNest, RawMat, RawVec};
 
 use crate::kinds::{End, Summary};
-use crate::nest::Nest;
 use operands::{Operands, Strided};
 use reduce::reduce;
 use sums::Total;
@@ -108,10 +107,10 @@ precompiled! {
         let len = x.rows;
         columns::positions(cpu, end, x, out, |cpu, [x]| first_extreme::<T>(cpu, end, x, len) as u64)
     }
-    fn copy_tiles(cpu: Cpu, nest: Nest<T, 2>) {
+    fn copy_tiles(cpu: Cpu, nest: LoopNest<T, 2>) {
         tiles::copy(cpu, &nest)
     }
-    fn mul_tiles(cpu: Cpu, nest: Nest<T, 2>) {
+    fn mul_tiles(cpu: Cpu, nest: LoopNest<T, 2>) {
         tiles::for_each_line(cpu, &nest, &|cpu, Operands { vectors: [alphas, x], len }| {
             match alphas.inc {
                 0 => scal::<T>(cpu, *alphas.first, x, len),
@@ -119,7 +118,7 @@ precompiled! {
             }
         })
     }
-    fn axpy_tiles(cpu: Cpu, nest: Nest<T, 3>) {
+    fn axpy_tiles(cpu: Cpu, nest: LoopNest<T, 3>) {
         tiles::for_each_line(cpu, &nest, &|cpu, line| match line.vectors {
             [x, alphas, y] if alphas.inc == 0 => axpy::<T>(cpu, *alphas.first, x, y, line.len),
             _ => update(cpu, formulas::AxpyEach, line),

@@ -9,7 +9,7 @@ use glass_core::backend::simd::Element;
 use super::chunk::{self, Reduction};
 use super::operands::{Operands, Strided};
 use super::registers::{PREFETCHED_BYTES, vectorized};
-use super::shares::{for_each_share, tasks};
+use super::shares::Shares;
 use crate::order::CHUNK;
 
 /// The most subtrees whose values one call keeps on its stack, and the most words for them. Calls nest.
@@ -53,7 +53,8 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
 ) -> R::Value {
     const { assert!(align_of::<R::Value>() <= align_of::<u64>()) };
     let fan = const { FAN / size_of::<R::Value>().div_ceil(size_of::<u64>()) };
-    let tasks = tasks(cpu, inputs.bytes());
+    let shares = Shares::new(cpu, inputs.bytes());
+    let tasks = shares.tasks;
     let worthwhile = match tasks > 1 && footprint < TWO_STREAM_BYTES {
         true => {
             1 << (inputs.len / (tasks * SUBTREES_FOR_A_TASK))
@@ -74,7 +75,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
     match tasks.min(count) {
         // SAFETY: the caller's promise, and there are `count` subtrees.
         1 => unsafe { fill(cpu, op, inputs, subtree, footprint, values) },
-        tasks => {
+        _ => {
             let (all, inputs) = (
                 Strided {
                     first: values.as_mut_ptr(),
@@ -82,7 +83,7 @@ unsafe fn tree<T: Element, R: Reduction<T, N>, const N: usize>(
                 },
                 *inputs,
             );
-            for_each_share(cpu, tasks, count, inputs.bytes(), move |share| {
+            shares.for_each(count, move |share| {
                 let inputs = inputs.part(share.start * subtree, share.len() * subtree);
                 // SAFETY: tasks have disjoint ranges of the values, and of the caller's inputs.
                 unsafe {

@@ -40,7 +40,7 @@ macro_rules! with_span {
 }
 pub(super) use with_span;
 
-/// A level that needs no target feature would be inlined, and slow down the others' calls.
+/// An instruction set that needs no target feature would be inlined, and slow down the others' calls.
 #[inline(always)]
 pub fn out_of_line<S: Isa, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     #[inline(never)]
@@ -54,7 +54,7 @@ pub fn out_of_line<S: Isa, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     }
 }
 
-/// Whether a level is worth the build time of special cases. The portable one need only be right.
+/// Whether an instruction set is worth the build time of special cases. The portable one need only be right.
 pub const fn is_tuned<S: Isa>() -> bool {
     !matches!(S::KIND, Kind::Scalar)
 }
@@ -64,7 +64,7 @@ pub const fn is_x86<S: Isa>() -> bool {
 }
 
 /// How many elements lie between `address` and the next multiple of a register's size. It is 0
-/// at levels that have no masked loads to reach the boundary with.
+/// with instruction sets that have no masked loads to reach the boundary with.
 #[inline(always)]
 pub fn elements_to_boundary<S: Isa, T: Element>(address: *const T) -> usize {
     let width = <T::Vector<S>>::LEN;

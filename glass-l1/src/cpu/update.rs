@@ -8,7 +8,7 @@ use super::operands::Operands;
 use super::registers::{
     PREFETCHED_BYTES, elements_to_boundary, load, prefetch_ahead, vectorized, with_span,
 };
-use super::shares::{THREADED_BYTES, for_each_share, tasks};
+use super::shares::{Shares, THREADED_BYTES};
 
 /// A call that touches this much is taken to outgrow the last cache. Prefetching and stores past
 /// the cache slow shorter ones, and speed up longer ones (`scal`, `axpy` and `copy` of 2^22).
@@ -69,7 +69,7 @@ unsafe fn on_threads<T: Element, U: Update<T, N>, const N: usize>(
     const GRAIN: usize = 1024;
 
     let (bytes, grains) = (operands.bytes(), operands.len.div_ceil(GRAIN));
-    for_each_share(cpu, tasks(cpu, bytes), grains, bytes, move |share| {
+    Shares::new(cpu, bytes).for_each(grains, move |share| {
         let part = operands.part(share.start * GRAIN, share.len() * GRAIN);
         // SAFETY: the tasks have disjoint parts of the caller's vectors.
         unsafe { on_this_thread(cpu, op, part, bytes) }

@@ -14,11 +14,12 @@ pub use update::{Factor, axpy, clamp, clamp_by, copy, div_or_zero, fill, mul, sc
 
 use glass_core::Result;
 use glass_core::backend::Gpu;
-use glass_ptx::catalogue::l1;
+use glass_ptx::catalogue::{l1, strided_copy};
 
 /// Does all that a first call would: loads each kernel, and allocates.
 #[inline]
 pub fn preload(gpu: &Gpu) -> Result<()> {
-    gpu.preload(l1::SOURCES.iter().copied().flatten().copied())?;
+    let own = l1::SOURCES.iter().copied().flatten();
+    gpu.preload(own.chain(strided_copy::ALL).copied())?;
     gpu.prepare()
 }

@@ -22,6 +22,7 @@ mod whole_operands;
 use glass_core::backend::{Access, Gpu};
 use glass_core::{Result, Scalar};
 use glass_ptx::catalogue::l3;
+use glass_ptx::catalogue::strided_copy::COPY_TILES;
 
 use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
@@ -78,6 +79,7 @@ pub(crate) fn preload(gpu: &Gpu) -> Result<()> {
         .into_iter()
         .flat_map(|bytes| tiled::tiles(gpu, bytes));
     let others = [
+        &[COPY_TILES.0, COPY_TILES.1][..],
         l3::direct::ALL,
         l3::elements::ALL,
         l3::small::ALL,

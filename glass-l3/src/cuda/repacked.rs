@@ -1,8 +1,9 @@
 //! Tiles need operands with contiguous rows or columns. Any other is copied to memory that lasts for
 //! the call, and an output is copied back.
 
-use glass_core::backend::{Access, Gpu};
+use glass_core::backend::{Access, Axis, Gpu, LoopNest, RawMat, TileUpdate};
 use glass_core::{Result, Scalar};
+use glass_ptx::catalogue::strided_copy::COPY_TILES;
 
 use super::arguments::{Batch, Operand};
 use super::elements::{self, Lists};
@@ -78,6 +79,27 @@ impl Matrices {
         }
     }
 
+    /// The distinct matrices of a source and a destination, unless they are empty.
+    fn loop_nest<T: Scalar>(&self, ends: [Operand; 2]) -> Option<LoopNest<T, 2>> {
+        let ([rows, cols], [outer, inner]) = (self.shape, self.distinct());
+        let matrices = ends.map(|end| RawMat {
+            ptr: std::ptr::without_provenance_mut(end.address as usize),
+            rows,
+            cols,
+            row_stride: end.row_stride as usize,
+            col_stride: end.col_stride as usize,
+        });
+        let axis = |count, stride: fn(Operand) -> i64| Axis {
+            count,
+            strides: ends.map(|end| stride(end) as isize),
+        };
+        let members = [
+            axis(outer, |end| end.outer_stride),
+            axis(inner, |end| end.inner_stride),
+        ];
+        LoopNest::of_members(matrices, members)
+    }
+
     /// Fills the `copy` and the `table` of a list, or else copies back.
     ///
     /// # Safety
@@ -95,6 +117,16 @@ impl Matrices {
             false if self.is_list => [1, 1],
             false => return Ok(()),
         };
+        if !self.is_list {
+            let ends = match is_back {
+                true => [copy, self.operand],
+                false => [self.operand, copy],
+            };
+            // SAFETY: the caller's promise.
+            return self.loop_nest::<T>(ends).map_or(Ok(()), |nest| unsafe {
+                gpu.update_tiles(TileUpdate::Copy(COPY_TILES), &nest, accesses)
+            });
+        }
         let table = Operand {
             address: if is_back { 0 } else { table },
             ..Operand::default()
@@ -112,15 +144,12 @@ impl Matrices {
             operands,
             ..Batch::default()
         };
-        if !self.is_list && elements::is_worth_turning(&batch) {
-            // SAFETY: the caller's promise.
-            return unsafe { elements::copy_interleaved::<T>(gpu, accesses, batch, is_back) };
-        } else if is_back {
+        if is_back {
             batch.operands.swap(0, 2);
         }
         let lists = Lists {
-            from: self.is_list && !is_back,
-            to: self.is_list && is_back,
+            from: !is_back,
+            to: is_back,
         };
         // SAFETY: the caller's promise.
         unsafe { elements::copy::<T>(gpu, accesses, batch, lists) }

@@ -86,103 +86,14 @@ GLASS_DEVICE void copy(const Batch& batch, unsigned lists) {
     }
 }
 
-// Under a condition in C++, each of these would get a branch, and its address or value would be read only inside it.
-#define GUARDED_ACCESS(T, TYPE, REGISTER)                                                              \
-    GLASS_DEVICE T load_if(bool wanted, const T* address) {                                            \
-        T value = 0;                                                                                   \
-        asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global." TYPE " %0, [%1]; }"         \
-                     : "+" REGISTER(value) : "l"(address), "r"(unsigned(wanted)));                     \
-        return value;                                                                                  \
-    }                                                                                                  \
-    GLASS_DEVICE void store_if(bool wanted, T* address, T value) {                                     \
-        asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p st.global." TYPE " [%0], %1; }"         \
-                     ::"l"(address), REGISTER(value), "r"(unsigned(wanted)));                          \
-    }
-
-GUARDED_ACCESS(float, "f32", "f")
-GUARDED_ACCESS(double, "f64", "d")
-
-// A block of `copy_interleaved` takes a tile of so many elements, with at most a thread's worth along either side.
-enum : unsigned { TURNING_THREADS = 256, TURNED_TILE = 4096 };
-
-// Members that interleave, and their tiles. Each of the counts is below 2^31.
-struct Interleaved {
-    Offset row_stride, col_stride, outer_stride, inner_stride;
-    Divisor<31> rows, inner_count, tiles_along;
-    // A member's elements, and the members.
-    unsigned size, count;
-    // The logarithms of a tile's sides.
-    unsigned length_bits, member_bits;
-    // Whether the copy is to the interleaved members.
-    unsigned scatters;
-};
-
-// Copies between `spread` and members that are `packed` by columns, one after another. Neighbouring threads take
-// neighbouring members of the first and neighbouring elements of the second, so a tile is turned in shared memory.
-template <typename T>
-GLASS_DEVICE void copy_interleaved(const Interleaved& all, T* spread, T* packed) {
-    constexpr unsigned STEPS = TURNED_TILE / TURNING_THREADS;
-    __shared__ T tile[TURNED_TILE + TURNING_THREADS];
-    __shared__ Offset offsets[TURNING_THREADS];
-    const Split place = all.tiles_along.split(blockIdx.x);
-    const unsigned first_element = place.remainder << all.length_bits, first_member = place.quotient << all.member_bits;
-    const unsigned length = 1 << all.length_bits, width = 1 << all.member_bits, pitch = length + 1;
-    const int elements = all.size - first_element, members = all.count - first_member;
-    const Split own_element = all.rows.split(first_element + threadIdx.x);
-    offsets[threadIdx.x] = own_element.remainder * all.row_stride + own_element.quotient * all.col_stride;
-
-    // In `spread` a thread keeps to one member, and steps along its elements.
-    const int member = threadIdx.x & (width - 1), start = threadIdx.x >> all.member_bits, step = length / STEPS;
-    const Split own_member = all.inner_count.split(first_member + member);
-    spread += own_member.quotient * all.outer_stride + own_member.remainder * all.inner_stride;
-    const int elements_left = member < members ? elements - start : 0;
-    T* const along = &tile[member * pitch + start];
-
-    // In `packed` it keeps to one element, and steps across the members.
-    const int element = threadIdx.x & (length - 1), top = threadIdx.x >> all.length_bits, leap = width / STEPS;
-    packed += u64(first_member + top) * all.size + (first_element + element);
-    const u64 packed_leap = u64(leap) * all.size;
-    const int members_left = element < elements ? members - top : 0;
-    T* const across = &tile[top * pitch + element];
-
-    T held[STEPS];
-    if (all.scatters) {
-#pragma unroll
-        for (int i = 0; i < STEPS; ++i, packed += packed_leap) held[i] = i * leap < members_left ? *packed : 0;
-#pragma unroll
-        for (int i = 0; i < STEPS; ++i) across[i * leap * pitch] = held[i];
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < STEPS; ++i) {
-            store_if(i * step < elements_left, spread + offsets[start + i * step], along[i * step]);
-        }
-    } else {
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < STEPS; ++i) {
-            held[i] = load_if(i * step < elements_left, spread + offsets[start + i * step]);
-        }
-#pragma unroll
-        for (int i = 0; i < STEPS; ++i) along[i * step] = held[i];
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < STEPS; ++i, packed += packed_leap) {
-            store_if(i * leap < members_left, packed, across[i * leap * pitch]);
-        }
-    }
-}
-
 #define KERNELS(T)                                                                                      \
     KERNEL combine_##T(Batch batch, const T* values, int panels, T alpha, T beta) {                     \
         combine(batch, values, panels, alpha, beta);                                                    \
     }                                                                                                   \
-    KERNEL copy_matrices_##T(Batch batch, unsigned lists) { copy<T>(batch, lists); }                    \
-    extern "C" __global__ void __launch_bounds__(TURNING_THREADS, sizeof(T) == 4 ? 6 : 4)               \
-    copy_interleaved_##T(Interleaved all, T* spread, T* packed) { copy_interleaved(all, spread, packed); }
+    KERNEL copy_matrices_##T(Batch batch, unsigned lists) { copy<T>(batch, lists); }
 
 FOR_EACH_TYPE(KERNELS)
 EXPORT(PANEL)
 EXPORT(COPIED_COLS)
 EXPORT(FROM_LIST)
 EXPORT(TO_LIST)
-EXPORT(TURNED_TILE)

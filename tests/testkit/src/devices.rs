@@ -45,11 +45,11 @@ fn load_driver() {
 /// `GLASS_SIMD`, as under the slow valgrind and qemu, only a threaded one at that level.
 pub fn cpu_streams() -> Vec<Stream> {
     if env::var_os("GLASS_SIMD").is_some() {
-        return vec![Device::cpu().stream().unwrap()];
+        return vec![Device::cpu().eager_stream().unwrap()];
     }
     let devices: Vec<_> = InstructionSet::available().map(Device::cpu_at).collect();
     let serial = devices.last().map(Device::serial_stream);
-    let streams = devices.iter().map(Device::stream).chain(serial);
+    let streams = devices.iter().map(Device::eager_stream).chain(serial);
     streams.map(Result::unwrap).collect()
 }
 

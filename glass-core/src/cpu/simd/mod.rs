@@ -20,6 +20,9 @@ pub use instruction_set::{InstructionSet, Kind};
 pub use prefetch::{prefetch, prefetch_l2};
 pub use window::{Window, has_cheap_masked_stores, window_span};
 
+/// The most elements in a register.
+pub const MOST_LANES: usize = 16;
+
 /// An instruction set that has kernels. A value proves that the CPU supports it.
 pub trait Isa: Simd {
     /// Which one, for choosing tile shapes at compile time.
@@ -123,7 +126,6 @@ pub trait Vector<S: Isa>: SimdFloat<S> {
     /// Transposes the square whose rows are `rows[..LEN]`.
     #[inline(always)]
     fn transpose(rows: &mut [Self]) {
-        const MOST_LANES: usize = 16;
         let (rows, half) = (&mut rows[..Self::LEN], Self::LEN / 2);
         for _ in 0..Self::LEN.ilog2() {
             let mut zipped = [rows[0]; MOST_LANES];

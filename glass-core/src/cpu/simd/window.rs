@@ -6,9 +6,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Element, Isa, Kind, Vector, prefetch};
+use super::{Element, Isa, Kind, MOST_LANES, Vector, prefetch};
 
-const MOST_LANES: usize = 16;
 const MOST_STRIDE: usize = 3;
 
 /// Where a window's elements are.
@@ -46,7 +45,7 @@ const fn patterns(len: usize) -> [[Pattern; 2]; 2 * MOST_STRIDE + 1] {
     all
 }
 
-/// The `SPAN` of the windows that take vectors of these strides together, if this level has one.
+/// The `SPAN` of the windows that take vectors of these strides together, if this instruction set has one.
 #[inline(always)]
 pub fn window_span<const N: usize>(kind: Kind, strides: [isize; N]) -> Option<usize> {
     let (mut span, mut has_two) = (1, false);

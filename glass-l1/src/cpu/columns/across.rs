@@ -8,7 +8,7 @@ use glass_core::backend::simd::{Element, Isa};
 
 use super::block::Block;
 use super::fold::Fold;
-use super::pass::{Pass, Strips};
+use super::pass::{ColumnGroups, Pass};
 use super::states::{LINE_BYTES, States};
 use super::{crossed, few_rows};
 use crate::cpu::registers::is_tuned;
@@ -77,43 +77,43 @@ unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
     states: States<T>,
 ) {
     if const { N == 2 && is_tuned::<S>() }
-        && let Some(turned) = crossed::by_columns::<S, T, N>(&x)
+        && let Some(transposed) = crossed::col_major_input::<S, T, N>(&x)
     {
         // SAFETY: the caller's promise, and the one reduction of two inputs is a sum of products.
-        return unsafe { crossed::chunk(simd, op, (x, turned), states) };
+        return unsafe { crossed::chunk(simd, op, (x, transposed), states) };
     }
     let most = lanes::<T, F, N>(x.rows);
     // Wider lines have fewer lanes, so the same room is cut into fewer and longer rows.
-    let pitch = |abreast: usize| match F::ORDERED {
-        true => (abreast * x.cols).next_multiple_of(LINE_BYTES / size_of::<T>()),
+    let pitch = |merged_rows: usize| match F::ORDERED {
+        true => (merged_rows * x.cols).next_multiple_of(LINE_BYTES / size_of::<T>()),
         false => states.pitch,
     };
-    let fits = |abreast: usize| match F::ORDERED {
-        true if abreast > most => false,
+    let fits = |merged_rows: usize| match F::ORDERED {
+        true if merged_rows > most => false,
         true => {
             let rows = |lanes: usize| 1 + lanes.ilog2() as usize;
-            rows(most / abreast) * pitch(abreast) <= rows(most) * states.pitch
+            rows(most / merged_rows) * pitch(merged_rows) <= rows(most) * states.pitch
         }
-        false => abreast <= LINE_BYTES && abreast * x.cols <= states.pitch,
+        false => merged_rows <= LINE_BYTES && merged_rows * x.cols <= states.pitch,
     };
-    let mut abreast = 1;
-    while x.has_packed_rows() && 2 * abreast <= x.rows && fits(2 * abreast) {
-        abreast *= 2;
+    let mut merged_rows = 1;
+    while x.has_packed_rows() && 2 * merged_rows <= x.rows && fits(2 * merged_rows) {
+        merged_rows *= 2;
     }
     let states = States {
-        pitch: pitch(abreast),
+        pitch: pitch(merged_rows),
         ..states
     };
-    let (lanes, width) = ((most / abreast).max(1), abreast * x.cols);
-    let (lines, rest) = (x.rows / abreast, x.rows % abreast * x.cols);
-    let lane_of = |turn: usize| turn.reverse_bits().rotate_left(lanes.ilog2()) & (lanes - 1);
-    let (strips, mut waiting) = (Strips::new::<S, T>(width), 0);
+    let (lanes, width) = ((most / merged_rows).max(1), merged_rows * x.cols);
+    let (lines, rest) = (x.rows / merged_rows, x.rows % merged_rows * x.cols);
+    let lane_of = |visit: usize| visit.reverse_bits().rotate_left(lanes.ilog2()) & (lanes - 1);
+    let (groups, mut waiting) = (ColumnGroups::new::<S, T>(width), 0);
     // Passes of one or two lines are too short to hide the next one's loads.
     let lead = (STREAMS * lanes / lines.max(1)).clamp(1, STREAMS);
-    for turn in 0..lanes {
-        let (mut line, mut is_first) = (lane_of(turn), true);
+    for visit in 0..lanes {
+        let (mut line, mut is_first) = (lane_of(visit), true);
         let mut has_rest = rest != 0 && lines & (lanes - 1) == line;
-        let merges = turn.trailing_ones() as usize;
+        let merges = visit.trailing_ones() as usize;
         loop {
             let whole = (lines.saturating_sub(line) + lanes - 1) >> lanes.ilog2();
             let is_rest = has_rest && whole == 0 && !is_first;
@@ -124,24 +124,24 @@ unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
             let (next, is_last) = (line + count * lanes, count == whole && !has_rest);
             let ahead = match next < lines {
                 true => next,
-                false => lane_of(turn + lead).min(lines),
+                false => lane_of(visit + lead).min(lines),
             };
             let pass = Pass {
-                x: x.rows_from((line * abreast).min(x.rows), 0),
+                x: x.rows_from((line * merged_rows).min(x.rows), 0),
                 count,
-                gap: lanes * abreast,
-                ahead: ahead.wrapping_sub(line).wrapping_mul(abreast),
+                gap: lanes * merged_rows,
+                ahead: ahead.wrapping_sub(line).wrapping_mul(merged_rows),
                 is_first,
                 states: states.row::<F, N>(waiting),
                 merges: if is_last { merges } else { 0 },
             };
-            let strips = if is_rest {
-                Strips::new::<S, T>(rest)
+            let groups = if is_rest {
+                ColumnGroups::new::<S, T>(rest)
             } else {
-                strips
+                groups
             };
-            // SAFETY: these lines are rows of `x`, and `waiting` counts the ones in `turn`.
-            unsafe { pass.run(simd, op, strips) };
+            // SAFETY: these lines are rows of `x`, and `waiting` counts the ones in `visit`.
+            unsafe { pass.run(simd, op, groups) };
             if is_last {
                 break;
             }
@@ -149,7 +149,7 @@ unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
         }
         waiting = waiting + 1 - merges;
     }
-    for half in (0..abreast.ilog2()).rev().map(|bit| 1 << bit) {
+    for half in (0..merged_rows.ilog2()).rev().map(|bit| 1 << bit) {
         let upper = states.columns_from(half * x.cols);
         // SAFETY: the row holds twice that many states.
         unsafe { states.join::<S, F, N>(simd, upper, half * x.cols, half) };

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use glass_core::backend::RawMat;
-
-use crate::nest::moved;
+use glass_core::backend::{RawMat, advanced};
 
 /// `N` matrices of one shape.
 #[derive(Clone, Copy)]
@@ -36,8 +34,8 @@ impl<T: Copy, const N: usize> Block<T, N> {
 
     #[inline(always)]
     pub fn at(&self, row: usize, col: usize) -> [*mut T; N] {
-        let in_row = moved(self.first, self.row_strides, row);
-        moved(in_row, self.col_strides, col)
+        let in_row = advanced(self.first, self.row_strides, row);
+        advanced(in_row, self.col_strides, col)
     }
 
     /// The `most` rows from `start` on, or as many as there are.

@@ -1,4 +1,4 @@
-//! A chunk of two matrices of which one lies by rows and the other by columns. Squares of the second are
+//! A chunk of two matrices of which one is row-major and the other column-major. Squares of the second are
 //! transposed in registers, which gives a SIMD lane to each column of both.
 
 use fearless_simd::prelude::*;
@@ -14,9 +14,9 @@ const MOST_LANES: usize = LANE_BYTES / size_of::<f32>();
 /// The hardware follows neither a column of short runs nor so many columns at once.
 const ROWS_AHEAD: usize = 64;
 
-/// Which input lies by columns, if the other lies by rows and they hold a square.
+/// Which input is column-major, if the other is row-major and they hold a square of registers.
 #[inline(always)]
-pub fn by_columns<S: Isa, T: Element, const N: usize>(x: &Block<T, N>) -> Option<usize> {
+pub fn col_major_input<S: Isa, T: Element, const N: usize>(x: &Block<T, N>) -> Option<usize> {
     let is_crossed =
         |&i: &usize| x.row_strides[i] == 1 && x.col_strides[i] > 1 && x.col_strides[N - 1 - i] == 1;
     (0..N)
@@ -27,18 +27,18 @@ pub fn by_columns<S: Isa, T: Element, const N: usize>(x: &Block<T, N>) -> Option
 /// Leaves the columns' states in the first row.
 ///
 /// # Safety
-/// `x` is readable, is at most a chunk, and has `turned` [by columns](by_columns). `states` has room for its
+/// `x` is readable, is at most a chunk, and has input `transposed` [column-major](col_major_input). `states` has room for its
 /// columns in whole registers. The reduction keeps no positions, and its inputs may change places.
 #[inline(always)]
 pub unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
     simd: S,
     op: F,
-    (x, turned): (Block<T, N>, usize),
+    (x, transposed): (Block<T, N>, usize),
     states: States<T>,
 ) {
     let (width, count) = (<T::Vector<S>>::LEN, LANE_BYTES / size_of::<T>());
-    let (zero, other) = (<T::Vector<S>>::splat(simd, T::zero()), N - 1 - turned);
-    let (across, down) = (x.col_strides[turned], x.row_strides[other]);
+    let (zero, other) = (<T::Vector<S>>::splat(simd, T::zero()), N - 1 - transposed);
+    let (across, down) = (x.col_strides[transposed], x.row_strides[other]);
     // SAFETY: each square is within `x`, since the last on each axis overlaps its neighbour.
     unsafe {
         states.store::<S, F, N>((x.cols - 1) / width * width, [zero; 2]);
@@ -50,12 +50,13 @@ pub unsafe fn chunk<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
             for done in (0..x.rows).step_by(width) {
                 let row = done.min(x.rows - width);
                 let (corner, mut square) = (x.at(row, col), [zero; MOST_WIDTH]);
-                Vector::load_transposed(simd, corner[turned], across as usize, &mut square);
+                Vector::load_transposed(simd, corner[transposed], across as usize, &mut square);
                 for (i, &values) in square[..width].iter().enumerate() {
                     let line = corner[other].wrapping_offset(i as isize * down);
                     prefetch(line.wrapping_offset(down.wrapping_mul(ROWS_AHEAD as isize)));
                     prefetch(
-                        corner[turned].wrapping_offset(i as isize * across + ROWS_AHEAD as isize),
+                        corner[transposed]
+                            .wrapping_offset(i as isize * across + ROWS_AHEAD as isize),
                     );
                     if row + i >= done {
                         let (mut inputs, lane) = ([values; N], &mut lanes[(row + i) % count]);

@@ -4,17 +4,16 @@
 //! joining those makes a fold by halves of both. After every fold, each lane is one column's.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Element, Isa, Vector};
+use glass_core::backend::advanced;
+use glass_core::backend::simd::{Element, Isa, MOST_LANES, Vector};
 
 use super::block::Block;
 use super::fold::{Fold, State, from_position};
 use super::states::{LINE_BYTES, States};
 use crate::cpu::registers::{is_tuned, load_padded, prefetch_ahead};
-use crate::nest::moved;
 
-/// The most registers in a column. At every level they are within one row of the fixed order's lanes.
+/// The most registers in a column. With every instruction set they are within one row of the fixed order's lanes.
 const REGISTERS: usize = 4;
-const MOST_LANES: usize = 16;
 
 pub fn most_rows<S: Isa, T: Element>(_: S) -> usize {
     usize::from(is_tuned::<S>()) * REGISTERS * <T::Vector<S>>::LEN
@@ -50,7 +49,7 @@ pub unsafe fn reduce<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
                 let mut first = x.at(0, col);
                 for state in &mut alone[..width] {
                     *state = column.register(first, 0);
-                    first = moved(first, x.col_strides, 1);
+                    first = advanced(first, x.col_strides, 1);
                 }
                 states.store::<S, F, N>(col, fold::<S, T, F, N, MOST_LANES>(alone));
                 col += width;
@@ -59,7 +58,7 @@ pub unsafe fn reduce<S: Isa, T: Element, F: Fold<T, N>, const N: usize>(
                 let mut first = x.at(0, col);
                 for state in &mut held[..width.min(x.cols - col)] {
                     *state = column.all(first, x.rows);
-                    first = moved(first, x.col_strides, 1);
+                    first = advanced(first, x.col_strides, 1);
                 }
                 states.store::<S, F, N>(col, fold::<S, T, F, N, MOST_LANES>(held));
                 col += width;
@@ -123,11 +122,11 @@ unsafe fn reduce_close<S: Isa, T: Element, F: Fold<T, N>, const N: usize, const 
                 *input = input.permute(spreads[i]);
                 prefetch_line(first[i]);
             }
-            first = moved(first, x.col_strides, together);
+            first = advanced(first, x.col_strides, together);
         }
         let mut held = [[zero; 2]; MOST_LANES];
         let [values, positions] = if const { F::PLANES > 1 } {
-            // Joining positions costs more than turning the columns into rows first.
+            // Joining positions costs more than transposing the columns first.
             for (row, &inputs) in into_rows::<S, _, N, SPAN>(loaded).iter().enumerate() {
                 if row < x.rows {
                     held[0] = op.take(held[0], inputs, SimdBase::splat(simd, from_position(row)));

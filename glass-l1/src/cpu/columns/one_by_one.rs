@@ -4,7 +4,7 @@ use glass_core::backend::{Cpu, RawVec};
 
 use super::block::Block;
 use crate::cpu::operands::Strided;
-use crate::cpu::shares::{for_each_share, tasks};
+use crate::cpu::shares::Shares;
 
 /// Stores `reduce` of the inputs' `j`th columns at position `j` of `out`.
 ///
@@ -22,13 +22,15 @@ pub unsafe fn reduce<T: Copy, R, const N: usize>(
 
     let column_bytes = (x.rows + OVERHEAD).saturating_mul(N * size_of::<T>());
     let bytes = column_bytes.saturating_mul(out.len);
-    let wanted = tasks(cpu, bytes);
-    // With too few columns to go round, the threads share each one instead.
-    let (tasks, inner) = match wanted <= out.len {
-        true => (wanted, cpu.serial()),
-        false => (1, cpu),
-    };
-    for_each_share(cpu, tasks, out.len, bytes, |share| {
+    let mut shares = Shares::new(cpu, bytes);
+    // With too few columns to go round, the threads share each one instead, if that occupies more of them.
+    let (threads, mut inner) = (shares.cpu().threads(), cpu.serial());
+    if out.len < 2 * threads
+        && Shares::new(shares.cpu(), column_bytes).tasks > out.len.min(threads - 1)
+    {
+        (shares.tasks, inner) = (1, shares.cpu());
+    }
+    shares.for_each(out.len, |share| {
         for j in share {
             let first = x.at(0, j);
             let columns = std::array::from_fn(|i| Strided {

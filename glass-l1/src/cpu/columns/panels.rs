@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::slice;
 
 use fearless_simd::prelude::*;
-use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, Isa};
+use glass_core::backend::{Cpu, Workspace, even_share};
 use glass_core::with_simd;
 
 use super::block::Block;
@@ -14,7 +14,7 @@ use super::fold::Fold;
 use super::states::{LINE_BYTES, States};
 use super::{across, down};
 use crate::cpu::registers::vectorized;
-use crate::cpu::shares::{for_each_share, tasks};
+use crate::cpu::shares::Shares;
 use crate::order::CHUNK;
 
 /// A thread's states, which leave room on a 32 KB stack.
@@ -64,36 +64,19 @@ pub unsafe fn reduce<T: Element, F: Fold<T, N>, const N: usize>(
     x: &Block<T, N>,
     deliver: Deliver<'_, T>,
 ) {
-    let (line, bytes) = (LINE_BYTES / size_of::<T>(), x.bytes());
-    let (wanted, widest) = (tasks(cpu, bytes), widest::<T, F, N>(x.rows, PANEL_BYTES));
-    let threads = if wanted > 1 { cpu.threads() } else { 1 };
-    let (tasks, lines) = (
-        wanted.min(threads.max(x.cols / widest)),
-        x.cols.div_ceil(line),
+    let (line, mut shares) = (LINE_BYTES / size_of::<T>(), Shares::new(cpu, x.bytes()));
+    let (threads, widest) = (
+        shares.cpu().threads(),
+        widest::<T, F, N>(x.rows, PANEL_BYTES),
     );
-    // Narrower panels would read memory in short runs. With no scratch, they are still right.
-    if threads > 1 && x.cols < threads * widest && x.rows > 2 * CHUNK {
-        let parts = wanted.max(4 * threads);
-        if let Ok(scratch) = cpu.scratch(parts * F::PLANES * widest * size_of::<T>()) {
-            let (first, step) = (
-                scratch.ptr(),
-                lines.div_ceil(x.cols.div_ceil(widest)) * line,
-            );
-            for cols in (0..x.cols)
-                .step_by(step)
-                .map(|col| col..x.cols.min(col + step))
-            {
-                let all = States { first, pitch: step };
-                // SAFETY: these are columns of `x`, and the scratch has a row for each part.
-                unsafe {
-                    by_rows(cpu, op, &x.columns(cols.clone()), (wanted, parts), all);
-                    finish(cpu, op, all, cols, deliver);
-                }
-            }
-            return;
-        }
+    // A panel for each thread would be narrow, and read memory in short runs. With no scratch, it is still right.
+    let cuts_rows = threads > 1 && x.cols < threads * widest && x.rows >= 2 * CHUNK;
+    // SAFETY: the caller's promise.
+    if cuts_rows && unsafe { by_subtrees(&shares, op, x, deliver) }.is_ok() {
+        return;
     }
-    for_each_share(cpu, tasks.min(lines), lines, bytes, |share| {
+    shares.tasks = shares.tasks.min(threads.max(x.cols / widest));
+    shares.for_each(x.cols.div_ceil(line), |share| {
         let scratch = (threads > 1)
             .then(|| cpu.scratch(SCRATCH_BYTES).ok())
             .flatten();
@@ -123,44 +106,68 @@ fn widest<T: Element, F: Fold<T, N>, const N: usize>(rows: usize, room: usize) -
     (bytes - bytes % LINE_BYTES).min(WIDEST_BYTES) / size_of::<T>()
 }
 
-/// Gives each task some subtrees of a tall panel, of which there are at most `parts`, and leaves the
-/// states in the first row.
+/// Gives each task one subtree of the rows of one panel, and then merges the subtrees. Rows are cut first,
+/// and columns only as far as the threads still need tasks.
+///
+/// # Errors
+/// If there is no scratch memory. Nothing is then delivered.
 ///
 /// # Safety
-/// As for [`with_states`], and `all` has `parts` rows that are as wide as `x`.
+/// As for [`reduce`].
 #[inline(never)]
-unsafe fn by_rows<T: Element, F: Fold<T, N>, const N: usize>(
-    cpu: Cpu,
+unsafe fn by_subtrees<T: Element, F: Fold<T, N>, const N: usize>(
+    shares: &Shares,
     op: F,
     x: &Block<T, N>,
-    (tasks, parts): (usize, usize),
-    all: States<T>,
-) {
-    let subtree = x.rows.div_ceil(parts).next_power_of_two().max(CHUNK);
-    let parts = x.rows.div_ceil(subtree);
-    for_each_share(cpu, tasks.min(parts), parts, x.bytes(), |share| {
-        for part in share {
-            let (rows, kept) = (x.rows_from(part * subtree, subtree), all.row::<F, N>(part));
-            let mut keep = |states: States<T>| {
-                for plane in 0..F::PLANES {
-                    // SAFETY: the states are written, and no other task has this part's row.
-                    unsafe {
-                        let to = kept.first.add(plane * kept.pitch);
-                        to.copy_from_nonoverlapping(states.first.add(plane * states.pitch), x.cols);
-                    }
+    deliver: Deliver<'_, T>,
+) -> glass_core::Result<()> {
+    let (cpu, line) = (shares.cpu(), LINE_BYTES / size_of::<T>());
+    let (threads, lines) = (cpu.threads(), x.cols.div_ceil(line));
+    let wanted = shares.tasks.max(4 * threads);
+    let subtree = x.rows.div_ceil(wanted).next_power_of_two().max(CHUNK);
+    let (subtrees, most_lines) = (
+        x.rows.div_ceil(subtree),
+        widest::<T, F, N>(subtree, PANEL_BYTES) / line,
+    );
+    let panels = threads
+        .div_ceil(x.rows / subtree)
+        .max(lines.div_ceil(most_lines))
+        .min(lines);
+    let (pitch, len) = (lines * line, subtrees * F::PLANES * lines * line);
+    let workspace = Workspace::new(cpu, len, 0, 0)?;
+    let all = States {
+        first: workspace.shared().ptr(len),
+        pitch,
+    };
+    cpu.for_each(subtrees * panels, |_, task| {
+        let (part, share) = (task / panels, even_share(lines, panels, task % panels));
+        let cols = share.start * line..x.cols.min(share.end * line);
+        let (block, kept) = (
+            x.rows_from(part * subtree, subtree).columns(cols.clone()),
+            all.row::<F, N>(part),
+        );
+        let mut keep = |states: States<T>| {
+            for plane in 0..F::PLANES {
+                // SAFETY: the states are written, and no other task has these columns of this subtree's row.
+                unsafe {
+                    let to = kept.first.add(plane * pitch + cols.start);
+                    to.copy_from_nonoverlapping(states.first.add(plane * states.pitch), cols.len());
                 }
-            };
-            // SAFETY: these are rows of `x`, and fewer rows leave room for more columns.
-            unsafe { with_states(cpu, op, rows, None, &mut keep) };
-        }
+            }
+        };
+        // SAFETY: this is a block of `x`, no wider than a subtree's states allow.
+        unsafe { with_states(cpu, op, block, None, &mut keep) };
     });
-    for span in (0..parts.next_power_of_two().ilog2()).map(|level| 1 << level) {
-        for part in (0..parts - span).step_by(2 * span) {
+    for span in (0..subtrees.next_power_of_two().ilog2()).map(|height| 1 << height) {
+        for part in (0..subtrees - span).step_by(2 * span) {
             let (earlier, later) = (all.row::<F, N>(part), all.row::<F, N>(part + span));
-            // SAFETY: every part's row has been written, and the tasks are over.
+            // SAFETY: every subtree's row has been written, and the tasks are over.
             vectorized!(cpu, simd => unsafe { earlier.join::<_, F, N>(simd, later, x.cols, 0) });
         }
     }
+    // SAFETY: the first row now holds every column's state.
+    unsafe { finish(cpu, op, all, 0..x.cols, deliver) };
+    Ok(())
 }
 
 /// Reduces one panel on this thread, and passes its states to `receive`. They are on the stack, unless

@@ -1,30 +1,30 @@
 //! One pass along some rows of a panel, which all belong to one lane of the fixed order.
 
 use fearless_simd::prelude::*;
+use glass_core::backend::advanced;
 use glass_core::backend::simd::{Element, Isa, prefetch};
 
 use super::block::Block;
 use super::fold::{Fold, from_position};
 use super::states::{LINE_BYTES, States};
 use crate::cpu::registers::{is_tuned, load_padded};
-use crate::nest::moved;
 
 /// The registers that are read from a line at once.
-const STRIP: usize = 4;
+const GROUP: usize = 4;
 
-/// A line's columns: those in whole strips, and the lanes of each register of the last one.
+/// A line's columns: those in whole groups, and the lanes of each register of the last one.
 #[derive(Clone, Copy)]
-pub struct Strips {
+pub struct ColumnGroups {
     cols: usize,
     whole: usize,
-    lanes: [u32; STRIP],
+    lanes: [u32; GROUP],
 }
 
-impl Strips {
+impl ColumnGroups {
     #[inline(always)]
     pub fn new<S: Isa, T: Element>(cols: usize) -> Self {
         let width = <T::Vector<S>>::LEN;
-        let left = cols % (STRIP * width);
+        let left = cols % (GROUP * width);
         Self {
             cols,
             whole: cols - left,
@@ -51,33 +51,33 @@ impl<T: Element, const N: usize> Pass<T, N> {
     /// # Safety
     /// The lines' columns are readable, and the states have room for them in whole registers.
     #[inline(always)]
-    pub unsafe fn run<S: Isa, F: Fold<T, N>>(&self, simd: S, op: F, strips: Strips) {
+    pub unsafe fn run<S: Isa, F: Fold<T, N>>(&self, simd: S, op: F, groups: ColumnGroups) {
         let (width, mut col) = (<T::Vector<S>>::LEN, 0);
-        // SAFETY: the caller's promise, and each closure reads only columns below `strips.cols`.
+        // SAFETY: the caller's promise, and each closure reads only columns below `groups.cols`.
         unsafe {
             if const { is_tuned::<S>() } && self.x.col_strides == [1; N] {
-                while col < strips.whole {
-                    self.take::<S, F, STRIP>(
+                while col < groups.whole {
+                    self.take::<S, F, GROUP>(
                         simd,
                         op,
-                        (col, STRIP),
+                        (col, GROUP),
                         #[inline(always)]
                         |from, _, _| load_padded(simd, from, None, None),
                     );
-                    col += STRIP * width;
+                    col += GROUP * width;
                 }
-                if strips.cols - col > width {
-                    return self.take::<S, F, STRIP>(
+                if groups.cols - col > width {
+                    return self.take::<S, F, GROUP>(
                         simd,
                         op,
-                        (col, (strips.cols - col).div_ceil(width)),
+                        (col, (groups.cols - col).div_ceil(width)),
                         #[inline(always)]
-                        |from, _, i| load_padded(simd, from, Some(strips.lanes[i]), op.padding()),
+                        |from, _, i| load_padded(simd, from, Some(groups.lanes[i]), op.padding()),
                     );
                 }
             }
-            while col < strips.cols {
-                let lanes = width.min(strips.cols - col);
+            while col < groups.cols {
+                let lanes = width.min(groups.cols - col);
                 self.take::<S, F, 1>(
                     simd,
                     op,
@@ -115,7 +115,7 @@ impl<T: Element, const N: usize> Pass<T, N> {
         let mut first = x.at(0, col);
         for line in 0..self.count {
             let position = SimdBase::splat(simd, from_position(x.first_row + line * self.gap));
-            for later in moved(first, x.row_strides, self.ahead) {
+            for later in advanced(first, x.row_strides, self.ahead) {
                 for bytes in (0..COUNT * width * size_of::<T>()).step_by(LINE_BYTES) {
                     prefetch(later.wrapping_byte_add(bytes));
                 }
@@ -131,7 +131,7 @@ impl<T: Element, const N: usize> Pass<T, N> {
                 }
                 *state = op.take(*state, inputs, position);
             }
-            first = moved(first, x.row_strides, self.gap);
+            first = advanced(first, x.row_strides, self.gap);
         }
         for _ in 0..self.merges {
             states = states.row_before::<F, N>();

@@ -96,7 +96,7 @@ unsafe fn multiply<T: Element>(cpu: Cpu, product: &Product<T>) -> Result<()> {
         if m.max(n).max(k) <= SMALL_SIDE {
             let mut run = Run::strided(product, [0; 3], 1);
             run.orient();
-            let is_shared = m * n * k * size_of::<T>() >= SHARED_FROM && cpu.is_in_burst();
+            let is_shared = m * n * k * size_of::<T>() >= SHARED_FROM && cpu.threads() > 1;
             if !is_shared && !is_crowded(&run) {
                 plan::multiply_one(cpu.instruction_set(), &mut run);
                 return Ok(());

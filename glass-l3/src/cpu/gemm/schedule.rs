@@ -46,7 +46,7 @@ pub(super) unsafe fn run<T: Element>(
     let (method, product) = &Method::choose(geometry, product);
     let work = work(geometry, product);
     let useful = match work / WORK_PER_THREAD_IN_BURST {
-        useful @ FEWEST_THREADS_IN_BURST.. if cpu.is_in_burst() => useful,
+        useful @ FEWEST_THREADS_IN_BURST.. if cpu.threads() > 1 => useful,
         _ => work / WORK_PER_THREAD,
     };
     let cpu = cpu.at_most(useful);

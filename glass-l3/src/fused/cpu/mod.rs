@@ -31,11 +31,12 @@ const LINE: usize = 64;
 
 // These come from the Kalman steps and the examples of `glass-bench report fused`, on a Zen 3 and a Xeon.
 
-/// A pass has as many frames as fit in this, which is about a first-level cache.
+/// A pass has as many frames as fit in this, which is about a first-isa cache.
 const PASS_BYTES: usize = 48 << 10;
 const FRAMES: std::ops::RangeInclusive<usize> = 4..=32;
-/// The vector instructions in about 2 µs, which is the least that is worth a thread.
-const COST_OF_A_THREAD: f64 = 4000.0;
+const INSTRUCTIONS_PER_NANOSECOND: f64 = 2.0;
+/// The least work that is worth a thread.
+const NANOS_FOR_A_THREAD: usize = 2000;
 const TASKS_PER_THREAD: usize = 8;
 
 /// How a batch is cut up.
@@ -51,10 +52,8 @@ impl Split {
     pub fn new(cpu: Cpu, program: &Program, code: &Code, count: u32) -> Self {
         let problems_per_frame = LINE / program.precision.bytes();
         let frames = (count as usize).div_ceil(problems_per_frame).max(1);
-        let threads = match ((frames as f64 * code.cost / COST_OF_A_THREAD) as usize).min(frames) {
-            0 | 1 => 1,
-            worthwhile => cpu.at_most(worthwhile).threads(),
-        };
+        let worthwhile = (nanos(program, code, count) / NANOS_FOR_A_THREAD).min(frames);
+        let threads = cpu.at_most(worthwhile).threads();
         let fitting = (PASS_BYTES / code.hot_bytes).clamp(*FRAMES.start(), *FRAMES.end());
         // The kernels take up to four vectors at a time.
         let fitting = fitting / 4 * 4;
@@ -65,6 +64,12 @@ impl Split {
             frames,
         }
     }
+}
+
+/// Roughly the time that one core takes.
+fn nanos(program: &Program, code: &Code, count: u32) -> usize {
+    let frames = (count as usize).div_ceil(LINE / program.precision.bytes());
+    (frames as f64 * code.cost / INSTRUCTIONS_PER_NANOSECOND) as usize
 }
 
 /// Cuts up a batch, and takes every worker's frames.
@@ -82,6 +87,8 @@ pub unsafe fn run<T: Scalar>(
     code: &Code,
     bound: &Bound<'_>,
 ) -> Result<()> {
+    let claim = cpu.claim(nanos(program, code, bound.count));
+    let cpu = *claim;
     let (split, scratch) = prepare(cpu, program, code, bound.count)?;
     let worker_bytes = split.frames_per_pass * code.frame_bytes;
     let passes = split.frames.div_ceil(split.frames_per_pass);
@@ -117,7 +124,7 @@ struct Entries<T> {
 impl<T: Real> Entries<T> {
     const NEW: Self = Self {
         // SAFETY: the caller promises a valid job.
-        run: |level, job| unsafe { with_simd!(level, simd => interpreter::run::<_, T>(simd, job)) },
+        run: |isa, job| unsafe { with_simd!(isa, simd => interpreter::run::<_, T>(simd, job)) },
         element: std::marker::PhantomData,
     };
 }

@@ -4,7 +4,7 @@
 //! the usual move transposes squares in registers. Anything irregular goes an element at a time.
 
 use fearless_simd::prelude::*;
-use glass_core::backend::simd::{Isa, Vector};
+use glass_core::backend::simd::{Isa, MOST_LANES, Vector};
 
 use super::code::{Slot, Transfer};
 use super::interpreter::{Frames, Job, splat};
@@ -13,7 +13,6 @@ use crate::fused::ir::Real;
 use crate::fused::operands::Element;
 
 /// The most lanes in a vector, and in a line.
-const MOST_LANES: usize = 16;
 /// Fewer adjacent elements than this are quicker to move one by one.
 const SHORTEST_RUN: usize = 3;
 

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use glass_core::backend::{Kernel, Module};
 use glass_emulator::{DeviceOptions, Profile};
-use glass_ptx::catalogue::{l1, l3};
+use glass_ptx::catalogue::{l1, l3, strided_copy};
 use glass_testkit::{Rng, emulator};
 use mutants::Mutant;
 
@@ -144,7 +144,7 @@ sources! {
     emulated_gpu_catches_short_column_mutants: l1::short_columns::ALL, by matrices::columns;
     emulated_gpu_catches_long_column_mutants: l1::long_columns::ALL, by matrices::columns;
     emulated_gpu_catches_chunk_merging_mutants: l1::merge_chunks::ALL, by matrices::merge;
-    emulated_gpu_catches_tiled_update_mutants: l1::tiles::ALL, by matrices::update;
+    emulated_gpu_catches_tiled_update_mutants: strided_copy::ALL, by matrices::update;
     emulated_gpu_catches_update_mutants: l1::update::ALL, by vectors::update;
     emulated_gpu_catches_baseline_tile_mutants: l3::baseline::ALL, by products::tile;
     emulated_gpu_catches_pipelined_tile_mutants: l3::pipelined::ALL, by products::tile;
@@ -173,6 +173,6 @@ fn every_shipped_kernel_is_mutated() {
     };
     assert_eq!(
         symbols(&[MUTATED, &[l3::tensor_test::ALL]].concat()),
-        symbols(&[l1::SOURCES, l3::SOURCES].concat())
+        symbols(&[l1::SOURCES, l3::SOURCES, &[strided_copy::ALL]].concat())
     );
 }

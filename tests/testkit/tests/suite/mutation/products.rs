@@ -166,21 +166,6 @@ impl Case<'_> {
         self.bits(&c.buffer)
     }
 
-    /// Nor these.
-    fn interleaved_outputs<T: TestScalar>(&mut self, [m, n]: [usize; 2], count: usize) -> Outcome {
-        let counts = [1, count];
-        self.choose::<T>(Choice::new("32x32", &[]), [m, n, 1], count)?;
-        let [a, b] = [[m, 1], [1, n]].map(|shape| self.stored::<T>(shape, counts, Form::default()));
-        let (mut c, apart) = (self.buffer::<T>(m * n * count)?, count as isize);
-        let layout = Layout::strided(m, n, apart, apart * m as isize);
-        let (one, out) = (
-            T::of(1.0),
-            BatchMut::nested(&mut c, layout, counts, [0, 1])?,
-        );
-        glass_l3::gemm_batched(&self.rig.stream, one, a?.view()?, b?.view()?, one, out)?;
-        self.bits(&c)
-    }
-
     /// The counts of a few products, on one axis or two.
     fn few(&mut self) -> [usize; 2] {
         self.pick(&[[1, 1], [1, 1], [1, 1], [1, 2], [2, 2]])
@@ -258,10 +243,7 @@ pub fn direct<T: TestScalar>(case: &mut Case) -> Outcome {
 
 pub fn elements<T: TestScalar>(case: &mut Case) -> Outcome {
     let ([m, n], counts) = ([(); 2].map(|()| case.between(1, 5)), case.few());
-    if case.kernel.symbol.starts_with("copy_interleaved") {
-        let count = case.between(8, 20);
-        return case.interleaved_outputs::<T>([m + 1, n + 1], count);
-    } else if case.kernel.symbol.starts_with("copy") {
+    if case.kernel.symbol.starts_with("copy") {
         let chains = case.between(1, 3);
         return match case.rng.below(3) {
             0 => case.chains::<T>(33 + m, [chains, 1]),

@@ -1,6 +1,12 @@
-// Updates of matrices and batches with any strides. A block takes a tile of up to four axes. It reads the source in
+// Copies and updates of matrices at any strides. A block takes a tile of up to four axes. It reads the source in
 // the source's order into shared memory, and writes the output in the output's order.
-#include "operand.cuh"
+#include <catalogue.cuh>
+#include <glass/arithmetic.cuh>
+
+using namespace glass;
+
+using i64 = long long;
+using u64 = unsigned long long;
 
 constexpr unsigned AXES = 4;
 // The most elements for a thread.
@@ -32,7 +38,7 @@ struct Tiling {
 };
 
 // How `threads` of a block cover a tile. They span `spans` of it, and then step along one axis by their span there.
-struct Walk {
+struct ThreadMap {
     // For each axis, 2^32 over the period of a thread's coordinate, rounded up.
     unsigned fractions[AXES], spans[AXES];
     // A step is `spans[axis]`. This is 2^31 over that, rounded up.
@@ -43,7 +49,7 @@ struct Walk {
 template <typename T>
 struct Array {
     T* first;
-    // Along each axis, and for a step of its walk.
+    // Along each axis, and for a step of its thread map.
     i64 strides[AXES], step;
 };
 
@@ -64,23 +70,23 @@ struct Tile {
 };
 
 // One thread's elements of a tile.
-struct Path {
+struct ThreadElements {
     u64 start[AXES];
     unsigned in_shared = __cvta_generic_to_shared(shared_memory);
     unsigned steps;
 
-    GLASS_DEVICE Path(const Tiling& tiling, const Tile& tile, const Walk& walk) {
+    GLASS_DEVICE ThreadElements(const Tiling& tiling, const Tile& tile, const ThreadMap& map) {
         // From its first element to the tile's edge; none if it starts outside.
-        int room = threadIdx.x < walk.threads ? TILE : 0;
+        int room = threadIdx.x < map.threads ? TILE : 0;
 #pragma unroll
         for (unsigned axis = 0; axis < AXES; ++axis) {
-            const unsigned at = __umulhi(threadIdx.x * walk.fractions[axis], walk.spans[axis]);
+            const unsigned at = __umulhi(threadIdx.x * map.fractions[axis], map.spans[axis]);
             const int left = tile.extents[axis] - at;
-            if ((axis == walk.axis) | (left <= 0)) room = min(room, left);
+            if ((axis == map.axis) | (left <= 0)) room = min(room, left);
             start[axis] = tile.origin[axis] + at;
             in_shared += at * tiling.pitches[axis];
         }
-        steps = room > 0 ? __umulhi(2 * (room - 1), walk.reciprocal) + 1 : 0;
+        steps = room > 0 ? __umulhi(2 * (room - 1), map.reciprocal) + 1 : 0;
     }
 
     template <typename T>
@@ -102,36 +108,36 @@ struct Path {
 
 // Loads the source's part of the tile.
 template <typename T>
-GLASS_DEVICE void stage(const Tiling& tiling, const Tile& tile, const Walk& walk, const Array<const T>& source) {
-    const Path path(tiling, tile, walk);
-    const T* next = path.first_of(source);
+GLASS_DEVICE void stage(const Tiling& tiling, const Tile& tile, const ThreadMap& map, const Array<const T>& source) {
+    const ThreadElements own(tiling, tile, map);
+    const T* next = own.first_of(source);
     T values[STEPS];
-    path.load<STEPS>(next, source.step, 0, values);
+    own.load<STEPS>(next, source.step, 0, values);
 #pragma unroll
-    for (unsigned i = 0; i < STEPS; ++i) put_if(path.has(i), path.in_shared + i * walk.shared_step, values[i]);
+    for (unsigned i = 0; i < STEPS; ++i) put_if(own.has(i), own.in_shared + i * map.shared_step, values[i]);
     __syncthreads();
 }
 
 // Each element of `out` becomes `change(source, alpha, out)`, which uses the last two only if it READS. A thread has
 // COUNT in flight.
 template <bool READS, unsigned COUNT, typename T, typename Change>
-GLASS_DEVICE void update(const Tiling& tiling, const Walk& reading, const Walk& walk, const Array<const T>& source,
+GLASS_DEVICE void update(const Tiling& tiling, const ThreadMap& reading, const ThreadMap& map, const Array<const T>& source,
                          const Array<const T>& alphas, const Array<T>& out, Change change) {
     const Tile tile(tiling);
     stage(tiling, tile, reading, source);
-    const Path path(tiling, tile, walk);
-    T* next = path.first_of(out);
-    const T *next_old = next, *next_alpha = path.first_of(alphas);
+    const ThreadElements own(tiling, tile, map);
+    T* next = own.first_of(out);
+    const T *next_old = next, *next_alpha = own.first_of(alphas);
 #pragma unroll 1
     for (unsigned done = 0; done < STEPS; done += COUNT) {
         T old[COUNT] = {}, alpha[COUNT] = {};
-        if (READS) path.load<COUNT>(next_old, out.step, done, old);
-        if (READS) path.load<COUNT>(next_alpha, alphas.step, done, alpha);
+        if (READS) own.load<COUNT>(next_old, out.step, done, old);
+        if (READS) own.load<COUNT>(next_alpha, alphas.step, done, alpha);
 #pragma unroll
         for (unsigned i = 0; i < COUNT; ++i, next += out.step) {
             T x = 0;
-            get_if(path.has(done + i), path.in_shared + (done + i) * walk.shared_step, x);
-            if (path.has(done + i)) *next = change(x, alpha[i], old[i]);
+            get_if(own.has(done + i), own.in_shared + (done + i) * map.shared_step, x);
+            if (own.has(done + i)) *next = change(x, alpha[i], old[i]);
         }
     }
 }
@@ -145,7 +151,7 @@ GLASS_DEVICE T combine(bool scales, T x, T alpha, T y) {
 // Both take the arguments of the more demanding. An odd pitch adds at most half to a tile.
 #define KERNEL(NAME, T, READS, COUNT, CHANGE)                                                              \
     extern "C" __global__ __launch_bounds__(MOST_THREADS, 2)                                               \
-    void NAME(Tiling tiling, Walk reading, Walk writing, Array<const T> source, Array<const T> alphas,     \
+    void NAME(Tiling tiling, ThreadMap reading, ThreadMap writing, Array<const T> source, Array<const T> alphas,     \
               Array<T> out, unsigned scales) {                                                             \
         update<READS, COUNT>(tiling, reading, writing, source, alphas, out,                                \
                              [=](T x, T alpha, T y) { return CHANGE; });                                   \

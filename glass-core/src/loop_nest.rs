@@ -1,46 +1,57 @@
-//! An update of matrices or batches as a nest of loops, and the tiles that both devices cut it into.
+//! A copy or an update of matrices as a nest of loops, and the tiles that both devices cut it into.
 
 use std::array::from_fn;
 
-use glass_core::backend::{RawBatch, RawMat, RawVec};
+use crate::view::raw::{RawBatch, RawMat, RawVec};
 
 /// Rows, columns, and a batch's two.
 pub const AXES: usize = 4;
 
-/// One loop, and how far each operand moves in a turn of it.
+/// One loop of a nest.
 #[derive(Clone, Copy)]
 pub struct Axis<const N: usize> {
+    /// Its iterations.
     pub count: usize,
+    /// The elements by which each operand advances in one.
     pub strides: [isize; N],
 }
 
 /// The corresponding elements of `N` operands. The first is the source and the last is the output.
 ///
 /// The axes are in the order of the output's memory, along which they all run forwards. Those that
-/// could be joined have been, and those of one turn come last.
+/// could be merged have been, and those of one iteration come last.
 #[derive(Clone, Copy)]
-pub struct Nest<T, const N: usize> {
+pub struct LoopNest<T, const N: usize> {
+    /// Each operand's element in the first iteration.
     pub first: [*mut T; N],
+    /// Innermost first.
     pub axes: [Axis<N>; AXES],
 }
 
 // SAFETY: these are plain numbers; whoever dereferences them answers for data races.
-unsafe impl<T, const N: usize> Sync for Nest<T, N> {}
+unsafe impl<T, const N: usize> Sync for LoopNest<T, N> {}
 
 impl<const N: usize> Axis<N> {
     const ONCE: Self = Self {
         count: 1,
         strides: [0; N],
     };
+
+    /// The operands' addresses in each iteration.
+    #[inline(always)]
+    pub fn steps<T>(self, first: [*mut T; N]) -> impl Iterator<Item = [*mut T; N]> {
+        (0..self.count).map(move |step| advanced(first, self.strides, step))
+    }
 }
 
-impl<T: Copy, const N: usize> Nest<T, N> {
+impl<T: Copy, const N: usize> LoopNest<T, N> {
     /// The elements of matrices of one shape, unless there are none.
     pub fn of_matrices(matrices: [RawMat<T>; N]) -> Option<Self> {
         Self::of_members(matrices, [Axis::ONCE; 2])
     }
 
-    fn of_members(matrices: [RawMat<T>; N], [outer, inner]: [Axis<N>; 2]) -> Option<Self> {
+    /// The same for batches of such matrices, with an outer and an inner axis of members.
+    pub fn of_members(matrices: [RawMat<T>; N], [outer, inner]: [Axis<N>; 2]) -> Option<Self> {
         let down = Axis {
             count: matrices[0].rows,
             strides: matrices.map(|x| x.row_stride as isize),
@@ -55,7 +66,7 @@ impl<T: Copy, const N: usize> Nest<T, N> {
         }
         for axis in &mut given {
             if axis.count > 1 && axis.strides[N - 1] < 0 {
-                first = moved(first, axis.strides, axis.count - 1);
+                first = advanced(first, axis.strides, axis.count - 1);
                 axis.strides = axis.strides.map(isize::wrapping_neg);
             }
         }
@@ -70,6 +81,43 @@ impl<T: Copy, const N: usize> Nest<T, N> {
             }
         }
         Some(Self { first, axes })
+    }
+
+    /// How many elements each operand has.
+    #[inline(always)]
+    pub fn elements(&self) -> usize {
+        self.axes.iter().map(|axis| axis.count).product()
+    }
+
+    /// The same loops over other matrices of the same layouts: those at `to` in place of those at `from`.
+    #[inline(always)]
+    #[must_use]
+    pub fn shifted(mut self, to: [*mut T; N], from: [*mut T; N]) -> Self {
+        let offset = |i: usize| self.first[i].addr().wrapping_sub(from[i].addr());
+        self.first = from_fn(|i| to[i].wrapping_byte_add(offset(i)));
+        self
+    }
+
+    /// The start of each pass of the innermost loop.
+    #[inline(always)]
+    pub fn lines(&self) -> impl Iterator<Item = [*mut T; N]> {
+        let ([_, second, third, fourth], mut places) = (self.axes, [0; 3]);
+        let mut starts = [self.first; 3];
+        std::iter::from_fn(move || {
+            if places[0] == second.count {
+                places = [0, places[1] + 1, places[2]];
+                starts[1] = advanced(starts[1], third.strides, 1);
+                if places[1] == third.count {
+                    places = [0, 0, places[2] + 1];
+                    starts[2] = advanced(starts[2], fourth.strides, 1);
+                    starts[1] = starts[2];
+                }
+                starts[0] = starts[1];
+            }
+            let line = starts[0];
+            (places[0], starts[0]) = (places[0] + 1, advanced(line, second.strides, 1));
+            (places[2] < fourth.count).then_some(line)
+        })
     }
 
     /// The operands as vectors, if one loop covers them.
@@ -92,9 +140,9 @@ impl<T: Copy, const N: usize> Nest<T, N> {
         order
     }
 
-    /// The extents of a tile of at most `side * side` elements. As far as the counts allow, it has
-    /// runs of about `side` in the source's order and in the output's.
-    pub fn tile(&self, side: usize) -> [usize; AXES] {
+    /// Cuts it into tiles of at most `side * side` elements. As far as the counts allow, a tile has runs
+    /// of about `side` in the source's order and in the output's.
+    pub fn tiles(&self, side: usize) -> Tiles<'_, T, N> {
         let mut extents = [1; AXES];
         for order in [from_fn(|axis| axis), self.source_order()] {
             let mut wanted = side;
@@ -109,11 +157,42 @@ impl<T: Copy, const N: usize> Nest<T, N> {
             let longest = even_extent(self.axes[axis].count, side * side / others);
             extents[axis] = extents[axis].max(longest);
         }
-        extents
+        Tiles {
+            nest: self,
+            extents,
+            counts: from_fn(|axis| self.axes[axis].count.div_ceil(extents[axis])),
+        }
     }
 }
 
-impl<T: Copy> Nest<T, 2> {
+/// A loop nest, cut into tiles.
+pub struct Tiles<'n, T, const N: usize> {
+    nest: &'n LoopNest<T, N>,
+    /// A whole tile's iterations along each axis.
+    pub extents: [usize; AXES],
+    /// The tiles along each axis.
+    pub counts: [usize; AXES],
+}
+
+impl<T: Copy, const N: usize> Tiles<'_, T, N> {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.counts.iter().product()
+    }
+
+    /// One of them, in the order of the output's memory.
+    pub fn get(&self, mut index: usize) -> LoopNest<T, N> {
+        let mut tile = *self.nest;
+        for ((axis, count), extent) in tile.axes.iter_mut().zip(self.counts).zip(self.extents) {
+            let start = index % count * extent;
+            tile.first = advanced(tile.first, axis.strides, start);
+            (axis.count, index) = (extent.min(axis.count - start), index / count);
+        }
+        tile
+    }
+}
+
+impl<T: Copy> LoopNest<T, 2> {
     /// Visits nests that together pair off two batches of one shape and count, member by member.
     ///
     /// There is only one, unless each batch has groups of its own size. Then each of the larger
@@ -155,25 +234,14 @@ impl<T: Copy> Nest<T, 2> {
     }
 }
 
-/// A matrix whose every row is `values`.
-pub fn in_every_row<T>(values: RawVec<T>, rows: usize) -> RawMat<T> {
-    RawMat {
-        ptr: values.ptr,
-        rows,
-        cols: values.len,
-        row_stride: 0,
-        col_stride: values.inc as usize,
-    }
-}
-
-/// The addresses after `turns` of a loop.
+/// The addresses after `steps` of a loop.
 #[inline(always)]
-pub fn moved<T, const N: usize>(
+pub fn advanced<T, const N: usize>(
     first: [*mut T; N],
     strides: [isize; N],
-    turns: usize,
+    steps: usize,
 ) -> [*mut T; N] {
-    from_fn(|i| first[i].wrapping_offset(strides[i].wrapping_mul(turns as isize)))
+    from_fn(|i| first[i].wrapping_offset(strides[i].wrapping_mul(steps as isize)))
 }
 
 /// The extent, up to `most`, that cuts `count` into few and even parts. Long ones keep alignment.
