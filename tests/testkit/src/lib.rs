@@ -10,7 +10,6 @@
 
 mod abilities;
 mod allocations;
-mod bits;
 mod dense;
 mod devices;
 mod errors;
@@ -22,7 +21,6 @@ mod random;
 
 pub use abilities::{cannot_run, driver_loads, has_room_for};
 pub use allocations::{CountingAllocator, allocations_in, bytes_allocated_in, bytes_in_use};
-pub use bits::{TestScalar, assert_admitted, assert_same_bits};
 pub use dense::Dense;
 pub use devices::{
     cpu_streams, emulator, gpu_stream, gpu_streams, gpu_variants, in_pool, is_on_hardware,
@@ -31,7 +29,8 @@ pub use devices::{
 pub use folders::{build_folder, empty_folder};
 #[doc(hidden)]
 pub use glass_core::Error;
+pub use glass_test_data::{Rng, TestScalar, Values, assert_admitted, assert_same_bits};
 pub use hard_matrices::hard_matrices;
 pub use operands::{Placement, StoredMatrix, StoredVector, placements};
 pub use process::in_child_process;
-pub use random::{Rng, Values, check, factors, sizes, values};
+pub use random::{check, factors, sizes, values};
