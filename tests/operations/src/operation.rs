@@ -102,8 +102,8 @@ pub struct Operation<T> {
     pub parameters: &'static [Parameter],
     pub(crate) call: fn(&Stream, &mut Operands<T>, Driver<'_>) -> Result<()>,
     pub(crate) oracle: fn(&mut Host<T>) -> OracleResult,
-    /// The multiply-adds, or like steps, for each member, given `m`, `n` and `k`.
-    pub(crate) cost: fn([f64; 3]) -> f64,
+    /// The multiply-adds, or like steps, for each member, given `m`, `n`, `k` and the inner count.
+    pub(crate) cost: fn([f64; 4]) -> f64,
 }
 
 impl Shape {
@@ -165,7 +165,7 @@ impl<T: TestScalar> Operation<T> {
     /// The call's multiply-adds, or like steps.
     pub fn cost(&self, sizes: Sizes) -> f64 {
         let [m, n, k, inner, outer] = sizes.map(|size| size as f64);
-        (self.cost)([m, n, k])
+        (self.cost)([m, n, k, inner])
             * if self.is_batched() {
                 inner * outer
             } else {

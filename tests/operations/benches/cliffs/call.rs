@@ -13,6 +13,8 @@ const MAX_INTEGERS: usize = 1 << 20;
 /// Reading or writing an element counts as this many multiply-adds, so that the work of a
 /// memory-bound call does not double when it gains a second column.
 const ELEMENT_WORK: f64 = 4.0;
+/// Moving on to the next member counts as this many, which is a few cycles.
+const MEMBER_WORK: f64 = 64.0;
 
 pub const SIZE_NAMES: [&str; 5] = ["m", "n", "k", "count", "outer count"];
 
@@ -132,11 +134,12 @@ impl<T: TestScalar> Call<T> {
                 .all(|&slot| self.operation.counts_of(slot, self.sizes)[0] <= MAX_INTEGERS)
     }
 
-    /// The table's cost, plus the elements that the call reads or writes.
+    /// The table's cost, plus an allowance for each element in memory and each member.
     pub fn work(&self) -> f64 {
         let stored = |each: Arrangement| each.elements().min(each.span()) as f64;
         let elements: f64 = self.arrangements().map(stored).iter().sum();
-        self.operation.cost(self.sizes) + ELEMENT_WORK * elements
+        let members = (self.sizes[3] * self.sizes[4]) as f64;
+        self.operation.cost(self.sizes) + ELEMENT_WORK * elements + MEMBER_WORK * members
     }
 }
 

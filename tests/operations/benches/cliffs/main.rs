@@ -62,13 +62,13 @@ fn is_called(operation: &Operation<f32>, word: &str) -> bool {
     operation.name == word || format!("{:?}", operation.family).eq_ignore_ascii_case(word)
 }
 
-/// The rows of the table to draw from, each repeated by its weight.
+/// The rows of the table to draw from, each repeated by its weight. A function's first row stands for it.
 fn chosen_rows(words: &[String]) -> Result<Vec<usize>, String> {
     let is_unknown = |word: &&String| !all().iter().any(|row| is_called(row, word));
     if let Some(word) = words.iter().find(is_unknown) {
         return Err(format!("no operation or family is called `{word}`"));
     }
-    let rows = all().iter().enumerate();
+    let rows = (all().iter().enumerate()).filter(|(_, row)| row.variant.is_empty());
     let chosen =
         rows.filter(|(_, row)| words.is_empty() || words.iter().any(|word| is_called(row, word)));
     Ok(chosen
