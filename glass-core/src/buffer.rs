@@ -8,8 +8,9 @@ use bytemuck::Pod;
 
 use crate::cpu::block::Block;
 use crate::cuda::allocation::Allocation;
-use crate::home::Home;
-use crate::{Result, Slice, SliceMut};
+use crate::memory_space::MemorySpace;
+use crate::stream::Backend;
+use crate::{Result, Slice, SliceMut, Stream};
 
 /// Elements in a device's memory, made by [`Stream::upload`](crate::Stream::upload) or
 /// [`Stream::zeros`](crate::Stream::zeros).
@@ -81,14 +82,33 @@ impl<T: Pod> Buffer<T> {
         self.whole_mut().into_host()
     }
 
+    /// A copy in new memory, made in `stream`'s order. On a GPU it does not wait.
+    ///
+    /// # Errors
+    /// [`WrongDevice`](crate::Error::WrongDevice) if the buffer is not on the stream's device;
+    /// [`OutOfMemory`](crate::Error::OutOfMemory); [`Driver`](crate::Error::Driver) on a GPU.
+    #[doc(alias("clone", "cudaMemcpyDeviceToDevice"))]
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self> {
+        let from = self.whole();
+        stream.check("try_clone", "the source", from.access())?;
+        match stream.backend() {
+            Backend::Cpu(_) => stream.upload(from.into_host()?),
+            Backend::Cuda(gpu) => {
+                let copy = gpu.duplicate(from.into_bytes())?;
+                // SAFETY: the allocation has as many bytes as this buffer.
+                Ok(unsafe { Self::new(Storage::Cuda(copy), self.len) })
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn whole(&self) -> Slice<'_, T> {
-        let (ptr, home) = match &self.storage {
-            Storage::Host(block) => (block.ptr().cast(), Home::HOST),
-            Storage::Cuda(allocation) => (allocation.ptr(), Home(Some(allocation))),
+        let (ptr, space) = match &self.storage {
+            Storage::Host(block) => (block.ptr().cast(), MemorySpace::HOST),
+            Storage::Cuda(allocation) => (allocation.ptr(), MemorySpace(Some(allocation))),
         };
         // SAFETY: the storage holds `len` elements, and `&self` keeps it alive and unwritten.
-        unsafe { Slice::new(ptr, self.len, home) }
+        unsafe { Slice::new(ptr, self.len, space) }
     }
 
     #[inline]
@@ -100,7 +120,7 @@ impl<T: Pod> Buffer<T> {
 
 impl<T: Pod> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, home) = (std::any::type_name::<T>(), self.whole().home);
-        write!(f, "Buffer([{element}; {}] on {home:?})", self.len)
+        let (element, space) = (std::any::type_name::<T>(), self.whole().space);
+        write!(f, "Buffer([{element}; {}] on {space:?})", self.len)
     }
 }

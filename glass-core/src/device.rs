@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::cpu::simd::InstructionSet;
-use crate::cuda::{Context, Opened};
+use crate::cuda::{Context, OpenGpu};
 use crate::environment::setting;
 use crate::occupancy::Limits;
 use crate::tuning::Tuning;
@@ -30,7 +30,7 @@ pub struct Device {
 pub(crate) enum Kind {
     /// [`Device::cpu`] cannot fail, so a bad `GLASS_SIMD` waits here for the first stream.
     Cpu(Result<InstructionSet>),
-    Cuda(Opened),
+    Cuda(OpenGpu),
 }
 
 impl Device {
@@ -99,7 +99,7 @@ impl Device {
     /// [`WrongDevice`](Error::WrongDevice) on the CPU; [`Driver`](Error::Driver).
     pub fn limits(&self) -> Result<Limits> {
         match &self.kind {
-            Kind::Cuda(Opened { context, .. }) => context.limits(),
+            Kind::Cuda(OpenGpu { context, .. }) => context.limits(),
             Kind::Cpu(_) => Err(error!(WrongDevice, "limits: the device is the CPU")),
         }
     }
@@ -137,7 +137,7 @@ impl Device {
     }
 
     /// Every way to a GPU ends here.
-    pub(crate) fn on_gpu(mut gpu: Opened) -> Result<Self> {
+    pub(crate) fn on_gpu(mut gpu: OpenGpu) -> Result<Self> {
         if let Some(name) = setting("GLASS_PTX") {
             gpu.limit_target(ptx_target(&name)?);
         }
@@ -178,9 +178,9 @@ impl fmt::Display for Device {
         match &self.kind {
             Kind::Cpu(Ok(level)) => name(format_args!("cpu ({})", level.name())),
             Kind::Cpu(Err(_)) => name(format_args!("cpu")),
-            Kind::Cuda(Opened { context, .. }) => name(format_args!(
+            Kind::Cuda(OpenGpu { context, .. }) => name(format_args!(
                 "cuda:{} ({})",
-                context.owner().ordinal,
+                context.context_id().ordinal,
                 context.name
             )),
         }

@@ -1,6 +1,7 @@
 //! The one error type.
 
 use std::fmt::{self, Write};
+use std::num::NonZeroU32;
 
 /// The result of anything in GLASS-rs that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,7 +30,8 @@ pub enum Error {
     Overflow(Message),
     /// An operand is not in the memory of the stream's device.
     WrongDevice(Message),
-    /// An allocation was refused.
+    /// An allocation was refused: a buffer, working memory, or a table that grows with the input. The
+    /// library's small records of a fixed size use the standard containers, which abort instead.
     ///
     /// For host memory, success promises less. Where the system overcommits, as Linux does by default,
     /// or under a cgroup's memory limit, an allocation can succeed and the process be killed when it
@@ -39,13 +41,16 @@ pub enum Error {
     Unavailable(Message),
     /// An environment variable or a tuning table is wrong.
     Config(Message),
-    /// A CUDA driver call failed, or a kernel queued earlier faulted.
+    /// A CUDA driver call failed, or a kernel queued earlier faulted. See [`driver_code`](Self::driver_code).
     Driver(Message),
 }
 
 /// The text of an [`Error`], for people to read. Its wording may change between releases.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Message(Box<str>);
+pub struct Message {
+    text: Box<str>,
+    driver_code: Option<NonZeroU32>,
+}
 
 impl Message {
     /// It is empty if the heap has no room for it.
@@ -63,11 +68,14 @@ impl Message {
         if length.write_fmt(text).is_ok() && message.try_reserve_exact(length.0).is_ok() {
             _ = message.write_fmt(text);
         }
-        Self(message.into())
+        Self {
+            text: message.into(),
+            driver_code: None,
+        }
     }
 
     fn text(&self) -> &str {
-        match &*self.0 {
+        match &*self.text {
             "" => "out of memory, with none left to describe the error",
             text => text,
         }
@@ -82,6 +90,47 @@ impl Error {
     pub fn new(kind: fn(Message) -> Self, text: fmt::Arguments<'_>) -> Self {
         kind(Message::new(text))
     }
+
+    /// An error for a driver call that returned `code`.
+    #[cold]
+    pub(crate) fn from_driver(
+        kind: fn(Message) -> Self,
+        code: u32,
+        text: fmt::Arguments<'_>,
+    ) -> Self {
+        kind(Message {
+            driver_code: NonZeroU32::new(code),
+            ..Message::new(text)
+        })
+    }
+
+    /// The `CUresult` of the CUDA driver call that failed, such as 700 for
+    /// `CUDA_ERROR_ILLEGAL_ADDRESS`. It is `None` if the library itself refused the call.
+    ///
+    /// ```
+    /// match glass_core::Device::cuda(0) {
+    ///     Ok(gpu) => println!("{gpu}"),
+    ///     Err(error) if error.driver_code() == Some(803) => println!("reboot after the driver update"),
+    ///     Err(error) => println!("{error}"),
+    /// }
+    /// ```
+    #[doc(alias("CUresult", "cudaError_t"))]
+    pub fn driver_code(&self) -> Option<u32> {
+        self.message().driver_code.map(NonZeroU32::get)
+    }
+
+    fn message(&self) -> &Message {
+        let (Self::Shape(message)
+        | Self::OutOfBounds(message)
+        | Self::Overlap(message)
+        | Self::Overflow(message)
+        | Self::WrongDevice(message)
+        | Self::OutOfMemory(message)
+        | Self::Unavailable(message)
+        | Self::Config(message)
+        | Self::Driver(message)) = self;
+        message
+    }
 }
 
 /// `error!(Shape, "gemm: a is {}x{}", m, k)` is an [`Error`] of that kind.
@@ -95,16 +144,7 @@ macro_rules! error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Shape(message)
-        | Self::OutOfBounds(message)
-        | Self::Overlap(message)
-        | Self::Overflow(message)
-        | Self::WrongDevice(message)
-        | Self::OutOfMemory(message)
-        | Self::Unavailable(message)
-        | Self::Config(message)
-        | Self::Driver(message)) = self;
-        fmt::Display::fmt(message, f)
+        fmt::Display::fmt(self.message(), f)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::cuda::Tape;
+use crate::cuda::Recording;
 use crate::stream::Backend;
 use crate::{Result, Stream};
 
@@ -23,7 +23,7 @@ use crate::{Result, Stream};
 /// ```
 pub struct Graph {
     /// Declared first: its plans name kernels that the stream keeps loaded.
-    tape: Tape,
+    recording: Recording,
     stream: Stream,
 }
 
@@ -31,7 +31,7 @@ impl Stream {
     /// A graph that runs on this stream, and keeps it alive. Keep it from tick to tick.
     pub fn graph(&self) -> Graph {
         Graph {
-            tape: Tape::default(),
+            recording: Recording::default(),
             stream: self.twin(),
         }
     }
@@ -55,7 +55,7 @@ impl Graph {
     pub fn run<R>(&mut self, f: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
         match self.stream.backend() {
             Backend::Cpu(_) => f(&self.stream),
-            Backend::Cuda(gpu) => gpu.record(&mut self.tape, || f(&self.stream)),
+            Backend::Cuda(gpu) => gpu.record(&mut self.recording, || f(&self.stream)),
         }
     }
 }

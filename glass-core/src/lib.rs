@@ -34,7 +34,7 @@ mod environment;
 mod error;
 mod graph;
 mod heap;
-mod home;
+mod memory_space;
 mod loop_nest;
 mod memory;
 mod mode;
@@ -43,6 +43,7 @@ mod owned_batch;
 mod pinned;
 mod scalar;
 mod stream;
+mod transfer;
 mod tuning;
 mod view;
 
@@ -57,12 +58,26 @@ pub use owned_batch::Batch;
 pub use pinned::Pinned;
 pub use scalar::Scalar;
 pub use stream::Stream;
+pub use transfer::{Destination, Source};
 pub use view::batch::{BatchMut, BatchRef};
 pub use view::layout::Layout;
 pub use view::list::{ListMut, ListRef};
 pub use view::matrix::{MatMut, MatRef};
 pub use view::slice::{Slice, SliceMut};
 pub use view::vector::{VecMut, VecRef};
+
+/// The public API, which the level crates re-export. A glob of the crate's root would also export its
+/// hidden macros, and `error!` would clash with the `log` crate's.
+#[doc(hidden)]
+pub mod exports {
+    #[cfg(feature = "cuda")]
+    pub use crate::KernelArg;
+    pub use crate::{
+        Batch, BatchMut, BatchRef, Buffer, Destination, Device, Error, Graph, Layout, ListMut,
+        ListRef, MatMut, MatRef, Memory, MemoryMut, Message, Pinned, Result, Scalar, Slice,
+        SliceMut, Source, Stream, VecMut, VecRef, occupancy,
+    };
+}
 
 /// What the level crates are built on. Neither this nor any other hidden item is public API.
 #[doc(hidden)]
@@ -79,8 +94,8 @@ pub mod backend {
     pub use crate::cuda::param::{Param, ParamType};
     pub use crate::cuda::strided_copy::TileUpdate;
     pub use crate::cuda::{Function, Generated, Gpu, Queue};
-    pub use crate::heap::{ensure_room, vec_with_room};
-    pub use crate::home::Access;
+    pub use crate::heap::{vec_with_room};
+    pub use crate::memory_space::Access;
     pub use crate::loop_nest::{AXES, Axis, LoopNest, advanced};
     pub use crate::memory::{slice_mut_of, slice_of};
     pub use crate::scalar::Family;

@@ -6,10 +6,16 @@ use crate::{Buffer, Slice, SliceMut};
 use sealed::Key;
 
 /// Contiguous memory to read: `&Buffer`, a [`Slice`], `&[T]`, `&Vec<T>`, `&[T; N]` or, with the
-/// `cuda` feature, cudarc's `&CudaSlice`. The trait is sealed.
+/// `cuda` feature, cudarc's `&CudaSlice`, `&CudaView` or `&CudaViewMut`. The trait is sealed.
 ///
 /// Plain slices belong to the CPU device and are never copied. Each of these is a vector as it
 /// stands: it converts into a [`VecRef`](crate::VecRef).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a vector or contiguous memory",
+    label = "expected `&Buffer`, a slice, or (where a vector is wanted) a `VecRef`",
+    note = "lend a `Buffer`, a `Vec` or a `CudaView` with `&`; for a `Batch`, pass `batch.buffer()`",
+    note = "for a matrix, pass `.col(j)?`, `.row(i)?` or `.diagonal()`, or use the `_batched` call, which takes each column"
+)]
 pub trait Memory<'a>: Sized {
     /// The type of the elements.
     type Element: Pod;
@@ -20,6 +26,12 @@ pub trait Memory<'a>: Sized {
 
 /// Contiguous memory to write: the `&mut` forms of [`Memory`], or a [`SliceMut`]. The trait is
 /// sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a writable vector or contiguous memory",
+    label = "expected `&mut Buffer`, a mutable slice, or (where a vector is wanted) a `VecMut`",
+    note = "lend a `Buffer`, a `Vec` or a `CudaViewMut` with `&mut`; for a `Batch`, pass `batch.buffer_mut()`",
+    note = "for a `MatMut`, pass `.col(j)?`, `.row(i)?` or `.diagonal()`, or use the `_batched` call, which takes each column"
+)]
 pub trait MemoryMut<'a>: Sized {
     /// The type of the elements.
     type Element: Pod;
@@ -30,7 +42,7 @@ pub trait MemoryMut<'a>: Sized {
 
 pub(crate) mod sealed {
     /// Other crates can neither name nor make one, so they cannot implement or call the methods.
-    pub struct Key(pub(super) ());
+    pub struct Key(pub(crate) ());
 }
 
 /// Any input memory as a [`Slice`].
@@ -48,6 +60,7 @@ pub fn slice_mut_of<'a, M: MemoryMut<'a>>(memory: M) -> SliceMut<'a, M::Element>
 /// Implements one of the two traits for each listed type, by the expression beside it.
 macro_rules! memory {
     ($trait:ident::$method:ident -> $slice:ident; $([$($generics:tt)*] $type:ty: $it:ident => $body:expr;)+) => {$(
+        #[diagnostic::do_not_recommend]
         impl<'a, T: Pod, $($generics)*> $trait<'a> for $type {
             type Element = T;
 

@@ -81,6 +81,18 @@ impl<T: Pod> Batch<T> {
         }
     }
 
+    /// The number of rows of each matrix.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.layout.rows()
+    }
+
+    /// The number of columns of each matrix.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.layout.cols()
+    }
+
     /// The layout of each matrix.
     pub fn layout(&self) -> Layout {
         self.layout
@@ -101,7 +113,18 @@ impl<T: Pod> Batch<T> {
         unsafe { self.view().assume_unique() }
     }
 
-    /// All of the memory, padding included: to download, or to use as one vector.
+    /// A copy in new memory, made in `stream`'s order.
+    ///
+    /// # Errors
+    /// As [`Buffer::try_clone`].
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self> {
+        Ok(Self {
+            buffer: self.buffer.try_clone(stream)?,
+            ..*self
+        })
+    }
+
+    /// All of the memory, padding included, to use as one vector.
     pub fn buffer(&self) -> &Buffer<T> {
         &self.buffer
     }

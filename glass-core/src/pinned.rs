@@ -45,6 +45,7 @@ impl Stream {
     /// # Errors
     /// [`Overflow`](crate::Error::Overflow) or [`OutOfMemory`](crate::Error::OutOfMemory) if it is
     /// too large; [`Driver`](crate::Error::Driver) on a GPU.
+    #[doc(alias("cudaMallocHost", "cudaHostAlloc"))]
     pub fn pinned<T: Pod>(&self, len: usize) -> Result<Pinned<T>> {
         let layout = layout_of::<T>(len)?;
         let storage = match self.backend() {

@@ -4,17 +4,16 @@ use std::alloc::Layout;
 use std::fmt;
 use std::sync::Arc;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::Pod;
 
 use crate::buffer::Storage;
 use crate::cpu::Cpu;
-use crate::cpu::block::{Block, zeroed_vec};
+use crate::cpu::block::Block;
 use crate::cuda::Gpu;
 use crate::cuda::allocation::Allocation;
 use crate::device::Kind;
-use crate::home::{Access, Home};
-use crate::memory::{slice_mut_of, slice_of};
-use crate::{Buffer, Device, Error, Memory, MemoryMut, Result, Slice, SliceMut, error};
+use crate::memory_space::{Access, MemorySpace};
+use crate::{Buffer, Device, Error, Result, Slice, SliceMut, error};
 
 /// Runs operations in the order of the calls.
 ///
@@ -55,6 +54,7 @@ impl Device {
     ///
     /// # Errors
     /// [`Config`](Error::Config) for a bad `GLASS_SIMD`; [`Driver`](Error::Driver) on a GPU.
+    #[doc(alias("cublasCreate", "cudaStreamCreate"))]
     pub fn stream(&self) -> Result<Stream> {
         self.new_stream(false)
     }
@@ -114,6 +114,7 @@ impl Stream {
     /// # Errors
     /// [`Overflow`](Error::Overflow) or [`OutOfMemory`](Error::OutOfMemory) if it is too large;
     /// [`Driver`](Error::Driver) on a GPU.
+    #[doc(alias("cudaMalloc", "cuMemAlloc"))]
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(len, Gpu::zeros)
     }
@@ -128,69 +129,11 @@ impl Stream {
         Ok(buffer)
     }
 
-    /// Copies `host` into existing memory, with no allocation. On a GPU the copy is queued through
-    /// the stream's pinned memory, and waits only when that is full. More than 32 KiB of a
-    /// [`Pinned`](crate::Pinned) goes directly instead, and the call waits for it.
-    ///
-    /// # Errors
-    /// [`Shape`](Error::Shape) if the lengths differ; [`WrongDevice`](Error::WrongDevice) if `to`
-    /// is not this device's; [`Driver`](Error::Driver) on a GPU.
-    pub fn upload_into<'a, T: Pod>(
-        &self,
-        host: &[T],
-        to: impl MemoryMut<'a, Element = T>,
-    ) -> Result<()> {
-        let to = slice_mut_of(to);
-        self.check("upload_into", "the destination", to.access())?;
-        same_length("upload_into", host.len(), to.len())?;
-        match self.backend() {
-            _ if size_of_val(host) == 0 => {}
-            Backend::Cpu(_) => to.into_host()?.copy_from_slice(host),
-            Backend::Cuda(gpu) => gpu.upload(cast_slice(host), to.into_bytes())?,
-        }
-        Ok(())
-    }
-
-    /// Waits for the work that writes `from`, and returns a copy of it.
-    ///
-    /// # Errors
-    /// [`WrongDevice`](Error::WrongDevice) if `from` is not this device's;
-    /// [`OutOfMemory`](Error::OutOfMemory); [`Driver`](Error::Driver) if queued work faulted.
-    pub fn download<'a, T: Pod>(&self, from: impl Memory<'a, Element = T>) -> Result<Vec<T>> {
-        let from = slice_of(from);
-        self.check("download", "the source", from.access())?;
-        let mut host = zeroed_vec(from.len())?;
-        self.download_into(from, &mut host)?;
-        Ok(host)
-    }
-
-    /// Waits for the work that writes `from`, and copies it into `host`, with no allocation. On a
-    /// GPU the copy goes through the stream's pinned memory, unless `host` is in a
-    /// [`Pinned`](crate::Pinned).
-    ///
-    /// # Errors
-    /// [`Shape`](Error::Shape) if the lengths differ; [`WrongDevice`](Error::WrongDevice) if `from`
-    /// is not this device's; [`Driver`](Error::Driver) if queued work faulted.
-    pub fn download_into<'a, T: Pod>(
-        &self,
-        from: impl Memory<'a, Element = T>,
-        host: &mut [T],
-    ) -> Result<()> {
-        let from = slice_of(from);
-        self.check("download_into", "the source", from.access())?;
-        same_length("download_into", from.len(), host.len())?;
-        match self.backend() {
-            _ if size_of_val(host) == 0 => {}
-            Backend::Cpu(_) => host.copy_from_slice(from.into_host()?),
-            Backend::Cuda(gpu) => gpu.download(from.into_bytes(), cast_slice_mut(host))?,
-        }
-        Ok(())
-    }
-
     /// Waits for everything queued on this stream.
     ///
     /// # Errors
     /// [`Driver`](Error::Driver) if queued work faulted.
+    #[doc(alias = "cudaStreamSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
         match self.backend() {
             Backend::Cpu(_) => Ok(()),
@@ -212,10 +155,10 @@ impl Stream {
     /// Refuses an operand that is not in this device's memory.
     #[inline]
     pub(crate) fn check(&self, operation: &str, operand: &str, access: Access<'_>) -> Result<()> {
-        match (self.backend(), access.home.0) {
+        match (self.backend(), access.space.0) {
             (Backend::Cpu(_), None) => Ok(()),
             (Backend::Cuda(gpu), Some(memory)) if gpu.owns(memory) => Ok(()),
-            _ => Err(self.wrong_device(operation, &operand, access.home)),
+            _ => Err(self.wrong_device(operation, &operand, access.space)),
         }
     }
 
@@ -247,17 +190,17 @@ impl Stream {
         &self,
         operation: &str,
         operand: &dyn fmt::Display,
-        home: Home<'_>,
+        space: MemorySpace<'_>,
     ) -> Error {
         let device = &self.device;
-        let advice = match (home.0, self.backend()) {
+        let advice = match (space.0, self.backend()) {
             (None, _) => "upload it first",
             (Some(_), Backend::Cpu(_)) => "download it first",
             (Some(_), Backend::Cuda(_)) => "it belongs to another device or context",
         };
         error!(
             WrongDevice,
-            "{operation}: {operand} is on {home:?} but the stream is on {device}: {advice}"
+            "{operation}: {operand} is on {space:?} but the stream is on {device}: {advice}"
         )
     }
 
@@ -288,7 +231,9 @@ impl Gpu {
     ) -> Result<()> {
         self.lend(layout_of::<u8>(bytes)?.size(), |memory| {
             // SAFETY: the allocation has that many bytes, and is lent to this call alone.
-            work(unsafe { Slice::new(memory.ptr(), bytes, Home(Some(memory))).assume_unique() })
+            work(unsafe {
+                Slice::new(memory.ptr(), bytes, MemorySpace(Some(memory))).assume_unique()
+            })
         })
     }
 }
@@ -301,16 +246,6 @@ pub(crate) fn layout_of<T>(len: usize) -> Result<Layout> {
             "a buffer of {len} elements of {size} bytes overflows the address space"
         )
     })
-}
-
-fn same_length(operation: &str, from: usize, to: usize) -> Result<()> {
-    if from == to {
-        return Ok(());
-    }
-    Err(error!(
-        Shape,
-        "{operation}: the source has {from} elements but the destination has {to}"
-    ))
 }
 
 impl fmt::Debug for Stream {

@@ -67,8 +67,10 @@ mod scal;
 mod sum;
 mod swap;
 
-#[doc(no_inline)]
-pub use glass_core::*;
+#[doc(hidden)]
+pub use glass_core::backend;
+#[doc(inline)]
+pub use glass_core::exports::*;
 
 pub use argmax::{argmax, argmax_batched, argmax_into};
 pub use argmin::{argmin, argmin_batched, argmin_into};

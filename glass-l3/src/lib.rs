@@ -70,8 +70,10 @@ pub use gemm_batched::gemm_batched;
 pub use gemm_batched_1d::gemm_batched_1d;
 pub use gemm_batched_indexed::gemm_batched_indexed;
 pub use gemm_strided_batched_1d::gemm_strided_batched_1d;
-#[doc(no_inline)]
-pub use glass_core::*;
+#[doc(hidden)]
+pub use glass_core::backend;
+#[doc(inline)]
+pub use glass_core::exports::*;
 pub use index_list::IndexList;
 pub use preload::preload;
 pub use solve::{

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::home::Home;
+use crate::memory_space::MemorySpace;
 use crate::{BatchMut, BatchRef, Layout, MatMut, MatRef, Result, Slice, VecMut, VecRef};
 
 /// Element `index` is at `ptr + Σ index[axis] * strides[axis]`.
@@ -37,7 +37,7 @@ impl<T: Pod, const N: usize> Parts<T, N> {
             lowest = lowest.wrapping_sub(if stride < 0 { reach } else { 0 });
         }
         // SAFETY: the caller's promise.
-        unsafe { Slice::new(lowest, len, Home::HOST) }
+        unsafe { Slice::new(lowest, len, MemorySpace::HOST) }
     }
 
     /// The layout of the last two axes.

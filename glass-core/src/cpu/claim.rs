@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Instant;
 
 use super::Cpu;
-use super::team::LINGER;
+use super::team::SPIN_TIME;
 
 // Times are in nanoseconds. `glass-bench report many-cores` chose them, on 16 cores of a Xeon.
 
@@ -62,7 +62,7 @@ impl History {
 
     /// Records a job that starts `now`, and tells whether it is part of a burst.
     fn begin(&mut self, now: u64, nanos: u64) -> bool {
-        let spin_time = LINGER.as_nanos() as u64;
+        let spin_time = SPIN_TIME.as_nanos() as u64;
         if (self.last_ended).is_none_or(|ended| now > ended.saturating_add(spin_time)) {
             self.burst_began = now;
         }

@@ -5,10 +5,11 @@ mod claim;
 mod float_mode;
 mod fma;
 pub mod non_temporal;
-mod pool;
+pub mod pool;
 pub mod scratch;
 pub mod simd;
 pub mod strided_copy;
+mod sync;
 mod team;
 pub mod workspace;
 

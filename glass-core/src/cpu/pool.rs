@@ -4,11 +4,18 @@ use std::error::Error;
 use std::sync::OnceLock;
 use std::{io, panic, thread};
 
-use crate::heap::has_room;
-
-/// A thread that starts with the last of the address space aborts in its own set-up, so this much
-/// must be spare first. From 32 MiB up, asking leaves glibc's thresholds as they were.
+/// Under `ulimit -v`, a thread that starts with the last of the address space aborts the process in
+/// its own set-up, where no error can be returned. So threads are started only while this much is
+/// free. It is over 32 MiB because a smaller request would raise glibc's `mmap` threshold.
 const HEADROOM: usize = 33 << 20;
+
+/// Whether the address space has room for more threads, whose stacks take `bytes` in all.
+pub fn has_room_for_threads(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let has_room = probe.try_reserve_exact(bytes.max(HEADROOM)).is_ok();
+    std::hint::black_box(&mut probe);
+    has_room
+}
 
 /// The threads of the current pool, or 1 if there can be none. A thread's answer never changes, which
 /// memory that is sized by it relies on.
@@ -24,12 +31,12 @@ pub fn threads() -> usize {
 /// Starts the pool that rayon would, unless the program has done so.
 #[cold]
 fn start_global() -> usize {
-    if !has_room(HEADROOM) {
+    if !has_room_for_threads(HEADROOM) {
         return 1;
     }
     let mut started = Vec::new();
     let spawn = |worker: rayon::ThreadBuilder| {
-        if !has_room(HEADROOM) {
+        if !has_room_for_threads(HEADROOM) {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
         started.push(thread::Builder::new().spawn(|| worker.run())?);

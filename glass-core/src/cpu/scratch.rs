@@ -7,11 +7,10 @@
 use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::block::Block;
 use crate::Result;
-use crate::heap::Shared;
 
 const PAGE: usize = 4096;
 /// Enough for the packed operands of a large product on 16 cores with 2 MiB of L2 cache each.
@@ -57,12 +56,7 @@ impl Drop for Scratch {
             .filter(|Lease(header)| header.unpooled.is_none())
         {
             lease.0.is_idle.store(true, Release);
-            let _ = LEASES.try_with(|leases| {
-                let mut leases = leases.borrow_mut();
-                if leases.try_reserve(1).is_ok() {
-                    leases.push(lease);
-                }
-            });
+            let _ = LEASES.try_with(|leases| leases.borrow_mut().push(lease));
         }
     }
 }
@@ -91,12 +85,12 @@ impl Header {
 }
 
 struct Pooled {
-    header: Shared<Header>,
+    header: Arc<Header>,
     block: Block,
 }
 
 /// A thread's handle on a block.
-struct Lease(Shared<Header>);
+struct Lease(Arc<Header>);
 
 impl Lease {
     /// On a new block, which is in use.
@@ -112,9 +106,9 @@ impl Lease {
         let mut pool = pool();
         if !make_room(&mut pool, block.allocated_bytes()) {
             header.unpooled = Some(block);
-            return Shared::new(header).map(Self);
+            return Ok(Self(Arc::new(header)));
         }
-        let header = Shared::new(header)?;
+        let header = Arc::new(header);
         pool.push(Pooled {
             header: header.clone(),
             block,
@@ -127,7 +121,7 @@ impl Drop for Lease {
     /// Frees the block, unless the pool already has.
     #[cold]
     fn drop(&mut self) {
-        pool().retain(|pooled| !std::ptr::eq(&*pooled.header, &*self.0));
+        pool().retain(|pooled| !Arc::ptr_eq(&pooled.header, &self.0));
     }
 }
 
@@ -154,7 +148,7 @@ fn make_room(pool: &mut Vec<Pooled>, wanted: usize) -> bool {
             pool.swap_remove(largest);
         }
     }
-    pool.try_reserve(1).is_ok()
+    true
 }
 
 /// Frees every idle block, and tells whether there was one.

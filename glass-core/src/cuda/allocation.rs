@@ -3,17 +3,17 @@
 use std::sync::{Arc, Mutex};
 
 use super::context::Context;
-use super::driver::Owner;
+use super::driver::ContextId;
 use super::lock;
-use super::order::{Residence, Turn, Users};
+use super::order::{DeviceResource, Submission, Users};
 use super::pool::Block;
-use super::track::Track;
+use super::stream_state::StreamState;
 use crate::Result;
-use crate::heap::{Shared, ensure_room, reserve_entry};
+use crate::heap::reserve_entry;
 use crate::mode::Mode;
 
 /// A graph that the program has captured may share the memory, and so outlive this.
-pub struct Allocation(Shared<Memory>);
+pub struct Allocation(Arc<Memory>);
 
 struct Memory {
     /// Its address is zero when there are no bytes, and so no driver allocation.
@@ -24,44 +24,53 @@ struct Memory {
 }
 
 impl Allocation {
-    /// Uninitialised, and counted as written on `track`, which is not capturing.
-    pub(super) fn new(context: &Arc<Context>, track: &Arc<Track>, bytes: usize) -> Result<Self> {
+    /// Uninitialised, and counted as written on `stream_state`, which is not capturing.
+    pub(super) fn new(
+        context: &Arc<Context>,
+        stream_state: &Arc<StreamState>,
+        bytes: usize,
+    ) -> Result<Self> {
         let at = |block| {
-            let (users, context) = (Mutex::new(Users::new(track)), Arc::clone(context));
-            // If there is no room for it, the record is dropped, which frees the memory.
-            Shared::new(Memory {
+            let (users, context) = (Mutex::new(Users::new(stream_state)), Arc::clone(context));
+            Self(Arc::new(Memory {
                 block,
                 bytes,
                 users,
                 context,
-            })
-            .map(Self)
+            }))
         };
         match bytes {
-            0 => at(Block::default()),
-            _ => context.driver.visit(|| {
-                let make_room = || context.stream_tools.release_idle();
-                at(context.pool.allocate(track, bytes, make_room)?)
+            0 => Ok(at(Block::default())),
+            _ => context.driver.with_context(|| {
+                let make_room = || context.work_buffers.release_idle();
+                context
+                    .pool
+                    .allocate(stream_state, bytes, make_room)
+                    .map(at)
             }),
         }
     }
 
     /// As [`new`](Self::new), and cleared in the track's order.
-    pub(super) fn zeroed(context: &Arc<Context>, track: &Arc<Track>, bytes: usize) -> Result<Self> {
-        context.driver.visit(|| {
-            let allocation = Self::new(context, track, bytes)?;
+    pub(super) fn zeroed(
+        context: &Arc<Context>,
+        stream_state: &Arc<StreamState>,
+        bytes: usize,
+    ) -> Result<Self> {
+        context.driver.with_context(|| {
+            let allocation = Self::new(context, stream_state, bytes)?;
             // SAFETY: a new allocation counts as written on this stream, so it outlives the work.
-            unsafe { track.stream().zero(allocation.address(), bytes) }?;
+            unsafe { stream_state.stream().zero(allocation.address(), bytes) }?;
             Ok(allocation)
         })
     }
 
     /// Zeros that are ready now, for a stream that is capturing and so can queue no allocation.
-    pub(super) fn zeroed_aside(context: &Arc<Context>, bytes: usize) -> Result<Self> {
-        let track = Track::private(&context.driver)?;
-        let allocation = Self::zeroed(context, &track, bytes)?;
-        track.finish()?;
-        track.retire();
+    pub(super) fn zeroed_outside_capture(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        let stream_state = StreamState::private(&context.driver)?;
+        let allocation = Self::zeroed(context, &stream_state, bytes)?;
+        stream_state.finish()?;
+        stream_state.retire();
         Ok(allocation)
     }
 
@@ -79,22 +88,21 @@ impl Allocation {
     }
 }
 
-impl Residence for Allocation {
-    fn owner(&self) -> Owner {
-        self.0.context.owner()
+impl DeviceResource for Allocation {
+    fn context_id(&self) -> ContextId {
+        self.0.context.context_id()
     }
 
-    fn acquire(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
-        if let Some(needs) = &mut turn.needs
-            && !needs.memory.contains_key(&self.address())
+    fn acquire(&self, submission: &mut Submission<'_>, mode: Mode) -> Result<()> {
+        if let Some(dependencies) = &mut submission.dependencies
+            && !dependencies.memory.contains_key(&self.address())
         {
-            reserve_entry(&mut needs.memory)?;
-            ensure_room()?;
-            needs
+            reserve_entry(&mut dependencies.memory)?;
+            dependencies
                 .memory
-                .insert(self.address(), Arc::new(self.0.clone()));
+                .insert(self.address(), Arc::clone(&self.0) as _);
         }
-        lock(&self.0.users).admit(turn, mode)
+        lock(&self.0.users).admit(submission, mode)
     }
 }
 
@@ -103,12 +111,11 @@ impl Drop for Memory {
         let (block, bytes, users) = (self.block, self.bytes, lock(&self.users));
         // SAFETY: nothing more can be queued on the memory, so those are all its users.
         let must_wait = bytes > 0 && !unsafe { try_to_free(&self.context, block, &users) };
-        // With no room to note it, the memory is left to the pool's end.
-        if must_wait && ensure_room().is_ok() {
+        if must_wait {
             let (context, users) = (Arc::clone(&self.context), users.clone());
             // SAFETY: as above, and a chore that has succeeded is not run again.
             self.context
-                .postponed
+                .deferred
                 .add(move || unsafe { try_to_free(&context, block, &users) });
         }
     }
@@ -119,10 +126,14 @@ impl Drop for Memory {
 /// # Safety
 /// The memory is the pool's, and only `users` may have work that needs it.
 unsafe fn try_to_free(context: &Context, block: Block, users: &Users) -> bool {
-    let users = users.iter().filter(|track| !track.is_retired());
+    let users = users
+        .iter()
+        .filter(|stream_state| !stream_state.is_retired());
     let mut is_free = false;
-    context.driver.tidy(|| {
-        is_free = !users.clone().any(|track| track.is_capturing());
+    context.driver.in_destructor(|| {
+        is_free = !users
+            .clone()
+            .any(|stream_state| stream_state.is_capturing());
         if is_free {
             // SAFETY: the caller's promise, and a retired track has finished.
             unsafe { context.pool.free(block, users) };

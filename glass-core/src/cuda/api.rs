@@ -186,6 +186,7 @@ api! {
     cuMemPoolGetAttribute(Handle, u32, *mut u64);
     cuMemPoolSetAttribute(Handle, u32, *const u64);
     cuMemPoolTrimTo(Handle, usize);
+    cuMemcpyDtoDAsync_v2(u64, u64, usize, Handle);
     cuMemcpyDtoHAsync_v2(*mut u8, u64, usize, Handle);
     cuMemcpyHtoDAsync_v2(u64, *const u8, usize, Handle);
     cuMemsetD8Async(u64, u8, usize, Handle);
@@ -231,8 +232,9 @@ impl Api {
                 false => "unknown".into(),
             }
         });
-        Error::new(
+        Error::from_driver(
             kind,
+            status,
             format_args!("{what}: error {status}, {name} ({text})"),
         )
     }

@@ -8,29 +8,28 @@ use std::sync::{Arc, Mutex};
 use super::api::Handle;
 use super::context::Context;
 use super::last_release::LastRelease;
-use super::order::Needs;
+use super::order::CaptureDependencies;
 use super::stream::{Capture, captured};
-use super::tools::Tools;
+use super::work_buffers::WorkBuffers;
 use crate::Result;
-use crate::heap::ensure_room;
 
 /// `CU_USER_OBJECT_NO_DESTRUCTOR_SYNC`, which is required.
 const NO_DESTRUCTOR_SYNC: u32 = 1;
 
 /// One stream's part in one capture. It has tools of its own, since the graph may be launched on
 /// any stream.
-pub struct Kept {
-    pub needs: Needs,
-    pub tools: Tools,
+pub struct CaptureResources {
+    pub dependencies: CaptureDependencies,
+    pub buffers: WorkBuffers,
 }
 
 /// What the driver hands to [`end_graph`].
-struct Ending {
+struct GraphDestructor {
     is_gone: Arc<AtomicBool>,
     release: LastRelease,
 }
 
-impl Kept {
+impl CaptureResources {
     /// The context holds the result, and so itself, until the driver says that the graph, its
     /// executable copies and their launches are all gone.
     pub fn attach(context: &Arc<Context>, capture: Capture) -> Result<Arc<Mutex<Self>>> {
@@ -39,16 +38,15 @@ impl Kept {
                 "nothing can be queued after an error, or on the default stream,",
             ));
         };
-        ensure_room()?;
         let (driver, what) = (&context.driver, "joining a capture");
         let is_gone = Arc::new(AtomicBool::new(false));
-        let ending = Box::into_raw(Box::new(Ending {
+        let destructor = Box::into_raw(Box::new(GraphDestructor {
             is_gone: Arc::clone(&is_gone),
             release: LastRelease::of(context),
         }));
         // SAFETY: the destructor is given the box that was made for it.
         let object = driver.get(what, Handle::NULL, |api, object| unsafe {
-            (api.cuUserObjectCreate)(object, ending.cast(), end_graph, 1, NO_DESTRUCTOR_SYNC)
+            (api.cuUserObjectCreate)(object, destructor.cast(), end_graph, 1, NO_DESTRUCTOR_SYNC)
         })?;
         // SAFETY: the graph lives while its capture does, and takes a reference of its own.
         let retained = driver.call(what, |api| unsafe {
@@ -59,23 +57,23 @@ impl Kept {
         retained?;
 
         let memory = Default::default();
-        let kept = Arc::new(Mutex::new(Self {
-            needs: Needs { capture, memory },
-            tools: Tools::default(),
+        let resources = Arc::new(Mutex::new(Self {
+            dependencies: CaptureDependencies { capture, memory },
+            buffers: WorkBuffers::default(),
         }));
-        let held = (Arc::clone(&kept), Arc::clone(context));
-        context.postponed.add(move || {
+        let held = (Arc::clone(&resources), Arc::clone(context));
+        context.deferred.add(move || {
             let _ = &held;
             is_gone.load(SeqCst)
         });
-        Ok(kept)
+        Ok(resources)
     }
 }
 
 /// The driver calls this on a thread of its own, where no driver call is allowed.
-extern "C" fn end_graph(ending: *mut c_void) {
+extern "C" fn end_graph(destructor: *mut c_void) {
     // SAFETY: `attach` made the pointer from a box, and the driver calls this once.
-    let ending = unsafe { Box::from_raw(ending.cast::<Ending>()) };
-    ending.is_gone.store(true, SeqCst);
-    ending.release.start_if_closed();
+    let destructor = unsafe { Box::from_raw(destructor.cast::<GraphDestructor>()) };
+    destructor.is_gone.store(true, SeqCst);
+    destructor.release.start_if_closed();
 }

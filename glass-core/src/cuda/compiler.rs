@@ -33,7 +33,7 @@ pub fn check(driver: &Driver) -> Result<()> {
         )),
     };
     // SAFETY: there are no options, the text has the length that is given, and the linker is ours.
-    driver.visit(|| unsafe {
+    driver.with_context(|| unsafe {
         check((api.cuLinkCreate_v2)(0, none, none, &mut linker))?;
         let (text, len) = (ptx.as_ptr(), ptx.count_bytes() + 1);
         let compiled = check((api.cuLinkAddData_v2)(
@@ -59,7 +59,7 @@ pub struct Compiled {
 
 /// How a module is compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum LoadMethod {
     /// Under the context's lock, so one at a time.
     InContext,
     /// Beside other threads' modules, where the driver can.
@@ -67,19 +67,23 @@ pub enum Way {
 }
 
 /// A failure quotes what the compiler had to say.
-pub fn load(driver: &Driver, name: &str, ptx: &str, way: Way) -> Result<Compiled> {
+pub fn load(driver: &Driver, name: &str, ptx: &str, method: LoadMethod) -> Result<Compiled> {
     let (text, mut log, mut module) = (c_string(ptx)?, [0u8; 1024], Handle::NULL);
     let (api, mut options, mut library) = (driver.api, ERROR_LOG_OPTIONS, None);
     let mut values = [
         log.as_mut_ptr().cast(),
         ptr::without_provenance_mut(log.len() - 1),
     ];
-    driver.visit(|| {
+    driver.with_context(|| {
         let (options, values, none) = (options.as_mut_ptr(), values.as_mut_ptr(), Handle::NULL);
         // SAFETY: the image is a NUL-terminated text, which the driver copies, and the log has the
         // size that is given. Only a library that was loaded is used or unloaded.
         let status = unsafe {
-            match api.libraries.as_ref().filter(|_| way == Way::AsLibrary) {
+            match api
+                .libraries
+                .as_ref()
+                .filter(|_| method == LoadMethod::AsLibrary)
+            {
                 None => (api.cuModuleLoadDataEx)(&mut module, text.as_ptr(), 2, options, values),
                 Some(calls) => {
                     let library = library.insert(none);

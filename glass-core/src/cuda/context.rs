@@ -3,17 +3,16 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::driver::{Attribute, Driver, Owner};
-use super::entrance::{self, Entrance};
+use super::context_handle::{self, ContextHandle};
+use super::deferred::DeferredCleanups;
+use super::driver::{Attribute, ContextId, Driver};
 use super::last_release::OpenHandle;
 use super::modules::Modules;
-use super::order::Clock;
+use super::order::SubmissionCounters;
 use super::pinned::PinnedMemory;
 use super::pool::Pool;
-use super::postponed::Postponed;
-use super::tools::StreamTools;
+use super::work_buffers::WorkBufferRegistry;
 use super::{compiler, lock};
-use crate::heap::ensure_room;
 use crate::occupancy::Limits;
 use crate::{Result, error};
 
@@ -21,20 +20,20 @@ use crate::{Result, error};
 const OLDEST_CAPABILITY: u32 = 6;
 
 /// Two of ours for one driver context would each order its buffers without the other.
-static OPEN: Mutex<Vec<(Owner, Weak<Context>)>> = Mutex::new(Vec::new());
+static OPEN: Mutex<Vec<(ContextId, Weak<Context>)>> = Mutex::new(Vec::new());
 
 pub struct Context {
     pub(super) driver: Arc<Driver>,
     pub name: String,
     pub(super) sm_count: u32,
-    pub(super) clock: Mutex<Clock>,
+    pub(super) counters: Mutex<SubmissionCounters>,
     /// 86 for compute capability 8.6.
     pub(super) architecture: u32,
     pub(super) modules: Modules,
     pub(super) pool: Pool,
     pub(super) pinned: Arc<PinnedMemory>,
-    pub(super) postponed: Postponed,
-    pub(super) stream_tools: StreamTools,
+    pub(super) deferred: DeferredCleanups,
+    pub(super) work_buffers: WorkBufferRegistry,
     /// The number of [`OpenHandle`]s.
     pub(super) open_handles: Arc<AtomicUsize>,
     /// The verdict of each self-test that has run, by the name of its module.
@@ -43,9 +42,9 @@ pub struct Context {
 
 /// A GPU, and the way that it was opened.
 #[derive(Clone)]
-pub struct Opened {
+pub struct OpenGpu {
     pub context: Arc<Context>,
-    pub(super) entrance: Arc<Entrance>,
+    pub(super) context_handle: Arc<ContextHandle>,
     /// No kernel for a later architecture than this is used.
     pub(super) target: u32,
     /// No block is given more dynamic shared memory than this.
@@ -53,57 +52,56 @@ pub struct Opened {
     pub(super) handle: Arc<OpenHandle>,
 }
 
-impl Opened {
+impl OpenGpu {
     pub fn limit_target(&mut self, newest: u32) {
         self.target = self.target.min(newest);
     }
 }
 
 impl Context {
-    pub fn first_usable() -> Result<Opened> {
-        ensure_room()?;
-        let others = 1..entrance::device_count()?;
+    pub fn first_usable() -> Result<OpenGpu> {
+        let others = 1..context_handle::device_count()?;
         Self::open(0).or_else(|reason| {
             let mut usable = others.filter_map(|ordinal| Self::open(ordinal).ok());
             usable.next().ok_or(reason)
         })
     }
 
-    pub fn open(ordinal: usize) -> Result<Opened> {
-        ensure_room()?;
-        let count = entrance::device_count()?;
+    pub fn open(ordinal: usize) -> Result<OpenGpu> {
+        let count = context_handle::device_count()?;
         let missing = || {
             error!(
                 Unavailable,
                 "there is no cuda:{ordinal}: the NVIDIA driver finds {count} device(s)"
             )
         };
-        match Entrance::primary(i32::try_from(ordinal).map_err(|_| missing())?) {
+        match ContextHandle::primary(i32::try_from(ordinal).map_err(|_| missing())?) {
             Err(_) if ordinal >= count => Err(missing()),
             opened => Self::adopt(opened?),
         }
     }
 
-    pub(super) fn adopt(entrance: Entrance) -> Result<Opened> {
-        ensure_room()?;
-        let context = entrance.driver.visit(|| Self::shared(&entrance.driver))?;
+    pub(super) fn adopt(context_handle: ContextHandle) -> Result<OpenGpu> {
+        let context = context_handle
+            .driver
+            .with_context(|| Self::shared(&context_handle.driver))?;
         let handle = Arc::new(OpenHandle::new(&context));
-        context.postponed.attend();
-        let (entrance, target) = (Arc::new(entrance), context.architecture);
-        Ok(Opened {
+        context.deferred.poll();
+        let (context_handle, target) = (Arc::new(context_handle), context.architecture);
+        Ok(OpenGpu {
             shared_limit: context.modules.shared_limit,
             context,
-            entrance,
+            context_handle,
             target,
             handle,
         })
     }
 
     fn shared(driver: &Arc<Driver>) -> Result<Arc<Self>> {
-        let owner = driver.owner();
+        let context_id = driver.context_id();
         let mut open = lock(&OPEN);
         open.retain(|(_, context)| context.strong_count() > 0);
-        let mut same = open.iter().filter(|(known, _)| *known == owner);
+        let mut same = open.iter().filter(|(known, _)| *known == context_id);
         if let Some(context) = same.find_map(|(_, context)| context.upgrade()) {
             return Ok(context);
         }
@@ -113,7 +111,7 @@ impl Context {
             driver.attribute(Attribute::CapabilityMinor)?,
         );
         if major < OLDEST_CAPABILITY {
-            let ordinal = owner.ordinal;
+            let ordinal = context_id.ordinal;
             return Err(error!(
                 Unavailable,
                 "cuda:{ordinal} ({name}) has compute capability {major}.{minor}, but the kernels \
@@ -130,20 +128,20 @@ impl Context {
             ),
             pool: Pool::new(driver)?,
             pinned: PinnedMemory::new(driver),
-            postponed: Postponed::default(),
-            stream_tools: StreamTools::default(),
+            deferred: DeferredCleanups::default(),
+            work_buffers: WorkBufferRegistry::default(),
             open_handles: Arc::default(),
             driver: Arc::clone(driver),
             name,
-            clock: Mutex::default(),
+            counters: Mutex::default(),
             self_tests: Mutex::default(),
         });
-        open.push((owner, Arc::downgrade(&context)));
+        open.push((context_id, Arc::downgrade(&context)));
         Ok(context)
     }
 
-    pub fn owner(&self) -> Owner {
-        self.driver.owner()
+    pub fn context_id(&self) -> ContextId {
+        self.driver.context_id()
     }
 
     fn attribute(&self, attribute: Attribute) -> Result<u32> {

@@ -31,7 +31,7 @@ pub enum Attribute {
 
 /// Identifies a driver context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Owner {
+pub struct ContextId {
     pub context: usize,
     pub ordinal: usize,
 }
@@ -42,34 +42,34 @@ pub struct Driver {
     pub device: i32,
     pub ordinal: usize,
     /// The failure of a step that could not return one, for the next call to report.
-    set_aside: Mutex<Option<Error>>,
-    has_set_aside: AtomicBool,
+    deferred_error: Mutex<Option<Error>>,
+    has_deferred_error: AtomicBool,
     /// What keeps the context alive, unless a borrow does.
     keeper: Option<Box<dyn Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe>>,
 }
 
 thread_local! {
-    /// The context of the innermost [`Visit`], so that the calls within one need no more.
-    static VISITING: Cell<Handle> = const { Cell::new(Handle::NULL) };
+    /// The context of the innermost [`ContextGuard`], so that the calls within one need no more.
+    static CURRENT: Cell<Handle> = const { Cell::new(Handle::NULL) };
 }
 
 /// While it lives, the driver's context is current and the thread's capture mode is relaxed.
-struct Visit<'d> {
+struct ContextGuard<'d> {
     driver: &'d Driver,
     outer: Handle,
     pushed: bool,
     mode: u32,
 }
 
-impl Drop for Visit<'_> {
+impl Drop for ContextGuard<'_> {
     fn drop(&mut self) {
         let driver = self.driver;
         // SAFETY: the pointer is to a mode.
-        driver.insist(|api| unsafe { (api.cuThreadExchangeStreamCaptureMode)(&mut self.mode) });
+        driver.retry_once(|api| unsafe { (api.cuThreadExchangeStreamCaptureMode)(&mut self.mode) });
         if self.pushed {
             driver.pop();
         }
-        VISITING.set(self.outer);
+        CURRENT.set(self.outer);
     }
 }
 
@@ -83,8 +83,8 @@ impl Driver {
             context,
             device,
             ordinal,
-            set_aside: Mutex::default(),
-            has_set_aside: AtomicBool::new(false),
+            deferred_error: Mutex::default(),
+            has_deferred_error: AtomicBool::new(false),
             keeper: None,
         }
     }
@@ -98,8 +98,8 @@ impl Driver {
         self.keeper = Some(Box::new(keeper));
     }
 
-    pub fn owner(&self) -> Owner {
-        Owner {
+    pub fn context_id(&self) -> ContextId {
+        ContextId {
             context: self.context.0.addr(),
             ordinal: self.ordinal,
         }
@@ -107,25 +107,25 @@ impl Driver {
 
     /// Runs `work` in the context. It also reports a failure that a destructor had to set aside.
     #[inline]
-    pub fn visit<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let Some(visit) = self.enter() else {
+    pub fn with_context<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(with_context) = self.enter() else {
             return work();
         };
         let outcome = self.report().and_then(|()| work());
-        drop(visit);
+        drop(with_context);
         self.report().and(outcome)
     }
 
     /// Runs a destructor's `work` in the context, and leaves its failure for the next call.
-    pub fn tidy(&self, work: impl FnOnce() -> Result<()>) {
+    pub fn in_destructor(&self, work: impl FnOnce() -> Result<()>) {
         let _visit = self.enter();
-        work().unwrap_or_else(|error| self.set_aside(error));
+        work().unwrap_or_else(|error| self.defer_error(error));
     }
 
     /// One call in the context. `what` names it in an error.
     #[inline]
     pub fn call(&self, what: impl Display, call: impl FnOnce(&Api) -> Status) -> Result<()> {
-        self.visit(|| self.api.check(call(self.api), what))
+        self.with_context(|| self.api.check(call(self.api), what))
     }
 
     /// One call that gives a result through a pointer.
@@ -142,12 +142,12 @@ impl Driver {
     /// One call by a destructor. It is not repeated if it fails: an address that was freed after
     /// all may already be another thread's.
     pub fn release(&self, what: &str, call: impl FnOnce(&Api) -> Status) {
-        self.tidy(|| self.call(what, call));
+        self.in_destructor(|| self.call(what, call));
     }
 
-    pub fn set_aside(&self, error: Error) {
-        lock(&self.set_aside).get_or_insert(error);
-        self.has_set_aside.store(true, Relaxed);
+    pub fn defer_error(&self, error: Error) {
+        lock(&self.deferred_error).get_or_insert(error);
+        self.has_deferred_error.store(true, Relaxed);
     }
 
     pub fn name(&self) -> Result<String> {
@@ -175,21 +175,21 @@ impl Driver {
 
     #[inline]
     fn report(&self) -> Result<()> {
-        if !self.has_set_aside.load(Relaxed) {
+        if !self.has_deferred_error.load(Relaxed) {
             return Ok(());
         }
-        self.has_set_aside.store(false, Relaxed);
-        lock(&self.set_aside).take().map_or(Ok(()), Err)
+        self.has_deferred_error.store(false, Relaxed);
+        lock(&self.deferred_error).take().map_or(Ok(()), Err)
     }
 
     /// `None` inside another visit to the same context.
-    fn enter(&self) -> Option<Visit<'_>> {
-        let outer = VISITING.replace(self.context);
+    fn enter(&self) -> Option<ContextGuard<'_>> {
+        let outer = CURRENT.replace(self.context);
         (outer != self.context).then(|| {
             let (pushed, mut mode) = (self.push(), RELAXED);
             // SAFETY: the pointer is to a mode.
-            self.insist(|api| unsafe { (api.cuThreadExchangeStreamCaptureMode)(&mut mode) });
-            Visit {
+            self.retry_once(|api| unsafe { (api.cuThreadExchangeStreamCaptureMode)(&mut mode) });
+            ContextGuard {
                 driver: self,
                 outer,
                 pushed,
@@ -201,29 +201,30 @@ impl Driver {
     fn is_current(&self) -> bool {
         let mut current = Handle::NULL;
         // SAFETY: the pointer is to a handle.
-        self.insist(|api| unsafe { (api.cuCtxGetCurrent)(&mut current) });
+        self.retry_once(|api| unsafe { (api.cuCtxGetCurrent)(&mut current) });
         current == self.context
     }
 
     /// Makes the context current, and returns whether that needs undoing.
     fn push(&self) -> bool {
         // SAFETY: the context is alive.
-        !self.is_current() && self.insist(|api| unsafe { (api.cuCtxPushCurrent_v2)(self.context) })
+        !self.is_current()
+            && self.retry_once(|api| unsafe { (api.cuCtxPushCurrent_v2)(self.context) })
     }
 
     fn pop(&self) {
         let mut popped = Handle::NULL;
         // SAFETY: the pointer is to a handle.
-        self.insist(|api| unsafe { (api.cuCtxPopCurrent_v2)(&mut popped) });
+        self.retry_once(|api| unsafe { (api.cuCtxPopCurrent_v2)(&mut popped) });
     }
 
     /// Gives a step that must happen a second try, and sets the first failure aside.
     #[inline]
-    fn insist(&self, mut step: impl FnMut(&Api) -> Status) -> bool {
+    fn retry_once(&self, mut step: impl FnMut(&Api) -> Status) -> bool {
         let Err(error) = self.api.check(step(self.api), "using the GPU") else {
             return true;
         };
-        self.set_aside(error);
+        self.defer_error(error);
         step(self.api) == SUCCESS
     }
 }

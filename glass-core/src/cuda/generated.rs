@@ -6,16 +6,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 
 use super::api::Handle;
-use super::compiler::{self, Compiled, Way};
+use super::compiler::{self, Compiled, LoadMethod};
 use super::context::Context;
-use super::driver::{Driver, Owner};
+use super::driver::{ContextId, Driver};
 use super::kernel::{Args, Kernel, Launch};
 use super::modules::{Function, USUAL_SHARED_BYTES};
-use super::order::{Residence, Turn};
-use super::track::Track;
+use super::order::{DeviceResource, Submission};
+use super::stream_state::StreamState;
 use super::{Gpu, lock};
-use crate::heap::{ensure_room, reserve, reserve_entry};
-use crate::home::{Access, Home};
+use crate::heap::{reserve, reserve_entry};
+use crate::memory_space::{Access, MemorySpace};
 use crate::mode::Mode;
 use crate::{Result, error};
 
@@ -29,7 +29,7 @@ pub struct Generated(Weak<Loaded>);
 pub(super) struct Loaded {
     this: Weak<Self>,
     context: Weak<Context>,
-    owner: Owner,
+    context_id: ContextId,
     signature: &'static Kernel,
     function: Handle,
     serial: u64,
@@ -39,7 +39,7 @@ pub(super) struct Loaded {
 /// A module, and the streams that may have launches of it queued. Dropping it unloads the module.
 struct InUse {
     compiled: Compiled,
-    users: Vec<Arc<Track>>,
+    users: Vec<Arc<StreamState>>,
     driver: Arc<Driver>,
 }
 
@@ -54,9 +54,8 @@ impl Gpu {
     ) -> Result<Generated> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
         let (context, driver) = (&self.context, &self.context.driver);
-        ensure_room()?;
         let module = InUse {
-            compiled: compiler::load(driver, signature.symbol, ptx, Way::AsLibrary)?,
+            compiled: compiler::load(driver, signature.symbol, ptx, LoadMethod::AsLibrary)?,
             users: Vec::new(),
             driver: Arc::clone(driver),
         };
@@ -70,7 +69,7 @@ impl Gpu {
         let loaded = Arc::new_cyclic(|this| Loaded {
             this: Weak::clone(this),
             context: Arc::downgrade(context),
-            owner: context.owner(),
+            context_id: context.context_id(),
             signature,
             function,
             serial: NEXT_SERIAL.fetch_add(1, Relaxed),
@@ -112,7 +111,7 @@ impl Generated {
         let (kernel, modules) = (loaded.signature, &gpu.context.modules);
         let function = Function::generated(kernel, loaded.function, loaded.serial, modules);
         // The module is an operand, so that it learns of the stream and a capture learns of it.
-        let mut all = [Home(Some(&*loaded)).access(Mode::Read); Self::MOST_OPERANDS + 1];
+        let mut all = [MemorySpace(Some(&*loaded)).access(Mode::Read); Self::MOST_OPERANDS + 1];
         all[1..=operands.len()].copy_from_slice(operands);
         // SAFETY: the module outlives the launch, and the caller vouches for the rest.
         gpu.enqueue(&all[..=operands.len()], |queue| unsafe {
@@ -135,22 +134,26 @@ impl Drop for Generated {
     }
 }
 
-impl Residence for Loaded {
-    fn owner(&self) -> Owner {
-        self.owner
+impl DeviceResource for Loaded {
+    fn context_id(&self) -> ContextId {
+        self.context_id
     }
 
-    fn acquire(&self, turn: &mut Turn<'_>, _: Mode) -> Result<()> {
-        if let (Some(needs), Some(this)) = (&mut turn.needs, self.this.upgrade()) {
-            reserve_entry(&mut needs.memory)?;
+    fn acquire(&self, submission: &mut Submission<'_>, _: Mode) -> Result<()> {
+        if let (Some(dependencies), Some(this)) =
+            (&mut submission.dependencies, self.this.upgrade())
+        {
+            reserve_entry(&mut dependencies.memory)?;
             // No device address is this high, so the key cannot be an allocation's.
-            needs.memory.insert(!self.serial, this);
+            dependencies.memory.insert(!self.serial, this);
         } else if let Some(InUse { users, .. }) = &mut *lock(&self.module)
-            && users.iter().all(|user| user.id != turn.track.id)
+            && users
+                .iter()
+                .all(|user| user.id != submission.stream_state.id)
         {
             users.retain(|user| !user.is_retired());
             reserve(users, 1)?;
-            users.push(Arc::clone(turn.track));
+            users.push(Arc::clone(submission.stream_state));
         }
         Ok(())
     }
@@ -163,7 +166,7 @@ impl Drop for Loaded {
         if let (Some(module), Some(context)) = (module, self.context.upgrade())
             && !module.drain()
         {
-            context.postponed.add(move || module.drain());
+            context.deferred.add(move || module.drain());
         }
     }
 }
@@ -175,7 +178,7 @@ impl InUse {
         users.all(|user| {
             let is_free = !user.is_capturing();
             if is_free {
-                self.driver.tidy(|| user.finish());
+                self.driver.in_destructor(|| user.finish());
             }
             is_free
         })

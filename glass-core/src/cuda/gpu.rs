@@ -5,22 +5,22 @@ use std::sync::{Arc, Mutex, Weak};
 use bytemuck::Pod;
 
 use super::allocation::Allocation;
-use super::capture::Kept;
-use super::context::{Context, Opened};
+use super::capture::CaptureResources;
+use super::context::{Context, OpenGpu};
 use super::kernel::{Kernel, Launch, Module};
 use super::last_release::OpenHandle;
 use super::lock;
 use super::modules::Function;
-use super::order::{Needs, Residence, Turn, first_error};
+use super::order::{CaptureDependencies, DeviceResource, Submission, first_error};
 use super::pinned::PinnedBlock;
 use super::queue::Queue;
-use super::ring::{RESULT_BYTES, Ring};
+use super::recording::Recording;
+use super::staging::{RESULT_BYTES, StagingRing};
 use super::stream::{Capture, Stream, captured};
-use super::tape::Tape;
-use super::tools::{MOST_KEPT, Tools};
-use super::track::Track;
-use crate::heap::{ensure_room, reserve};
-use crate::home::{Access, Home};
+use super::stream_state::StreamState;
+use super::work_buffers::{MOST_KEPT, WorkBuffers};
+use crate::heap::reserve;
+use crate::memory_space::{Access, MemorySpace};
 use crate::mode::Mode;
 use crate::tuning::{Table, Tuning};
 use crate::{Result, error};
@@ -33,8 +33,8 @@ pub struct Gpu {
     /// It is always taken before the device's clock.
     workspace: Mutex<Workspace>,
     /// Taken after the workspace. Any stream that is short of memory may empty them.
-    tools: Arc<Mutex<Tools>>,
-    pub(super) track: Arc<Track>,
+    buffers: Arc<Mutex<WorkBuffers>>,
+    pub(super) stream_state: Arc<StreamState>,
     pub(super) context: Arc<Context>,
     pub(crate) tuning: Tuning,
     target: u32,
@@ -45,45 +45,47 @@ pub struct Gpu {
 /// Each part is made on first use.
 #[derive(Default)]
 pub(super) struct Workspace {
-    ring: Option<Ring>,
+    ring: Option<StagingRing>,
     /// For the program's latest capture of the stream.
-    kept: Weak<Mutex<Kept>>,
+    resources: Weak<Mutex<CaptureResources>>,
 }
 
 impl Workspace {
-    pub fn ring(&mut self, context: &Arc<Context>) -> Result<&mut Ring> {
+    pub fn ring(&mut self, context: &Arc<Context>) -> Result<&mut StagingRing> {
         match &mut self.ring {
             Some(ring) => Ok(ring),
-            empty => Ok(empty.insert(Ring::new(context)?)),
+            empty => Ok(empty.insert(StagingRing::new(context)?)),
         }
     }
 }
 
 impl Gpu {
-    pub(crate) fn new(gpu: &Opened, tuning: &Tuning) -> Result<Self> {
-        ensure_room()?;
-        Self::around(gpu, gpu.entrance.new_stream(&gpu.context.driver)?, tuning)
+    pub(crate) fn new(gpu: &OpenGpu, tuning: &Tuning) -> Result<Self> {
+        Self::around(
+            gpu,
+            gpu.context_handle.new_stream(&gpu.context.driver)?,
+            tuning,
+        )
     }
 
     pub(super) fn around(
-        Opened {
+        OpenGpu {
             context,
             target,
             shared_limit,
             handle,
             ..
-        }: &Opened,
+        }: &OpenGpu,
         stream: Stream,
         tuning: &Tuning,
     ) -> Result<Self> {
-        let track = Track::new(&context.driver, stream)?;
-        context.pool.register(&track)?;
-        let tools = context.stream_tools.add()?;
-        ensure_room()?;
+        let stream_state = StreamState::new(&context.driver, stream)?;
+        context.pool.register(&stream_state)?;
+        let buffers = context.work_buffers.add()?;
         Ok(Self {
             workspace: Mutex::default(),
-            tools,
-            track,
+            buffers,
+            stream_state,
             context: Arc::clone(context),
             tuning: tuning.clone(),
             target: *target,
@@ -157,25 +159,28 @@ impl Gpu {
         }
         let (function, shape) = (self.load(kernel)?, Launch::linear(1, kernel.threads));
         let (context, mut verdict) = (&self.context, 0u32);
-        context.driver.visit(|| {
-            let (track, tools) = (&Track::private(&context.driver)?, &mut Tools::default());
-            let out = Allocation::zeroed(context, track, size_of::<u32>())?;
+        context.driver.with_context(|| {
+            let (stream_state, buffers) = (
+                &StreamState::private(&context.driver)?,
+                &mut WorkBuffers::default(),
+            );
+            let out = Allocation::zeroed(context, stream_state, size_of::<u32>())?;
             let mut queue = Queue {
                 context,
-                track,
-                tools,
+                stream_state,
+                buffers,
                 is_captured: false,
             };
             // SAFETY: the caller's promise, and the copy is over before `verdict` is read or dropped.
             unsafe {
                 queue.launch(function, shape, (out.ptr::<u32>(),))?;
                 let host = (&raw mut verdict).cast();
-                track
+                stream_state
                     .stream()
                     .copy_out(out.address(), host, size_of::<u32>())
-                    .and(track.finish())?;
+                    .and(stream_state.finish())?;
             }
-            track.retire();
+            stream_state.retire();
             Ok(())
         })?;
         let verdicts = &mut *lock(verdicts);
@@ -190,8 +195,10 @@ impl Gpu {
         kernel.module_for(target).ok_or_else(missing)
     }
 
-    /// Allocates the stream's pinned memory and first scratch now, rather than at their first use.
+    /// Allocates the stream's pinned memory and first scratch, and loads the core's own kernel, now
+    /// rather than at their first use.
     pub fn prepare(&self) -> Result<()> {
+        self.load(&super::gather_scatter::KERNEL)?;
         lock(&self.workspace).ring(&self.context)?;
         self.enqueue(&[], |queue| {
             queue.zeros().and(queue.scratch::<u8>(0)).map(drop)
@@ -206,17 +213,20 @@ impl Gpu {
         work: impl FnOnce(&mut Queue<'_>) -> Result<()>,
     ) -> Result<()> {
         let workspace = &mut *lock(&self.workspace);
-        let run = || match self.track.capture()? {
+        let run = || match self.stream_state.capture()? {
             Capture::None => self.queue_uncaptured(operands, work),
             capture => {
-                let kept = self.kept_for(workspace, capture)?;
-                let Kept { needs, tools } = &mut *lock(&kept);
-                self.queue(operands, tools, Some(needs), work)
+                let resources = self.capture_resources(workspace, capture)?;
+                let CaptureResources {
+                    dependencies,
+                    buffers,
+                } = &mut *lock(&resources);
+                self.queue(operands, buffers, Some(dependencies), work)
             }
         };
-        match self.track.is_recording() {
+        match self.stream_state.is_recording() {
             true => run(),
-            false => self.context.driver.visit(run),
+            false => self.context.driver.with_context(run),
         }
     }
 
@@ -230,7 +240,7 @@ impl Gpu {
     ) -> Result<R> {
         const { assert!(size_of::<R>() <= RESULT_BYTES) };
         let workspace = &mut *lock(&self.workspace);
-        self.context.driver.visit(|| {
+        self.context.driver.with_context(|| {
             self.refuse_capture("a call that returns a value cannot wait")?;
             let (on_host, on_gpu) = workspace.ring(&self.context)?.result::<R>();
             self.queue_uncaptured(operands, |queue| work(queue, on_gpu))?;
@@ -242,17 +252,17 @@ impl Gpu {
     }
 
     #[inline]
-    pub(crate) fn owns(&self, memory: &dyn Residence) -> bool {
-        memory.owner() == self.context.owner()
+    pub(crate) fn owns(&self, memory: &dyn DeviceResource) -> bool {
+        memory.context_id() == self.context.context_id()
     }
 
     /// Memory for an upload to fill.
     pub(crate) fn allocate(&self, bytes: usize) -> Result<Allocation> {
         if bytes > 0 {
-            self.context.postponed.attend();
+            self.context.deferred.poll();
             self.refuse_capture(UPLOADING)?;
         }
-        Allocation::new(&self.context, &self.track, bytes)
+        Allocation::new(&self.context, &self.stream_state, bytes)
     }
 
     /// Lends memory for kernels to fill, even while the program captures the stream.
@@ -261,17 +271,17 @@ impl Gpu {
         bytes: usize,
         work: impl FnOnce(&Allocation) -> Result<()>,
     ) -> Result<()> {
-        if self.track.capture()? != Capture::None {
-            return work(&Allocation::zeroed_aside(&self.context, bytes)?);
+        if self.stream_state.capture()? != Capture::None {
+            return work(&Allocation::zeroed_outside_capture(&self.context, bytes)?);
         } else if bytes > MOST_KEPT {
             return work(&self.allocate(bytes)?);
         }
-        let spare = lock(&self.tools).spare.take();
+        let spare = lock(&self.buffers).spare.take();
         let spare = spare.filter(|spare| spare.bytes() >= bytes);
         let memory = spare.map_or_else(|| self.allocate(bytes), Ok)?;
         let outcome = work(&memory);
         // Another thread may have left one meanwhile, which is freed once the lock is released.
-        let _other = lock(&self.tools).spare.replace(memory);
+        let _other = lock(&self.buffers).spare.replace(memory);
         outcome
     }
 
@@ -279,16 +289,17 @@ impl Gpu {
         if bytes == 0 {
             return self.allocate(0);
         }
-        self.context.postponed.attend();
-        if self.track.capture()? == Capture::None {
-            return Allocation::zeroed(&self.context, &self.track, bytes);
+        self.context.deferred.poll();
+        if self.stream_state.capture()? == Capture::None {
+            return Allocation::zeroed(&self.context, &self.stream_state, bytes);
         }
         // They are zeros now, and again at each launch of the program's graph.
-        let zeros = Allocation::zeroed_aside(&self.context, bytes)?;
+        let zeros = Allocation::zeroed_outside_capture(&self.context, bytes)?;
         // SAFETY: the memory is an operand, so the graph keeps it.
-        self.enqueue(&[Home(Some(&zeros)).access(Mode::Write)], |_| unsafe {
-            self.track.stream().zero(zeros.address(), bytes)
-        })?;
+        self.enqueue(
+            &[MemorySpace(Some(&zeros)).access(Mode::Write)],
+            |_| unsafe { self.stream_state.stream().zero(zeros.address(), bytes) },
+        )?;
         Ok(zeros)
     }
 
@@ -298,8 +309,8 @@ impl Gpu {
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
-        self.context.postponed.attend();
-        self.context.driver.visit(|| {
+        self.context.deferred.poll();
+        self.context.driver.with_context(|| {
             self.refuse_capture("synchronize cannot wait")?;
             self.finish()?;
             self.context.pinned.trim();
@@ -309,20 +320,24 @@ impl Gpu {
 
     /// Waits for the stream, which is not capturing, and gives back what memory that leaves idle.
     pub(super) fn finish(&self) -> Result<()> {
-        self.track.finish()?;
-        self.context.pool.trim_after(&self.track)
+        self.stream_state.finish()?;
+        self.context.pool.trim_after(&self.stream_state)
     }
 
-    /// Runs `work` with this thread's launches going on `tape`, and sends them however it ends.
+    /// Runs `work` with this thread's launches going on `recording`, and sends them however it ends.
     /// Inside another graph's run it is just `work`.
-    pub(crate) fn record<R>(&self, tape: &mut Tape, work: impl FnOnce() -> Result<R>) -> Result<R> {
-        struct Run<'r>(&'r Gpu, Option<&'r mut Tape>);
+    pub(crate) fn record<R>(
+        &self,
+        recording: &mut Recording,
+        work: impl FnOnce() -> Result<R>,
+    ) -> Result<R> {
+        struct Run<'r>(&'r Gpu, Option<&'r mut Recording>);
 
         impl Run<'_> {
             fn stop(&mut self) -> Result<()> {
-                self.1.take().map_or(Ok(()), |tape| {
-                    let sent = self.0.track.stop_recording(tape);
-                    lock(&self.0.tools).shrink();
+                self.1.take().map_or(Ok(()), |recording| {
+                    let sent = self.0.stream_state.stop_recording(recording);
+                    lock(&self.0.buffers).shrink();
                     sent
                 })
             }
@@ -331,11 +346,16 @@ impl Gpu {
         impl Drop for Run<'_> {
             fn drop(&mut self) {
                 self.stop()
-                    .unwrap_or_else(|error| self.0.context.driver.set_aside(error));
+                    .unwrap_or_else(|error| self.0.context.driver.defer_error(error));
             }
         }
 
-        let mut run = Run(self, self.track.start_recording(tape).then_some(tape));
+        let mut run = Run(
+            self,
+            self.stream_state
+                .start_recording(recording)
+                .then_some(recording),
+        );
         let (outcome, sent) = (work(), run.stop());
         outcome.and_then(|value| sent.map(|()| value))
     }
@@ -347,9 +367,9 @@ impl Gpu {
         copy: impl FnOnce(&mut Workspace) -> Result<()>,
     ) -> Result<()> {
         let workspace = &mut *lock(&self.workspace);
-        self.context.driver.visit(|| {
+        self.context.driver.with_context(|| {
             self.refuse_capture(refusal)?;
-            self.track.send()?;
+            self.stream_state.flush()?;
             copy(workspace)
         })
     }
@@ -360,24 +380,28 @@ impl Gpu {
     }
 
     fn refuse_capture(&self, refusal: &str) -> Result<()> {
-        match self.track.capture()? {
+        match self.stream_state.capture()? {
             Capture::None => Ok(()),
             _ => Err(captured(refusal)),
         }
     }
 
     #[cold]
-    fn kept_for(&self, workspace: &mut Workspace, capture: Capture) -> Result<Arc<Mutex<Kept>>> {
-        if let Some(kept) = workspace
-            .kept
+    fn capture_resources(
+        &self,
+        workspace: &mut Workspace,
+        capture: Capture,
+    ) -> Result<Arc<Mutex<CaptureResources>>> {
+        if let Some(resources) = workspace
+            .resources
             .upgrade()
-            .filter(|kept| lock(kept).needs.capture == capture)
+            .filter(|resources| lock(resources).dependencies.capture == capture)
         {
-            return Ok(kept);
+            return Ok(resources);
         }
-        let kept = Kept::attach(&self.context, capture)?;
-        workspace.kept = Arc::downgrade(&kept);
-        Ok(kept)
+        let resources = CaptureResources::attach(&self.context, capture)?;
+        workspace.resources = Arc::downgrade(&resources);
+        Ok(resources)
     }
 
     fn queue_uncaptured(
@@ -385,11 +409,11 @@ impl Gpu {
         operands: &[Access<'_>],
         work: impl FnOnce(&mut Queue<'_>) -> Result<()>,
     ) -> Result<()> {
-        let tools = &mut *lock(&self.tools);
-        let outcome = self.queue(operands, tools, None, work);
+        let buffers = &mut *lock(&self.buffers);
+        let outcome = self.queue(operands, buffers, None, work);
         // A free would cut a graph's list in two, so that waits for the end of the run.
-        if !self.track.is_recording() {
-            tools.shrink();
+        if !self.stream_state.is_recording() {
+            buffers.shrink();
         }
         outcome
     }
@@ -397,39 +421,40 @@ impl Gpu {
     fn queue(
         &self,
         operands: &[Access<'_>],
-        tools: &mut Tools,
-        needs: Option<&mut Needs>,
+        buffers: &mut WorkBuffers,
+        dependencies: Option<&mut CaptureDependencies>,
         work: impl FnOnce(&mut Queue<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (context, track, is_captured) = (&self.context, &self.track, needs.is_some());
-        self.in_turn(operands, needs, || {
+        let (context, stream_state, is_captured) =
+            (&self.context, &self.stream_state, dependencies.is_some());
+        self.submit(operands, dependencies, || {
             work(&mut Queue {
                 context,
-                track,
-                tools,
+                stream_state,
+                buffers,
                 is_captured,
             })
         })
     }
 
-    pub(super) fn in_turn(
+    pub(super) fn submit(
         &self,
         operands: &[Access<'_>],
-        needs: Option<&mut Needs>,
+        dependencies: Option<&mut CaptureDependencies>,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let mut clock = lock(&self.context.clock);
-        let mut turn = Turn::begin(&self.track, &mut clock, needs);
-        self.acquire(&mut turn, operands)?;
+        let mut counters = lock(&self.context.counters);
+        let mut submission = Submission::begin(&self.stream_state, &mut counters, dependencies);
+        self.acquire(&mut submission, operands)?;
         // A failure may come after a first launch, so the operands are released either way.
-        work().and(Self::release(&mut turn, operands))
+        work().and(Self::release(&mut submission, operands))
     }
 
-    fn acquire(&self, turn: &mut Turn<'_>, operands: &[Access<'_>]) -> Result<()> {
+    fn acquire(&self, submission: &mut Submission<'_>, operands: &[Access<'_>]) -> Result<()> {
         operands
             .iter()
-            .try_for_each(|operand| match operand.home.0 {
-                Some(memory) if self.owns(memory) => memory.acquire(turn, operand.mode),
+            .try_for_each(|operand| match operand.space.0 {
+                Some(memory) if self.owns(memory) => memory.acquire(submission, operand.mode),
                 _ => Err(error!(
                     WrongDevice,
                     "an operand is not on the stream's device"
@@ -437,11 +462,11 @@ impl Gpu {
             })
     }
 
-    fn release(turn: &mut Turn<'_>, operands: &[Access<'_>]) -> Result<()> {
+    fn release(submission: &mut Submission<'_>, operands: &[Access<'_>]) -> Result<()> {
         first_error(
             operands
                 .iter()
-                .filter_map(|operand| Some(operand.home.0?.release(turn, operand.mode))),
+                .filter_map(|operand| Some(operand.space.0?.release(submission, operand.mode))),
         )
     }
 }
@@ -450,24 +475,24 @@ impl Drop for Gpu {
     /// Queued work needs the stream's pinned memory, and modules that go with the last stream.
     fn drop(&mut self) {
         let mut workspace = std::mem::take(&mut *lock(&self.workspace));
-        let mut tools = std::mem::take(&mut *lock(&self.tools));
-        let (track, context) = (Arc::clone(&self.track), Arc::clone(&self.context));
+        let mut buffers = std::mem::take(&mut *lock(&self.buffers));
+        let (stream_state, context) = (Arc::clone(&self.stream_state), Arc::clone(&self.context));
         let mut close = move || {
-            let is_free = !track.is_capturing();
+            let is_free = !stream_state.is_capturing();
             if is_free {
-                drop(std::mem::take(&mut tools));
-                context.driver.tidy(|| {
-                    track.finish()?;
-                    context.pool.trim_after(&track)
+                drop(std::mem::take(&mut buffers));
+                context.driver.in_destructor(|| {
+                    stream_state.finish()?;
+                    context.pool.trim_after(&stream_state)
                 });
-                track.retire();
+                stream_state.retire();
                 drop(workspace.ring.take());
             }
             is_free
         };
         if !close() {
-            self.context.postponed.add(close);
+            self.context.deferred.add(close);
         }
-        self.context.postponed.attend();
+        self.context.deferred.poll();
     }
 }

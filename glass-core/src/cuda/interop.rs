@@ -6,17 +6,16 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use cudarc::driver::{CudaContext, CudaStream, DeviceRepr};
 
-use super::entrance::Entrance;
-use super::order::Residence;
-use super::{Context, Gpu, Opened, stream};
+use super::context_handle::ContextHandle;
+use super::order::DeviceResource;
+use super::{Context, Gpu, OpenGpu, stream};
 use crate::device::Kind;
-use crate::heap::ensure_room;
-use crate::home::Access;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::memory_space::Access;
 use crate::stream::Backend;
 use crate::{Device, Memory, MemoryMut, Result, Stream, error};
 
-/// The handle that stands for a different stream on each thread.
+/// `CU_STREAM_PER_THREAD`.
 const PER_THREAD_STREAM: usize = 2;
 
 impl Device {
@@ -28,12 +27,11 @@ impl Device {
     /// # Errors
     /// [`Unavailable`](crate::Error::Unavailable) if the driver or the GPU is too old.
     pub fn from_cudarc(context: &Arc<CudaContext>) -> Result<Self> {
-        ensure_room()?;
-        Self::on_gpu(Context::adopt(Entrance::of_cudarc(context)?)?)
+        Self::on_gpu(Context::adopt(ContextHandle::of_cudarc(context)?)?)
     }
 
     /// The device is a GPU.
-    fn opened(&self) -> &Opened {
+    fn opened(&self) -> &OpenGpu {
         match &self.kind {
             Kind::Cuda(opened) => opened,
             Kind::Cpu(_) => unreachable!("only a GPU has a cudarc context"),
@@ -53,26 +51,31 @@ impl Stream {
     /// # Ok(()) }
     /// ```
     ///
-    /// While the program captures the stream, a call that only queues kernels is captured, and the
-    /// scratch, tables and modules that it needs last as long as that graph. The operands are the
-    /// program's to keep alive, and to order with other streams, at each launch. A call that would
-    /// wait, or read the host's memory, is an [`Err`] that leaves the capture whole.
+    /// For the per-thread default stream, which is candle's, the work goes on the legacy default
+    /// stream. CUDA orders that with every thread's default stream, so the result may be used from any
+    /// thread. It cannot be captured.
+    ///
+    /// While the program captures any other stream, a call that only queues kernels is captured. The
+    /// [`Buffer`](crate::Buffer)s, scratch, tables and modules that it needs last as long as that
+    /// graph. The program must keep its own cudarc memory alive, and order the graph's launches with
+    /// other streams. A call that would wait, or read the host's memory, is an [`Err`] that leaves the
+    /// capture valid.
     ///
     /// # Errors
-    /// As [`Device::from_cudarc`]; [`Config`](crate::Error::Config) for the per-thread default
-    /// stream, which is not one stream.
+    /// As [`Device::from_cudarc`].
+    #[doc(alias = "cublasSetStream")]
     pub fn from_cudarc(stream: &Arc<CudaStream>) -> Result<Self> {
-        if stream.cu_stream().addr() == PER_THREAD_STREAM {
-            return Err(error!(
-                Config,
-                "the per-thread default stream differs between threads: use `new_stream`"
-            ));
-        }
+        // The per-thread handle names a different stream on each thread, and a `Stream` can be shared
+        // between threads. The legacy default stream is implicitly ordered with all of those.
+        let stream = match stream.cu_stream().addr() {
+            PER_THREAD_STREAM => &stream.context().default_stream(),
+            _ => stream,
+        };
         let device = Device::from_cudarc(stream.context())?;
         let opened = device.opened();
         let stream = stream::Stream::of_cudarc(&opened.context.driver, Arc::clone(stream));
         let gpu = Gpu::around(opened, stream, &device.tuning)?;
-        gpu.track.share();
+        gpu.stream_state.share();
         Ok(Self::on_gpu(&device, gpu))
     }
 
@@ -87,13 +90,13 @@ impl Stream {
     /// [`WrongDevice`](crate::Error::WrongDevice) on the CPU; [`Driver`](crate::Error::Driver) if
     /// those calls cannot be sent.
     pub fn as_cudarc(&self) -> Result<&Arc<CudaStream>> {
-        let track = &self.gpu("as_cudarc")?.track;
-        let Some(stream) = &track.owned.cudarc else {
+        let stream_state = &self.gpu("as_cudarc")?.stream_state;
+        let Some(stream) = &stream_state.owned.cudarc else {
             unreachable!("a GPU's streams are cudarc's");
         };
-        self.device().opened().entrance.share();
-        track.share();
-        track.send().map(|()| stream)
+        self.device().opened().context_handle.share();
+        stream_state.share();
+        stream_state.flush().map(|()| stream)
     }
 
     /// A pointer for a kernel on [`as_cudarc`](Self::as_cudarc) to read. This stream is ordered
@@ -131,13 +134,13 @@ impl Stream {
     ) -> Result<KernelArg<'a>> {
         let gpu = self.gpu(operation)?;
         self.check(operation, "the memory", access)?;
-        if access.home.0.is_some_and(Residence::is_foreign) {
+        if access.space.0.is_some_and(DeviceResource::is_external) {
             return Err(error!(
                 WrongDevice,
                 "{operation}: the memory is a CudaSlice: give it to the kernel directly"
             ));
         }
-        gpu.enqueue(&[access], |_| gpu.track.send())?;
+        gpu.enqueue(&[access], |_| gpu.stream_state.flush())?;
         Ok(KernelArg(address as u64, PhantomData))
     }
 

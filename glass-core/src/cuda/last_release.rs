@@ -1,7 +1,7 @@
 //! Releases what a captured graph kept, when no device or stream of its GPU is left to do so.
 //!
 //! The driver reports the graph's end in a callback that may not call the driver. While the program
-//! has a device or a stream, their calls and drops see to the [postponed](super::postponed) release.
+//! has a device or a stream, their calls and drops see to the [postponed](super::deferred) release.
 //! After that, the callback starts a thread for it.
 
 use std::sync::atomic::AtomicUsize;
@@ -32,7 +32,7 @@ impl Drop for OpenHandle {
     fn drop(&mut self) {
         let _alone = lock(&IS_EXITING);
         if self.0.open_handles.fetch_sub(1, SeqCst) == 1 {
-            self.0.postponed.attend();
+            self.0.deferred.poll();
         }
     }
 }
@@ -46,7 +46,7 @@ pub struct LastRelease {
 impl LastRelease {
     pub fn of(context: &Arc<Context>) -> Self {
         #[cfg(feature = "cuda")]
-        hold_up_exit();
+        register_exit_handler();
         Self {
             context: Arc::downgrade(context),
             open_handles: Arc::clone(&context.open_handles),
@@ -70,14 +70,14 @@ impl LastRelease {
         // capture it again at any moment, and a wait from this thread would spoil that.
         let context = self.context.upgrade();
         if let Some(context) = context.filter(|context| context.pool.has_only_retired_streams()) {
-            context.postponed.attend();
+            context.deferred.poll();
         }
     }
 }
 
 /// Exit handlers run in reverse order, so this one comes before the driver's.
 #[cfg(feature = "cuda")]
-fn hold_up_exit() {
+fn register_exit_handler() {
     unsafe extern "C" {
         fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
     }

@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex};
 use std::{ptr, thread};
 
 use super::api::Handle;
-use super::compiler::{self, Compiled, Way};
+use super::compiler::{self, Compiled, LoadMethod};
 use super::driver::Driver;
 use super::generated;
 use super::kernel::{Kernel, Module};
 use super::lock;
 use crate::Result;
-use crate::heap::{ensure_room, has_room, reserve, reserve_entry};
+use crate::cpu::pool::has_room_for_threads;
+use crate::heap::{reserve, reserve_entry};
 
 /// A kernel gets more dynamic shared memory than this only by asking.
 pub(super) const USUAL_SHARED_BYTES: u32 = 48 << 10;
@@ -49,7 +50,7 @@ pub struct Function<'g> {
     pub(super) handle: Handle,
     /// 0 for a prebuilt kernel. It tells a generated one from an unloaded one that had the same handle.
     pub(super) serial: u64,
-    owner: &'g Modules,
+    modules: &'g Modules,
 }
 
 impl Modules {
@@ -69,7 +70,7 @@ impl Modules {
         kernel: &'static Kernel,
         module: &'static Module,
     ) -> Result<Function<'_>> {
-        self.function_by(kernel, module, Way::InContext)
+        self.function_by(kernel, module, LoadMethod::InContext)
     }
 
     /// Loads kernels that each have a module to themselves, side by side on as many threads as will start.
@@ -83,7 +84,7 @@ impl Modules {
         };
         let mut missing = kernels.filter(|&(_, module)| !is_loaded(module)).peekable();
         let helpers = match (missing.peek(), &self.driver.api.libraries) {
-            (Some(_), Some(_)) if has_room(MOST_COMPILERS * COMPILER_STACK) => {
+            (Some(_), Some(_)) if has_room_for_threads(MOST_COMPILERS * COMPILER_STACK) => {
                 thread::available_parallelism()
                     .map_or(1, usize::from)
                     .min(MOST_COMPILERS)
@@ -94,13 +95,12 @@ impl Modules {
         let (missing, failure) = (Mutex::new(missing), Mutex::new(None));
         let work = || {
             for (kernel, module) in std::iter::from_fn(|| lock(&missing).next()) {
-                if let Err(error) = self.function_by(kernel, module, Way::AsLibrary) {
+                if let Err(error) = self.function_by(kernel, module, LoadMethod::AsLibrary) {
                     lock(&failure).get_or_insert(error);
                     return;
                 }
             }
         };
-        ensure_room()?;
         thread::scope(|scope| {
             let start = |_: &usize| {
                 thread::Builder::new()
@@ -120,7 +120,6 @@ impl Modules {
             return Ok(Arc::clone(slot));
         }
         reserve_entry(slots)?;
-        ensure_room()?;
         Ok(Arc::clone(slots.entry(key).or_default()))
     }
 
@@ -128,7 +127,7 @@ impl Modules {
         &self,
         kernel: &'static Kernel,
         module: &'static Module,
-        way: Way,
+        method: LoadMethod,
     ) -> Result<Function<'_>> {
         let slot = self.slot(module)?;
         let loaded = &mut *lock(&slot);
@@ -137,13 +136,13 @@ impl Modules {
             Some(&(_, handle)) => handle,
             None => self
                 .driver
-                .visit(|| self.load(loaded, kernel, module, way))?,
+                .with_context(|| self.load(loaded, kernel, module, method))?,
         };
         Ok(Function {
             kernel,
             handle,
             serial: 0,
-            owner: self,
+            modules: self,
         })
     }
 
@@ -152,14 +151,16 @@ impl Modules {
         loaded: &mut Loaded,
         kernel: &'static Kernel,
         from: &Module,
-        way: Way,
+        method: LoadMethod,
     ) -> Result<Handle> {
         reserve(&mut loaded.functions, 1)?;
         let Compiled { module, .. } = match loaded.module {
             Some(module) => module,
-            None => *loaded
-                .module
-                .insert(compiler::load(&self.driver, from.name, from.ptx, way)?),
+            None => {
+                *loaded
+                    .module
+                    .insert(compiler::load(&self.driver, from.name, from.ptx, method)?)
+            }
         };
         // SAFETY: modules stay loaded until `self` is dropped.
         let function = unsafe { compiler::function(&self.driver, module, kernel.symbol) }?;
@@ -188,33 +189,34 @@ impl<'g> Function<'g> {
         kernel: &'static Kernel,
         handle: Handle,
         serial: u64,
-        owner: &'g Modules,
+        modules: &'g Modules,
     ) -> Self {
         Self {
             kernel,
             handle,
             serial,
-            owner,
+            modules,
         }
     }
 
     /// How many blocks of this size fit on one multiprocessor, and at least 1.
     pub fn resident_blocks(self, threads: u32, shared_bytes: u32) -> Result<u32> {
         let (known, question) = (
-            &self.owner.occupancies,
+            &self.modules.occupancies,
             (self.handle, threads, shared_bytes),
         );
         if let Some(&blocks) = lock(known).get(&question) {
             return Ok(blocks);
         }
         // SAFETY: the module stays loaded while its owner is borrowed.
-        let blocks =
-            self.owner
-                .driver
-                .get("asking for a kernel's occupancy", 0, |api, blocks| unsafe {
-                    let query = api.cuOccupancyMaxActiveBlocksPerMultiprocessor;
-                    query(blocks, self.handle, threads as i32, shared_bytes as usize)
-                })?;
+        let blocks = self.modules.driver.get(
+            "asking for a kernel's occupancy",
+            0,
+            |api, blocks| unsafe {
+                let query = api.cuOccupancyMaxActiveBlocksPerMultiprocessor;
+                query(blocks, self.handle, threads as i32, shared_bytes as usize)
+            },
+        )?;
         let known = &mut *lock(known);
         reserve_entry(known)?;
         Ok(*known.entry(question).or_insert(blocks.max(1) as u32))

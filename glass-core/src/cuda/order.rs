@@ -9,89 +9,89 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::driver::Owner;
+use super::driver::ContextId;
 use super::stream::{Capture, StreamRef, captured};
-use super::track::Track;
+use super::stream_state::StreamState;
 use crate::Result;
 use crate::heap::reserve;
 use crate::mode::Mode;
 
 /// Memory on a GPU that knows how to take its turn.
-pub(crate) trait Residence: Send + Sync {
-    fn owner(&self) -> Owner;
+pub(crate) trait DeviceResource: Send + Sync {
+    fn context_id(&self) -> ContextId;
 
     /// Makes the turn's stream wait for the uses that conflict with this one.
-    fn acquire(&self, turn: &mut Turn<'_>, mode: Mode) -> Result<()>;
+    fn acquire(&self, submission: &mut Submission<'_>, mode: Mode) -> Result<()>;
 
     /// Called once the work is queued.
-    fn release(&self, _turn: &mut Turn<'_>, _mode: Mode) -> Result<()> {
+    fn release(&self, _submission: &mut Submission<'_>, _mode: Mode) -> Result<()> {
         Ok(())
     }
 
-    /// Whether code outside this crate can use it, unseen by the [`Clock`].
-    fn is_foreign(&self) -> bool {
+    /// Whether code outside this crate can use it, unseen by the [`SubmissionCounters`].
+    fn is_external(&self) -> bool {
         false
     }
 }
 
 #[derive(Default)]
-pub struct Clock {
+pub struct SubmissionCounters {
     /// Counts turns, from 1.
-    turn: u64,
+    submission: u64,
     /// Counts changes of any allocation's users. While it stands still, a list that was acquired
     /// need not visit its members again.
     pub epoch: u64,
 }
 
 /// A capture that the program is making, and the memory, by its address, that its graph will need.
-pub struct Needs {
+pub struct CaptureDependencies {
     pub capture: Capture,
     pub memory: HashMap<u64, Arc<dyn Send + Sync>>,
 }
 
 /// One stream's hold on the device's clock, while it queues one operation.
-pub struct Turn<'t> {
-    pub track: &'t Arc<Track>,
-    pub clock: &'t mut Clock,
+pub struct Submission<'t> {
+    pub stream_state: &'t Arc<StreamState>,
+    pub counters: &'t mut SubmissionCounters,
     /// `Some` while the stream is being captured.
-    pub needs: Option<&'t mut Needs>,
+    pub dependencies: Option<&'t mut CaptureDependencies>,
 }
 
-impl<'t> Turn<'t> {
+impl<'t> Submission<'t> {
     pub fn begin(
-        track: &'t Arc<Track>,
-        clock: &'t mut Clock,
-        needs: Option<&'t mut Needs>,
+        stream_state: &'t Arc<StreamState>,
+        counters: &'t mut SubmissionCounters,
+        dependencies: Option<&'t mut CaptureDependencies>,
     ) -> Self {
-        clock.turn += 1;
+        counters.submission += 1;
         Self {
-            track,
-            clock,
-            needs,
+            stream_state,
+            counters,
+            dependencies,
         }
     }
 
-    fn wait_for(&self, other: &Track) -> Result<()> {
-        if other.id == self.track.id
+    fn wait_for(&self, other: &StreamState) -> Result<()> {
+        if other.id == self.stream_state.id
             || other.is_retired()
-            || other.awaited_in.swap(self.clock.turn, Relaxed) == self.clock.turn
+            || other.awaited_in.swap(self.counters.submission, Relaxed) == self.counters.submission
         {
             return Ok(());
         }
-        other.send()?;
-        self.follow(other.stream(), other.capture()?)
+        other.flush()?;
+        self.wait_for_stream(other.stream(), other.capture()?)
     }
 
     /// Orders this turn's work after all that `other` has been given.
-    pub fn follow(&self, other: StreamRef<'_>, its_capture: Capture) -> Result<()> {
-        let own = self.track.stream();
+    pub fn wait_for_stream(&self, other: StreamRef<'_>, its_capture: Capture) -> Result<()> {
+        let own = self.stream_state.stream();
         let own_capture = self
-            .needs
+            .dependencies
             .as_ref()
-            .map_or(Capture::None, |needs| needs.capture);
+            .map_or(Capture::None, |dependencies| dependencies.capture);
         match its_capture {
             _ if other.handle == own.handle => Ok(()),
-            _ if its_capture == own_capture => own.follow(other, &self.track.event),
+            _ if its_capture == own_capture => own.wait_for_stream(other, &self.stream_state.event),
             // A graph cannot depend on work outside it, so that work has to be over.
             Capture::None => other.synchronize(),
             _ => Err(captured(
@@ -104,42 +104,45 @@ impl<'t> Turn<'t> {
 /// The streams whose queued work may still use an allocation.
 #[derive(Clone)]
 pub struct Users {
-    writer: Arc<Track>,
+    writer: Arc<StreamState>,
     /// Each has already waited for the writer.
-    readers: Vec<Arc<Track>>,
+    readers: Vec<Arc<StreamState>>,
 }
 
 impl Users {
-    pub fn new(writer: &Arc<Track>) -> Self {
+    pub fn new(writer: &Arc<StreamState>) -> Self {
         Self {
             writer: Arc::clone(writer),
             readers: Vec::new(),
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Track>> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<StreamState>> + Clone {
         std::iter::once(&self.writer).chain(&self.readers)
     }
 
     /// The waits come before any change, so that a failed one forgets nobody.
-    pub fn admit(&mut self, turn: &mut Turn<'_>, mode: Mode) -> Result<()> {
-        let is_this_track = |track: &Arc<Track>| track.id == turn.track.id;
+    pub fn admit(&mut self, submission: &mut Submission<'_>, mode: Mode) -> Result<()> {
+        let is_this_stream =
+            |stream_state: &Arc<StreamState>| stream_state.id == submission.stream_state.id;
         match mode {
-            Mode::Read if self.iter().any(is_this_track) => return Ok(()),
-            Mode::Write if self.iter().all(is_this_track) => return Ok(()),
+            Mode::Read if self.iter().any(is_this_stream) => return Ok(()),
+            Mode::Write if self.iter().all(is_this_stream) => return Ok(()),
             Mode::Read => {
                 reserve(&mut self.readers, 1)?;
-                turn.wait_for(&self.writer)?;
-                self.readers.retain(|track| !track.is_retired());
-                self.readers.push(Arc::clone(turn.track));
+                submission.wait_for(&self.writer)?;
+                self.readers
+                    .retain(|stream_state| !stream_state.is_retired());
+                self.readers.push(Arc::clone(submission.stream_state));
             }
             Mode::Write => {
-                self.iter().try_for_each(|track| turn.wait_for(track))?;
-                self.writer = Arc::clone(turn.track);
+                self.iter()
+                    .try_for_each(|stream_state| submission.wait_for(stream_state))?;
+                self.writer = Arc::clone(submission.stream_state);
                 self.readers.clear();
             }
         }
-        turn.clock.epoch += 1;
+        submission.counters.epoch += 1;
         Ok(())
     }
 }

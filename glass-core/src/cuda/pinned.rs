@@ -10,7 +10,7 @@ use super::api::Handle;
 use super::driver::Driver;
 use super::lock;
 use crate::Result;
-use crate::heap::{ensure_room, reserve};
+use crate::heap::reserve;
 
 const MOST_SPARE_BYTES: usize = 64 << 20;
 /// `CU_MEMHOSTALLOC_DEVICEMAP`. It is not write-combined, which would be slow to read back.
@@ -46,13 +46,12 @@ impl PinnedMemory {
 
     /// At least `bytes`, which is not zero.
     pub fn take(self: &Arc<Self>, bytes: usize) -> Result<PinnedBlock> {
-        self.driver.visit(|| {
+        self.driver.with_context(|| {
             let spare = {
                 let blocks = &mut *lock(&self.blocks);
                 let spare = &mut blocks.spare;
                 // Every lent block has a place among the spares, so that its drop allocates nothing.
                 reserve(spare, blocks.lent.len() + 1)?;
-                ensure_room()?;
                 let fits = |&(_, size): &(Handle, usize)| (size / 2..=size).contains(&bytes);
                 spare
                     .iter()

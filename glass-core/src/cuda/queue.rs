@@ -7,8 +7,8 @@ use super::commands::Command;
 use super::context::Context;
 use super::kernel::{Args, Kernel, Launch};
 use super::modules::Function;
-use super::tools::Tools;
-use super::track::Track;
+use super::stream_state::StreamState;
+use super::work_buffers::WorkBuffers;
 use crate::heap::reserve;
 use crate::{Error, Result, error};
 
@@ -18,8 +18,8 @@ const FIRST_SCRATCH: usize = 1 << 17;
 /// A stream whose operands are ready, for the length of one operation.
 pub struct Queue<'q> {
     pub(super) context: &'q Arc<Context>,
-    pub(super) track: &'q Arc<Track>,
-    pub(super) tools: &'q mut Tools,
+    pub(super) stream_state: &'q Arc<StreamState>,
+    pub(super) buffers: &'q mut WorkBuffers,
     pub(super) is_captured: bool,
 }
 
@@ -29,32 +29,32 @@ impl Queue<'_> {
     /// may be freed as soon as the operation is queued.
     pub fn scratch<T>(&mut self, bytes: usize) -> Result<*mut T> {
         if let Some(scratch) = self
-            .tools
+            .buffers
             .scratch
             .as_ref()
             .filter(|old| old.bytes() >= bytes)
         {
             return Ok(scratch.ptr());
         }
-        reserve(&mut self.tools.outgrown, self.is_captured.into())?;
-        let (old, bytes) = (self.tools.scratch.take(), bytes.max(FIRST_SCRATCH));
+        reserve(&mut self.buffers.outgrown, self.is_captured.into())?;
+        let (old, bytes) = (self.buffers.scratch.take(), bytes.max(FIRST_SCRATCH));
         let scratch = if self.is_captured {
-            self.tools.outgrown.extend(old);
+            self.buffers.outgrown.extend(old);
             // Doubling bounds the sum of those that are kept.
-            Allocation::zeroed_aside(
+            Allocation::zeroed_outside_capture(
                 self.context,
                 bytes.checked_next_power_of_two().unwrap_or(bytes),
             )
         } else {
             drop(old);
-            let allocate = || Allocation::new(self.context, self.track, bytes);
+            let allocate = || Allocation::new(self.context, self.stream_state, bytes);
             match allocate() {
                 // The pool cannot take the spare, as this operation holds the stream's tools.
-                Err(Error::OutOfMemory(_)) if self.tools.spare.take().is_some() => allocate(),
+                Err(Error::OutOfMemory(_)) if self.buffers.spare.take().is_some() => allocate(),
                 outcome => outcome,
             }
         };
-        Ok(self.tools.scratch.insert(scratch?).ptr())
+        Ok(self.buffers.scratch.insert(scratch?).ptr())
     }
 
     /// The size of [`zeros`](Self::zeros).
@@ -63,12 +63,14 @@ impl Queue<'_> {
     /// Memory of the stream's own, through which the blocks of a grid signal to each other. It is
     /// aligned to 256 and holds zeros, and every kernel must leave it so.
     pub fn zeros(&mut self) -> Result<*mut u8> {
-        let zeros = match self.tools.zeros.take() {
+        let zeros = match self.buffers.zeros.take() {
             Some(zeros) => zeros,
-            None if self.is_captured => Allocation::zeroed_aside(self.context, Self::ZERO_BYTES)?,
-            None => Allocation::zeroed(self.context, self.track, Self::ZERO_BYTES)?,
+            None if self.is_captured => {
+                Allocation::zeroed_outside_capture(self.context, Self::ZERO_BYTES)?
+            }
+            None => Allocation::zeroed(self.context, self.stream_state, Self::ZERO_BYTES)?,
         };
-        Ok(self.tools.zeros.insert(zeros).ptr())
+        Ok(self.buffers.zeros.insert(zeros).ptr())
     }
 
     /// Queues a kernel. Arguments that do not have its signature are an error.
@@ -101,7 +103,7 @@ impl Queue<'_> {
         // SAFETY: the signature matches, and a graph holds its stream and so the modules. Whoever
         // next uses or frees an operand sends this track's launches first. The caller vouches for the rest.
         unsafe {
-            self.track
+            self.stream_state
                 .launch(command, args.addresses().as_mut(), !self.is_captured)
         }
     }

@@ -47,7 +47,7 @@ pub fn captured(what: &str) -> Error {
 impl StreamRef<'_> {
     pub fn capture(self) -> Result<Capture> {
         let (mut state, mut id, mut graph, none) = (0, 0, Handle::NULL, Handle::NULL);
-        self.driver.visit(|| {
+        self.driver.with_context(|| {
             let api = self.driver.api;
             // SAFETY: the stream is alive, and the last two results may be left out.
             match unsafe {
@@ -121,7 +121,7 @@ impl StreamRef<'_> {
     pub fn is_about_to_finish(self) -> Result<bool> {
         const EVENT_LATENCY: Duration = Duration::from_micros(20);
         self.driver
-            .visit(|| match wait::spin(EVENT_LATENCY, || self.query()) {
+            .with_context(|| match wait::spin(EVENT_LATENCY, || self.query()) {
                 NOT_READY => Ok(false),
                 status => self.driver.api.check(status, WAITING).map(|()| true),
             })
@@ -140,7 +140,7 @@ impl StreamRef<'_> {
     }
 
     /// Makes this stream wait for all that `earlier` has been given, by way of `event`.
-    pub fn follow(self, earlier: Self, event: &Event) -> Result<()> {
+    pub fn wait_for_stream(self, earlier: Self, event: &Event) -> Result<()> {
         earlier.record(event)?;
         self.wait_for(event)
     }
@@ -177,6 +177,15 @@ impl StreamRef<'_> {
         // SAFETY: the caller's promise.
         self.driver.call("copying from the GPU", |api| unsafe {
             (api.cuMemcpyDtoHAsync_v2)(to, from, bytes, self.handle)
+        })
+    }
+
+    /// # Safety
+    /// As [`copy_in`](Self::copy_in), and the ranges do not overlap.
+    pub unsafe fn copy_within(self, from: u64, to: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.driver.call("copying on the GPU", |api| unsafe {
+            (api.cuMemcpyDtoDAsync_v2)(to, from, bytes, self.handle)
         })
     }
 
@@ -230,7 +239,7 @@ impl Stream {
     pub fn private(driver: &Arc<Driver>) -> Result<Self> {
         // SAFETY: the pointer is to a handle.
         let create = |api: &Api, handle| unsafe { (api.cuStreamCreate)(handle, NON_BLOCKING) };
-        driver.visit(|| {
+        driver.with_context(|| {
             Ok(Self {
                 handle: driver.get("creating a stream", Handle::NULL, create)?,
                 #[cfg(feature = "cuda")]
@@ -264,7 +273,7 @@ impl Drop for Stream {
         #[cfg(feature = "cuda")]
         if let Some(stream) = self.cudarc.take() {
             // cudarc would leave the context current.
-            return self.driver.tidy(|| {
+            return self.driver.in_destructor(|| {
                 drop(stream);
                 Ok(())
             });
@@ -285,7 +294,7 @@ impl Event {
     pub fn new(driver: &Arc<Driver>) -> Result<Self> {
         // SAFETY: the pointer is to a handle.
         let create = |api: &Api, handle| unsafe { (api.cuEventCreate)(handle, NO_TIMING) };
-        driver.visit(|| {
+        driver.with_context(|| {
             Ok(Self {
                 handle: driver.get("creating an event", Handle::NULL, create)?,
                 driver: Arc::clone(driver),

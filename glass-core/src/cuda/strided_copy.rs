@@ -5,7 +5,7 @@ use std::array::from_fn;
 
 use super::Gpu;
 use super::kernel::{Launch, Pair};
-use crate::home::Access;
+use crate::memory_space::Access;
 use crate::loop_nest::{AXES, LoopNest};
 use crate::{Result, Scalar, error, param_struct};
 

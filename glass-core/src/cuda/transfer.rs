@@ -1,84 +1,144 @@
-//! Copies between the host and a GPU.
+//! Copies between the host and a GPU, and within a GPU.
+//!
+//! Ordinary host memory goes through the stream's [staging ring](super::staging), half a ring at a
+//! time. The driver copies each piece if the GPU's side is contiguous, and a kernel does otherwise.
 
 use std::slice;
 
+use super::allocation::Allocation;
 use super::gpu::{Gpu, UPLOADING};
-use super::ring::HALF;
+use super::modules::Function;
+use super::staging::HALF;
+use super::stream::Capture;
+use super::gather_scatter::{self, Piece};
 use crate::cpu::non_temporal;
-use crate::home::Access;
-use crate::{Result, Slice, SliceMut};
+use crate::memory_space::MemorySpace;
+use crate::mode::Mode;
+use crate::transfer::region::Region;
+use crate::{Result, Slice};
 
 /// An upload from pinned memory must wait for the stream, as the caller may then change the memory.
 /// Copying this much to the ring costs less than the shortest such wait.
 const MOST_PINNED_THROUGH_RING: usize = 32 << 10;
 
 impl Gpu {
-    /// `from` and `to` have the same length, and `to` is on this device.
-    pub(crate) fn upload(&self, from: &[u8], to: SliceMut<'_, u8>) -> Result<()> {
-        let (stream, start) = (self.track.stream(), to.raw().ptr.addr() as u64);
+    /// # Safety
+    /// `to` is the region of a mutable view on this device. It has as many bytes as `from`, which is
+    /// not empty.
+    pub(crate) unsafe fn upload(&self, from: &[u8], to: &Region<'_>) -> Result<()> {
+        let (stream, start) = (self.stream_state.stream(), to.start.addr() as u64);
+        let (scatter, operands) = (self.kernel_if_strided(to)?, [to.write_access()]);
         self.with_host(UPLOADING, |workspace| {
-            if from.len() > MOST_PINNED_THROUGH_RING && self.context.pinned.holds(from) {
-                // SAFETY: the turn keeps `to` alive for the copy, which is over before `from` is given back.
+            if scatter.is_none()
+                && from.len() > MOST_PINNED_THROUGH_RING
+                && self.context.pinned.holds(from)
+            {
+                // SAFETY: `submit` keeps `to` alive for the copy, which ends before this call returns.
                 let copy = || unsafe { stream.copy_in(from.as_ptr(), start, from.len()) };
-                return self.copy(to.access(), copy).and(self.finish());
+                return self.submit(&operands, None, copy).and(self.finish());
             }
             let ring = workspace.ring(&self.context)?;
-            for (piece, address) in from.chunks(HALF).zip((start..).step_by(HALF)) {
-                let pinned = ring.claim(stream, piece.len())?;
+            for (piece, offset) in from.chunks(HALF).zip((0..).step_by(HALF)) {
+                let (bytes, pinned) = (piece.len(), ring.claim(stream, piece.len())?);
                 // SAFETY: the claim has room for the piece, and nothing else uses it.
-                let room = unsafe { slice::from_raw_parts_mut(pinned, piece.len()) };
+                let staged = unsafe { slice::from_raw_parts_mut(pinned, bytes) };
                 match from.len() > HALF {
-                    true => non_temporal::copy_slice(piece, room),
-                    false => room.copy_from_slice(piece),
+                    true => non_temporal::copy_slice(piece, staged),
+                    false => staged.copy_from_slice(piece),
                 }
-                // SAFETY: the turn keeps `to` alive for the copy, and the ring keeps the claim.
-                self.copy(to.access(), || unsafe {
-                    stream.copy_in(pinned, address, piece.len())
+                let piece = Piece {
+                    address: ring.device_address_of(pinned),
+                    offset,
+                    bytes,
+                };
+                // SAFETY: `submit` keeps `to` alive for the copy, and the ring keeps the claim.
+                self.submit(&operands, None, || unsafe {
+                    match scatter {
+                        None => stream.copy_in(pinned, start + offset as u64, bytes),
+                        Some(kernel) => gather_scatter::launch(stream, kernel, to, piece, true),
+                    }
                 })?;
             }
             Ok(())
         })
     }
 
-    /// `from` and `to` have the same length, and `from` is on this device.
-    pub(crate) fn download(&self, from: Slice<'_, u8>, to: &mut [u8]) -> Result<()> {
-        let (stream, start) = (self.track.stream(), from.raw.ptr.addr() as u64);
+    /// # Safety
+    /// `from` is on this device. It has as many bytes as `to`, which is not empty.
+    pub(crate) unsafe fn download(&self, from: &Region<'_>, to: &mut [u8]) -> Result<()> {
+        let (stream, start) = (self.stream_state.stream(), from.start.addr() as u64);
+        let (gather, operands) = (self.kernel_if_strided(from)?, [from.read_access()]);
         self.with_host("a download cannot wait", |workspace| {
-            if self.context.pinned.holds(to) {
-                // SAFETY: the turn keeps `from` alive for the copy, which is over before `to` is given back.
+            if gather.is_none() && self.context.pinned.holds(to) {
+                // SAFETY: `submit` keeps `from` alive for the copy, which ends before this call returns.
                 let copy = || unsafe { stream.copy_out(start, to.as_mut_ptr(), to.len()) };
-                return self.copy(from.access(), copy).and(self.finish());
+                return self.submit(&operands, None, copy).and(self.finish());
             }
             let ring = workspace.ring(&self.context)?;
             let is_large = to.len() > HALF;
             let deliver = |(piece, pinned): (&mut [u8], *mut u8)| {
                 // SAFETY: it is called with a claim of the piece's size, whose copy has finished.
-                let arrived = unsafe { slice::from_raw_parts(pinned, piece.len()) };
+                let staged = unsafe { slice::from_raw_parts(pinned, piece.len()) };
                 match is_large {
-                    true => non_temporal::copy_slice(arrived, piece),
-                    false => piece.copy_from_slice(arrived),
+                    true => non_temporal::copy_slice(staged, piece),
+                    false => piece.copy_from_slice(staged),
                 }
             };
-            let mut on_its_way = None;
-            for (piece, address) in to.chunks_mut(HALF).zip((start..).step_by(HALF)) {
-                let pinned = ring.claim(stream, piece.len())?;
-                // SAFETY: the claim has room for the piece, and the turn keeps `from` alive for the copy.
-                self.copy(from.access(), || unsafe {
-                    stream.copy_out(address, pinned, piece.len())
+            let mut in_flight = None;
+            for (on_host, offset) in to.chunks_mut(HALF).zip((0..).step_by(HALF)) {
+                let (bytes, pinned) = (on_host.len(), ring.claim(stream, on_host.len())?);
+                let piece = Piece {
+                    address: ring.device_address_of(pinned),
+                    offset,
+                    bytes,
+                };
+                // SAFETY: the claim has room for the piece, and `submit` keeps `from` alive for the copy.
+                self.submit(&operands, None, || unsafe {
+                    match gather {
+                        None => stream.copy_out(start + offset as u64, pinned, bytes),
+                        Some(kernel) => gather_scatter::launch(stream, kernel, from, piece, false),
+                    }
                 })?;
-                // Any piece but the last fills a half, so the one before this is in the other.
-                if let Some(earlier) = on_its_way.replace((piece, pinned)) {
+                // Every piece but the last fills a half, so the previous piece is in the other half.
+                if let Some(previous) = in_flight.replace((on_host, pinned)) {
                     ring.wait_for_other_half()?;
-                    deliver(earlier);
+                    deliver(previous);
                 }
             }
             self.finish()?;
-            on_its_way.into_iter().for_each(deliver);
+            in_flight.into_iter().for_each(deliver);
             Ok(())
         })
     }
 
-    fn copy(&self, memory: Access<'_>, copy: impl FnOnce() -> Result<()>) -> Result<()> {
-        self.in_turn(&[memory], None, copy)
+    /// A new allocation with a copy of `from`, which is on this device.
+    pub(crate) fn duplicate(&self, from: Slice<'_, u8>) -> Result<Allocation> {
+        let (bytes, state) = (from.len(), &self.stream_state);
+        if bytes == 0 {
+            return self.allocate(0);
+        }
+        let copy = match state.capture()? {
+            Capture::None => self.allocate(bytes)?,
+            _ => Allocation::zeroed_outside_capture(&self.context, bytes)?,
+        };
+        let operands = [from.access(), MemorySpace(Some(&copy)).access(Mode::Write)];
+        self.enqueue(&operands, |_| {
+            // A graph records only kernels, so its pending ones must be queued before the copy.
+            state.flush()?;
+            // SAFETY: both ranges are operands, which outlive the copy, and the destination is new.
+            unsafe {
+                state
+                    .stream()
+                    .copy_within(from.raw.ptr.addr() as u64, copy.address(), bytes)
+            }
+        })?;
+        Ok(copy)
+    }
+
+    fn kernel_if_strided(&self, region: &Region<'_>) -> Result<Option<Function<'_>>> {
+        let is_strided = !region.runs().is_contiguous();
+        is_strided
+            .then(|| self.load(&gather_scatter::KERNEL))
+            .transpose()
     }
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use super::{Table, Tuning, file};
-use crate::cuda::Opened;
+use crate::cuda::OpenGpu;
 use crate::device::Kind;
 use crate::{Device, Result};
 
@@ -86,7 +86,7 @@ impl Device {
 
     /// A table's key. The SM count tells apart GPUs, and partitions of one, that share a name.
     fn model(&self) -> Result<String> {
-        let Kind::Cuda(Opened { context, .. }) = &self.kind else {
+        let Kind::Cuda(OpenGpu { context, .. }) = &self.kind else {
             return Ok("the CPU".to_owned());
         };
         let limits = context.limits()?;

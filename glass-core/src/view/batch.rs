@@ -7,8 +7,8 @@ use bytemuck::Pod;
 
 use super::extent::{Axis, validate};
 use super::raw::RawBatch;
-use crate::home::Home;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::memory_space::MemorySpace;
 use crate::mode::Mode;
 use crate::{Layout, Memory, MemoryMut, Result, Slice};
 
@@ -27,7 +27,7 @@ use crate::{Layout, Memory, MemoryMut, Result, Slice};
 pub struct BatchRef<'a, T> {
     pub(super) raw: RawBatch<T>,
     pub(super) row_major: bool,
-    pub(super) home: Home<'a>,
+    pub(super) space: MemorySpace<'a>,
     pub(super) borrow: PhantomData<&'a [T]>,
 }
 
@@ -87,6 +87,18 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         self.raw.count()
     }
 
+    /// The number of rows of each matrix.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.raw.first.rows
+    }
+
+    /// The number of columns of each matrix.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.raw.first.cols
+    }
+
     /// The layout of each matrix, as [`MatRef::layout`](crate::MatRef::layout).
     pub fn layout(&self) -> Layout {
         Layout::of(self.raw.first, self.row_major)
@@ -129,9 +141,9 @@ impl<'a, T: Pod> BatchRef<'a, T> {
             strides,
         };
         Self {
-            raw: raw.with_settled_strides(),
+            raw: raw.with_normalized_strides(),
             row_major: layout.is_row_major(),
-            home: memory.home,
+            space: memory.space,
             borrow: PhantomData,
         }
     }
@@ -218,6 +230,18 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     /// The number of matrices.
     pub fn count(&self) -> usize {
         self.0.count()
+    }
+
+    /// The number of rows of each matrix.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    /// The number of columns of each matrix.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.0.cols()
     }
 
     /// As [`BatchRef::layout`].

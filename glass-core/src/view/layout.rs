@@ -25,16 +25,16 @@ pub struct Layout {
     ld: usize,
     row_major: bool,
     /// `None` if the lines are contiguous, rising, and either apart or all the same.
-    walk: Option<Walk>,
+    general: Option<GeneralStrides>,
 }
 
 /// What a leading dimension cannot say. A line is a column, or a row if the layout is row-major.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Walk {
+struct GeneralStrides {
     /// From one element of a line to the next.
     step: isize,
     /// Whether each line is `ld` before the previous one.
-    falls: bool,
+    is_descending: bool,
 }
 
 impl Layout {
@@ -45,7 +45,7 @@ impl Layout {
             cols,
             ld: rows,
             row_major: false,
-            walk: None,
+            general: None,
         }
     }
 
@@ -72,7 +72,7 @@ impl Layout {
         let by_columns = Self::in_columns(rows, cols, row_stride, col_stride);
         let by_rows = Self::in_columns(cols, rows, col_stride, row_stride).t();
         let rows_are_closer = by_rows.ld > by_columns.ld;
-        match (by_columns.walk, by_rows.walk) {
+        match (by_columns.general, by_rows.general) {
             (None, _) => by_columns,
             (_, None) => by_rows,
             _ if rows_are_closer => by_rows,
@@ -81,14 +81,17 @@ impl Layout {
     }
 
     const fn in_columns(rows: usize, cols: usize, step: isize, col_stride: isize) -> Self {
-        let (ld, falls) = (col_stride.unsigned_abs(), col_stride < 0);
-        let is_plain = step == 1 && !falls && (ld == 0 || ld >= rows);
+        let (ld, is_descending) = (col_stride.unsigned_abs(), col_stride < 0);
+        let is_plain = step == 1 && !is_descending && (ld == 0 || ld >= rows);
         Self {
             ld,
-            walk: if is_plain {
+            general: if is_plain {
                 None
             } else {
-                Some(Walk { step, falls })
+                Some(GeneralStrides {
+                    step,
+                    is_descending,
+                })
             },
             ..Self::col_major(rows, cols)
         }
@@ -140,20 +143,26 @@ impl Layout {
 
     /// From one column to the next, as [`row_stride`](Self::row_stride).
     pub const fn col_stride(&self) -> isize {
-        match self.walk() {
-            Walk { step, .. } if self.row_major => step,
-            Walk { falls: true, .. } => 0isize.saturating_sub_unsigned(self.ld),
-            Walk { falls: false, .. } => 0isize.saturating_add_unsigned(self.ld),
+        match self.general() {
+            GeneralStrides { step, .. } if self.row_major => step,
+            GeneralStrides {
+                is_descending: true,
+                ..
+            } => 0isize.saturating_sub_unsigned(self.ld),
+            GeneralStrides {
+                is_descending: false,
+                ..
+            } => 0isize.saturating_add_unsigned(self.ld),
         }
     }
 
     #[inline]
-    const fn walk(&self) -> Walk {
-        match self.walk {
-            Some(walk) => walk,
-            None => Walk {
+    const fn general(&self) -> GeneralStrides {
+        match self.general {
+            Some(general) => general,
+            None => GeneralStrides {
                 step: 1,
-                falls: false,
+                is_descending: false,
             },
         }
     }
@@ -174,7 +183,7 @@ impl Layout {
         if length == 0 || lines == 0 {
             return 0;
         }
-        let line = (length - 1).saturating_mul(self.walk().step.unsigned_abs());
+        let line = (length - 1).saturating_mul(self.general().step.unsigned_abs());
         (self.ld.saturating_mul(lines - 1))
             .saturating_add(line)
             .saturating_add(1)
@@ -184,7 +193,7 @@ impl Layout {
     #[inline]
     pub(crate) fn packed_stride(&self) -> usize {
         let (length, lines) = self.lines();
-        let least = match self.walk {
+        let least = match self.general {
             None => length * lines.min(1),
             Some(_) => self.span(),
         };
@@ -194,39 +203,45 @@ impl Layout {
     #[inline(always)]
     pub(crate) fn axes(&self) -> Result<[Axis; 2]> {
         let (length, lines) = self.lines();
-        if self.ld != 0 && self.ld < length && lines > 1 && self.walk.is_none() {
+        if self.ld != 0 && self.ld < length && lines > 1 && self.general.is_none() {
             let count = if self.row_major { "column" } else { "row" };
             let layout = *self;
             return Err(error!(Shape, "{layout}: ld is below the {count} count"));
         }
-        let step = self.walk().step.unsigned_abs();
+        let step = self.general().step.unsigned_abs();
         Ok([(length, step), (lines, self.ld)].map(|(count, stride)| Axis { count, stride }))
     }
 
-    /// The matrix whose lowest element is at `lowest`. With `is_read` false, as in an empty batch,
+    /// The matrix whose lowest element is at `lowest`. With `has_elements` false, as in an empty batch,
     /// the strides were never bounded.
     #[inline(always)]
-    pub(crate) fn at<T>(&self, lowest: *mut T, is_read: bool) -> RawMat<T> {
-        let ((length, lines), Walk { step, falls }) = (self.lines(), self.walk());
-        let mut lined_up = RawMat {
+    pub(crate) fn at<T>(&self, lowest: *mut T, has_elements: bool) -> RawMat<T> {
+        let (
+            (length, lines),
+            GeneralStrides {
+                step,
+                is_descending,
+            },
+        ) = (self.lines(), self.general());
+        let mut col_major = RawMat {
             ptr: lowest,
             rows: length,
             cols: lines,
             row_stride: step as usize,
-            col_stride: if falls {
+            col_stride: if is_descending {
                 self.ld.wrapping_neg()
             } else {
                 self.ld
             },
         }
-        .settled(false, is_read);
-        if self.walk.is_some() {
-            lined_up.ptr = lowest.wrapping_add(lined_up.first_offset());
+        .normalized(false, has_elements);
+        if self.general.is_some() {
+            col_major.ptr = lowest.wrapping_add(col_major.first_offset());
         }
         if self.row_major {
-            lined_up.t()
+            col_major.t()
         } else {
-            lined_up
+            col_major
         }
     }
 
@@ -237,7 +252,7 @@ impl Layout {
             true => Self::in_columns(raw.cols, raw.rows, across, down).t(),
             false => Self::in_columns(raw.rows, raw.cols, down, across),
         };
-        match remembered.walk {
+        match remembered.general {
             None => remembered,
             Some(_) => Self::strided(raw.rows, raw.cols, down, across),
         }
@@ -248,7 +263,7 @@ impl Layout {
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { rows, cols, ld, .. } = self;
-        if self.walk.is_some() {
+        if self.general.is_some() {
             let strides = [self.row_stride(), self.col_stride()];
             return write!(f, "a {rows}x{cols} matrix with strides {strides:?}");
         }

@@ -5,15 +5,16 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
 use super::extent::validate;
 use super::raw::{RawList, RawVec};
-use crate::cuda::members::Members;
-use crate::heap::{Shared, try_collect};
-use crate::home::{Access, Home};
+use crate::cuda::list::ListResource;
+use crate::heap::try_collect;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::memory_space::{Access, MemorySpace};
 use crate::mode::Mode;
 use crate::stream::Backend;
 use crate::{Buffer, Layout, Memory, MemoryMut, Result, Slice, SliceMut, Stream, error};
@@ -32,7 +33,7 @@ use crate::{Buffer, Layout, Memory, MemoryMut, Result, Slice, SliceMut, Stream, 
 /// # Ok::<(), glass_core::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct ListRef<'a, T>(Shared<Table>, PhantomData<Slice<'a, T>>);
+pub struct ListRef<'a, T>(Arc<Table>, PhantomData<Slice<'a, T>>);
 
 /// A list of matrices to write. It borrows its members, or [owns](Self::owned) them.
 pub struct ListMut<'a, T> {
@@ -47,13 +48,13 @@ pub struct ListMut<'a, T> {
 struct Table {
     raw: RawList<()>,
     layout: Layout,
-    memories: Vec<(RawVec<()>, Home<'static>)>,
+    memories: Vec<(RawVec<()>, MemorySpace<'static>)>,
     pointers: Pointers,
 }
 
 enum Pointers {
     Host { _table: Vec<Pointer> },
-    Cuda(Members<'static>),
+    Cuda(ListResource<'static>),
 }
 
 #[repr(transparent)]
@@ -90,6 +91,18 @@ impl<'a, T: Pod> ListRef<'a, T> {
         self.0.memories.len()
     }
 
+    /// The number of rows of each matrix.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.layout().rows()
+    }
+
+    /// The number of columns of each matrix.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.layout().cols()
+    }
+
     /// The layout of each matrix.
     pub fn layout(&self) -> Layout {
         self.0.layout
@@ -102,9 +115,9 @@ impl<'a, T: Pod> ListRef<'a, T> {
     pub fn get(&self, index: usize) -> Result<Slice<'a, T>> {
         let count = self.count();
         let missing = || error!(OutOfBounds, "a list of {count} has no member {index}");
-        let &(memory, home) = self.0.memories.get(index).ok_or_else(missing)?;
+        let &(memory, space) = self.0.memories.get(index).ok_or_else(missing)?;
         // SAFETY: these are the parts of a `Slice<'a, T>`.
-        Ok(unsafe { Slice::new(memory.ptr.cast(), memory.len, home) })
+        Ok(unsafe { Slice::new(memory.ptr.cast(), memory.len, space) })
     }
 
     #[doc(hidden)]
@@ -127,14 +140,14 @@ impl<'a, T: Pod> ListRef<'a, T> {
     #[doc(hidden)]
     #[inline]
     pub fn access(&self) -> Access<'_> {
-        self.home().access(Mode::Read)
+        self.space().access(Mode::Read)
     }
 
     #[inline]
-    fn home(&self) -> Home<'_> {
+    fn space(&self) -> MemorySpace<'_> {
         match &self.0.pointers {
-            Pointers::Host { .. } => Home::HOST,
-            Pointers::Cuda(members) => Home(Some(members)),
+            Pointers::Host { .. } => MemorySpace::HOST,
+            Pointers::Cuda(members) => MemorySpace(Some(members)),
         }
     }
 
@@ -146,18 +159,25 @@ impl<'a, T: Pod> ListRef<'a, T> {
     ) -> Result<Self> {
         let axes = layout.axes()?;
         validate(axes, usize::MAX, mode, |f| write!(f, "{layout}"))?;
-        let memories = try_collect(members.enumerate().map(|(index, Slice { raw, home, .. })| {
-            if stream.check("", "", home.access(mode)).is_err() {
-                return Err(stream.wrong_device("list", &format_args!("member {index}"), home));
-            }
-            validate(axes, raw.len, mode, |f| {
-                write!(f, "list member {index}, {layout},")
-            })?;
-            let (ptr, len) = (raw.ptr.cast::<()>(), raw.len);
-            // SAFETY: only the lifetime changes, and the list lends nothing for longer than `'a`.
-            let home = unsafe { std::mem::transmute::<Home<'a>, Home<'static>>(home) };
-            Ok((RawVec { ptr, len, inc: 1 }, home))
-        }))?;
+        let memories = try_collect(members.enumerate().map(
+            |(index, Slice { raw, space, .. })| {
+                if stream.check("", "", space.access(mode)).is_err() {
+                    return Err(stream.wrong_device(
+                        "list",
+                        &format_args!("member {index}"),
+                        space,
+                    ));
+                }
+                validate(axes, raw.len, mode, |f| {
+                    write!(f, "list member {index}, {layout},")
+                })?;
+                let (ptr, len) = (raw.ptr.cast::<()>(), raw.len);
+                // SAFETY: only the lifetime changes, and the list lends nothing for longer than `'a`.
+                let space =
+                    unsafe { std::mem::transmute::<MemorySpace<'a>, MemorySpace<'static>>(space) };
+                Ok((RawVec { ptr, len, inc: 1 }, space))
+            },
+        ))?;
 
         let shape = layout.at(std::ptr::null_mut::<T>(), !memories.is_empty());
         let first = shape.first_offset() * size_of::<T>();
@@ -171,12 +191,15 @@ impl<'a, T: Pod> ListRef<'a, T> {
                 (table.as_ptr().cast(), Pointers::Host { _table: table })
             }
             Backend::Cuda(gpu) => {
-                let homes = memories.iter().filter_map(|(_, home)| home.0);
-                let homes = try_collect(homes.map(Ok))?;
+                let resources = memories.iter().filter_map(|(_, space)| space.0);
+                let resources = try_collect(resources.map(Ok))?;
                 let table =
                     stream.upload(&try_collect(addresses.map(|ptr| Ok(ptr.addr() as u64)))?)?;
                 let ptr = table.whole().raw.ptr.cast_const().cast();
-                (ptr, Pointers::Cuda(Members::new(gpu, table, homes)))
+                (
+                    ptr,
+                    Pointers::Cuda(ListResource::new(gpu, table, resources)),
+                )
             }
         };
         let raw = RawList {
@@ -185,12 +208,12 @@ impl<'a, T: Pod> ListRef<'a, T> {
             count: memories.len(),
             alignment: 1 << low_bits.trailing_zeros(),
         };
-        let table = Shared::new(Table {
+        let table = Arc::new(Table {
             raw,
             layout,
             memories,
             pointers,
-        })?;
+        });
         Ok(Self(table, PhantomData))
     }
 }
@@ -244,6 +267,18 @@ impl<'a, T: Pod> ListMut<'a, T> {
         self.list.count()
     }
 
+    /// The number of rows of each matrix.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.layout().rows()
+    }
+
+    /// The number of columns of each matrix.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.layout().cols()
+    }
+
     /// The layout of each matrix.
     pub fn layout(&self) -> Layout {
         self.list.layout()
@@ -289,14 +324,14 @@ impl<'a, T: Pod> ListMut<'a, T> {
     #[doc(hidden)]
     #[inline]
     pub fn access(&self) -> Access<'_> {
-        self.list.home().access(Mode::Write)
+        self.list.space().access(Mode::Write)
     }
 }
 
 impl<T: Pod> fmt::Debug for ListRef<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (count, layout, home) = (self.count(), self.layout(), self.home());
-        write!(f, "List({count} on {home:?}, each {layout})")
+        let (count, layout, space) = (self.count(), self.layout(), self.space());
+        write!(f, "List({count} on {space:?}, each {layout})")
     }
 }
 

@@ -6,8 +6,8 @@ use bytemuck::Pod;
 
 use super::extent::validate;
 use super::raw::RawMat;
-use crate::home::Home;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::memory_space::MemorySpace;
 use crate::mode::Mode;
 use crate::{Layout, Memory, MemoryMut, Result, Slice};
 
@@ -25,7 +25,7 @@ use crate::{Layout, Memory, MemoryMut, Result, Slice};
 pub struct MatRef<'a, T> {
     pub(super) raw: RawMat<T>,
     pub(super) row_major: bool,
-    pub(super) home: Home<'a>,
+    pub(super) space: MemorySpace<'a>,
     pub(super) borrow: PhantomData<&'a [T]>,
 }
 
@@ -45,6 +45,18 @@ impl<'a, T: Pod> MatRef<'a, T> {
     #[inline(always)]
     pub fn new(memory: impl Memory<'a, Element = T>, layout: Layout) -> Result<Self> {
         Self::checked(slice_of(memory), layout, Mode::Read)
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.raw.rows
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.raw.cols
     }
 
     /// The shape and strides. One that cannot matter, as in a lone column, reads as the packed one.
@@ -71,7 +83,7 @@ impl<'a, T: Pod> MatRef<'a, T> {
         Ok(Self {
             raw: layout.at(memory.raw.ptr, true),
             row_major: layout.is_row_major(),
-            home: memory.home,
+            space: memory.space,
             borrow: PhantomData,
         })
     }
@@ -87,6 +99,18 @@ impl<'a, T: Pod> MatMut<'a, T> {
         let view = MatRef::checked(slice_mut_of(memory).0, layout, Mode::Write)?;
         // SAFETY: the memory is borrowed uniquely, and the elements were checked to be distinct.
         Ok(unsafe { view.assume_unique() })
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.0.cols()
     }
 
     /// As [`MatRef::layout`].

@@ -31,8 +31,8 @@ macro_rules! view_pair {
 
             #[doc(hidden)]
             #[inline]
-            pub fn access(&self) -> $crate::home::Access<'a> {
-                self.home.access($crate::mode::Mode::Read)
+            pub fn access(&self) -> $crate::memory_space::Access<'a> {
+                self.space.access($crate::mode::Mode::Read)
             }
 
             /// # Safety
@@ -44,11 +44,17 @@ macro_rules! view_pair {
         }
 
         impl<'a, T: Pod> $unique<'a, T> {
+            /// The same elements for all of the borrow. Their pointer may still be written through.
+            #[inline]
+            pub(crate) fn into_ref(self) -> $shared<'a, T> {
+                self.0
+            }
+
             /// As `access`, for all of the borrow, so that the view need not be kept.
             #[doc(hidden)]
             #[inline]
-            pub fn into_access(self) -> $crate::home::Access<'a> {
-                self.0.home.access($crate::mode::Mode::Write)
+            pub fn into_access(self) -> $crate::memory_space::Access<'a> {
+                self.0.space.access($crate::mode::Mode::Write)
             }
         }
 
@@ -73,8 +79,8 @@ macro_rules! view_pair {
 
             #[doc(hidden)]
             #[inline]
-            pub fn access(&self) -> $crate::home::Access<'_> {
-                self.0.home.access($crate::mode::Mode::Write)
+            pub fn access(&self) -> $crate::memory_space::Access<'_> {
+                self.0.space.access($crate::mode::Mode::Write)
             }
         }
     };

@@ -18,14 +18,14 @@ pub fn repeats(axes: &mut [(usize, usize)]) -> bool {
     }
     axes.sort_unstable_by_key(|&(count, stride)| (count == 1, stride));
     // An axis that steps past all of the lesser ones takes no part in a collision.
-    let (mut span, mut tangled) = (1, 0);
+    let (mut span, mut interleaved) = (1, 0);
     for (place, &(count, stride)) in axes.iter().enumerate() {
         if count > 1 && stride < span {
-            tangled = place + 1;
+            interleaved = place + 1;
         }
         span += stride * (count - 1);
     }
-    let axes = &mut axes[..tangled];
+    let axes = &mut axes[..interleaved];
     axes.sort_unstable_by_key(|&(count, _)| Reverse(count));
     let mut steps = axes.iter().map(|&(count, stride)| Steps {
         most: count as i128 - 1,

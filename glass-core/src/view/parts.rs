@@ -46,7 +46,7 @@ impl<'a, T: Pod> MatRef<'a, T> {
         rows: impl RangeBounds<usize>,
         cols: impl RangeBounds<usize>,
     ) -> Result<Self> {
-        self.raw = block_of(self.raw, rows, cols)?.settled(self.row_major, true);
+        self.raw = block_of(self.raw, rows, cols)?.normalized(self.row_major, true);
         Ok(self)
     }
 
@@ -84,7 +84,7 @@ impl<'a, T: Pod> MatRef<'a, T> {
             _ => self.raw.at(row, col),
         };
         // SAFETY: each caller names elements of this matrix.
-        unsafe { VecRef::unchecked(first, len, stride as isize, self.home) }
+        unsafe { VecRef::unchecked(first, len, stride as isize, self.space) }
     }
 }
 
@@ -140,7 +140,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         Self {
             raw,
             row_major: matrix.row_major,
-            home: matrix.home,
+            space: matrix.space,
             borrow: matrix.borrow,
         }
     }
@@ -155,7 +155,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         Ok(MatRef {
             raw: self.raw.member(index),
             row_major: self.row_major,
-            home: self.home,
+            space: self.space,
             borrow: self.borrow,
         })
     }
@@ -184,7 +184,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
                 "the range {range:?} cuts across groups of {group} matrices that are not evenly spaced"
             ));
         }
-        self.raw = self.raw.settled(self.row_major);
+        self.raw = self.raw.normalized(self.row_major);
         Ok(self)
     }
 
@@ -199,8 +199,33 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         cols: impl RangeBounds<usize>,
     ) -> Result<Self> {
         self.raw.first = block_of(self.raw.first, rows, cols)?;
-        self.raw = self.raw.settled(self.row_major);
+        self.raw = self.raw.normalized(self.row_major);
         Ok(self)
+    }
+
+    /// The elements `(i, i)` of each matrix, as a batch of columns.
+    ///
+    /// ```
+    /// use glass_core::{Device, Layout};
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let numbers = [1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
+    /// let batch = stream.upload_batch(&numbers, Layout::col_major(2, 2), 2)?;
+    /// assert_eq!(stream.download(batch.view().diagonal())?, [1.0, 4.0, 5.0, 8.0]);
+    /// # Ok::<(), glass_core::Error>(())
+    /// ```
+    #[must_use]
+    #[inline]
+    pub fn diagonal(mut self) -> Self {
+        let matrix = self.raw.first;
+        self.raw.first = RawMat {
+            rows: matrix.rows.min(matrix.cols),
+            cols: 1,
+            row_stride: matrix.row_stride.wrapping_add(matrix.col_stride),
+            ..matrix
+        };
+        (self.raw, self.row_major) = (self.raw.normalized(false), false);
+        self
     }
 
     /// The same matrices, from the last to the first.
@@ -210,7 +235,7 @@ impl<'a, T: Pod> BatchRef<'a, T> {
         if let Some(last) = self.count().checked_sub(1) {
             self.raw.first = self.raw.member(last);
             self.raw.strides = self.raw.strides.map(usize::wrapping_neg);
-            self.raw = self.raw.settled(self.row_major);
+            self.raw = self.raw.normalized(self.row_major);
         }
         self
     }
@@ -236,6 +261,14 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
         // SAFETY: the part takes the place of `self`.
         Ok(unsafe { self.0.slice(range)?.assume_unique() })
+    }
+
+    /// As [`BatchRef::diagonal`].
+    #[must_use]
+    #[inline]
+    pub fn diagonal(self) -> Self {
+        // SAFETY: the part takes the place of `self`.
+        unsafe { self.0.diagonal().assume_unique() }
     }
 
     /// As [`BatchRef::reversed`].

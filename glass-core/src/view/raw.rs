@@ -129,13 +129,13 @@ impl<T> RawMat<T> {
 
     /// Replaces the strides that cannot matter, in the given order where both would do.
     #[inline]
-    pub(super) fn settled(self, row_major: bool, is_read: bool) -> Self {
+    pub(super) fn normalized(self, row_major: bool, has_elements: bool) -> Self {
         let mut lines = if row_major { self.t() } else { self };
-        let is_read = is_read && lines.rows > 0 && lines.cols > 0;
-        if !is_read || lines.rows == 1 {
+        let has_elements = has_elements && lines.rows > 0 && lines.cols > 0;
+        if !has_elements || lines.rows == 1 {
             lines.row_stride = 1;
         }
-        if !is_read || lines.cols == 1 {
+        if !has_elements || lines.cols == 1 {
             lines.col_stride = if lines.row_stride == 1 { lines.rows } else { 1 };
         }
         if row_major { lines.t() } else { lines }
@@ -205,19 +205,19 @@ impl<T: Copy> RawBatch<T> {
 
     /// Replaces the strides that cannot matter, those of the members too.
     #[inline]
-    pub(super) fn settled(mut self, row_major: bool) -> Self {
-        self.first = self.first.settled(row_major, self.count() > 0);
-        self.with_settled_strides()
+    pub(super) fn normalized(mut self, row_major: bool) -> Self {
+        self.first = self.first.normalized(row_major, self.count() > 0);
+        self.with_normalized_strides()
     }
 
     #[inline]
-    pub(super) fn with_settled_strides(mut self) -> Self {
+    pub(super) fn with_normalized_strides(mut self) -> Self {
         let (size, [outer, inner]) = (self.first.rows * self.first.cols, self.counts);
-        let is_read = size > 0 && outer > 0 && inner > 0;
-        if !is_read || inner == 1 {
+        let has_elements = size > 0 && outer > 0 && inner > 0;
+        if !has_elements || inner == 1 {
             self.strides[1] = size;
         }
-        if !is_read || outer == 1 {
+        if !has_elements || outer == 1 {
             self.strides[0] = self.strides[1].wrapping_mul(inner);
         }
         self

@@ -7,14 +7,14 @@ use bytemuck::Pod;
 
 use super::range::within;
 use super::raw::RawVec;
-use crate::home::Home;
+use crate::memory_space::MemorySpace;
 use crate::{Result, error};
 
 /// A contiguous range of a [`Buffer`](crate::Buffer), to read.
 #[derive(Clone, Copy, Debug)]
 pub struct Slice<'a, T> {
     pub(crate) raw: RawVec<T>,
-    pub(crate) home: Home<'a>,
+    pub(crate) space: MemorySpace<'a>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -26,13 +26,13 @@ super::view_pair!(Slice, SliceMut, RawVec);
 
 impl<'a, T: Pod> Slice<'a, T> {
     /// # Safety
-    /// `ptr` is `len` elements in `home`. Those that the slice, or a view made from it, is used to
+    /// `ptr` is `len` elements in `space`. Those that the slice, or a view made from it, is used to
     /// read stay allocated and unwritten during `'a`.
     #[inline]
-    pub(crate) unsafe fn new(ptr: *mut T, len: usize, home: Home<'a>) -> Self {
+    pub(crate) unsafe fn new(ptr: *mut T, len: usize, space: MemorySpace<'a>) -> Self {
         Self {
             raw: RawVec { ptr, len, inc: 1 },
-            home,
+            space,
             borrow: PhantomData,
         }
     }
@@ -40,7 +40,7 @@ impl<'a, T: Pod> Slice<'a, T> {
     #[inline]
     pub(crate) fn from_host(host: &'a [T]) -> Self {
         // SAFETY: that is what `&'a [T]` promises.
-        unsafe { Self::new(host.as_ptr().cast_mut(), host.len(), Home::HOST) }
+        unsafe { Self::new(host.as_ptr().cast_mut(), host.len(), MemorySpace::HOST) }
     }
 
     /// The number of elements.
@@ -66,7 +66,7 @@ impl<'a, T: Pod> Slice<'a, T> {
 
     pub(crate) fn into_bytes(self) -> Slice<'a, u8> {
         // SAFETY: the same memory; a `Pod` has no padding.
-        unsafe { Slice::new(self.raw.ptr.cast(), self.len() * size_of::<T>(), self.home) }
+        unsafe { Slice::new(self.raw.ptr.cast(), self.len() * size_of::<T>(), self.space) }
     }
 
     pub(crate) fn into_host(self) -> Result<&'a [T]> {
@@ -75,8 +75,8 @@ impl<'a, T: Pod> Slice<'a, T> {
     }
 
     fn host_pointer(self) -> Result<*mut [T]> {
-        match self.home {
-            Home(None) => Ok(std::ptr::slice_from_raw_parts_mut(self.raw.ptr, self.len())),
+        match self.space {
+            MemorySpace(None) => Ok(std::ptr::slice_from_raw_parts_mut(self.raw.ptr, self.len())),
             gpu => Err(error!(
                 WrongDevice,
                 "the memory is on {gpu:?}, so it cannot be lent as a slice: download it"
@@ -89,7 +89,7 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     #[inline]
     pub(crate) fn from_host(host: &'a mut [T]) -> Self {
         // SAFETY: that is what `&'a mut [T]` promises.
-        unsafe { Slice::new(host.as_mut_ptr(), host.len(), Home::HOST).assume_unique() }
+        unsafe { Slice::new(host.as_mut_ptr(), host.len(), MemorySpace::HOST).assume_unique() }
     }
 
     /// The number of elements.
@@ -118,10 +118,6 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     pub fn split_at_mut(self, mid: usize) -> Result<(Self, Self)> {
         let (front, back) = (self.0.slice(..mid)?, self.0.slice(mid..)?);
         Ok((Self(front, PhantomData), Self(back, PhantomData)))
-    }
-
-    pub(crate) fn into_bytes(self) -> SliceMut<'a, u8> {
-        SliceMut(self.0.into_bytes(), PhantomData)
     }
 
     pub(crate) fn into_host(self) -> Result<&'a mut [T]> {

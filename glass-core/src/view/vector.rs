@@ -6,8 +6,8 @@ use bytemuck::Pod;
 
 use super::extent::{Axis, validate};
 use super::raw::RawVec;
-use crate::home::Home;
 use crate::memory::{slice_mut_of, slice_of};
+use crate::memory_space::MemorySpace;
 use crate::mode::Mode;
 use crate::{Memory, MemoryMut, Result, Slice};
 
@@ -22,7 +22,7 @@ use crate::{Memory, MemoryMut, Result, Slice};
 #[derive(Clone, Copy, Debug)]
 pub struct VecRef<'a, T> {
     raw: RawVec<T>,
-    home: Home<'a>,
+    space: MemorySpace<'a>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -66,17 +66,22 @@ impl<'a, T: Pod> VecRef<'a, T> {
             0
         };
         // SAFETY: the elements were just checked to be in the memory.
-        Ok(unsafe { Self::unchecked(memory.raw.ptr.wrapping_add(first), len, inc, memory.home) })
+        Ok(unsafe { Self::unchecked(memory.raw.ptr.wrapping_add(first), len, inc, memory.space) })
     }
 
     /// # Safety
-    /// `len` elements, `inc` apart from `ptr` on, are in `home` and borrowed for `'a`.
+    /// `len` elements, `inc` apart from `ptr` on, are in `space` and borrowed for `'a`.
     #[inline]
-    pub(super) unsafe fn unchecked(ptr: *mut T, len: usize, inc: isize, home: Home<'a>) -> Self {
+    pub(super) unsafe fn unchecked(
+        ptr: *mut T,
+        len: usize,
+        inc: isize,
+        space: MemorySpace<'a>,
+    ) -> Self {
         let inc = if len > 1 { inc } else { 1 };
         Self {
             raw: RawVec { ptr, len, inc },
-            home,
+            space,
             borrow: PhantomData,
         }
     }
@@ -112,9 +117,9 @@ impl<'a, T: Pod> VecMut<'a, T> {
 impl<'a, T: Pod, M: Memory<'a, Element = T>> From<M> for VecRef<'a, T> {
     #[inline]
     fn from(memory: M) -> Self {
-        let Slice { raw, home, .. } = slice_of(memory);
+        let Slice { raw, space, .. } = slice_of(memory);
         let borrow = PhantomData;
-        Self { raw, home, borrow }
+        Self { raw, space, borrow }
     }
 }
 

@@ -12,7 +12,7 @@ use super::Block;
 use crate::Result;
 use crate::cuda::driver::Driver;
 use crate::cuda::stream::Event;
-use crate::cuda::track::Track;
+use crate::cuda::stream_state::StreamState;
 use crate::heap::{out_of_memory, reserve, try_collect};
 
 /// A block goes to another stream only once this many blocks, or this many bytes, have been dropped
@@ -53,13 +53,13 @@ impl Cache {
         &mut self,
         driver: &Arc<Driver>,
         block: Block,
-        users: impl Iterator<Item = &'l Arc<Track>>,
+        users: impl Iterator<Item = &'l Arc<StreamState>>,
     ) -> Result<()> {
-        let last_uses = try_collect(users.map(|track| {
+        let last_uses = try_collect(users.map(|stream_state| {
             let event = Event::new(driver)?;
-            track.send()?;
-            track.stream().record(&event)?;
-            Ok((track.id, event))
+            stream_state.flush()?;
+            stream_state.stream().record(&event)?;
+            Ok((stream_state.id, event))
         }))?;
         reserve(&mut self.0, 1)?;
         let known = self.0.iter().position(|(bytes, _)| *bytes == block.bytes);
@@ -75,9 +75,14 @@ impl Cache {
         Ok(())
     }
 
-    /// A block of `bytes` to twice that, which `track` may use from now on.
-    pub fn take(&mut self, track: &Track, bytes: usize) -> Result<Option<Block>> {
-        let is_own = |dropped: &Dropped| dropped.last_uses.iter().all(|(id, _)| *id == track.id);
+    /// A block of `bytes` to twice that, which `stream_state` may use from now on.
+    pub fn take(&mut self, stream_state: &StreamState, bytes: usize) -> Result<Option<Block>> {
+        let is_own = |dropped: &Dropped| {
+            dropped
+                .last_uses
+                .iter()
+                .all(|(id, _)| *id == stream_state.id)
+        };
         let choose = |(size, queue): &(usize, VecDeque<Dropped>)| {
             (size / 2..=*size).contains(&bytes).then_some(())?;
             let later = queue.len() - 1;
@@ -93,8 +98,12 @@ impl Cache {
             return Ok(None);
         };
         let queue = &mut self.0[index].1;
-        for (_, event) in queue[at].last_uses.iter().filter(|(id, _)| *id != track.id) {
-            track.stream().wait_for(event)?;
+        for (_, event) in queue[at]
+            .last_uses
+            .iter()
+            .filter(|(id, _)| *id != stream_state.id)
+        {
+            stream_state.stream().wait_for(event)?;
         }
         let dropped = queue.remove(at);
         if queue.is_empty() {

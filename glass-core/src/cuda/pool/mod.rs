@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::driver::{Attribute, Driver};
 use super::lock;
-use super::track::Track;
+use super::stream_state::StreamState;
 use crate::heap::{reserve, try_collect};
 use crate::{Error, Result, error};
 use cache::Cache;
@@ -72,7 +72,7 @@ pub struct Pool {
     /// It is never held while the host waits for the GPU.
     state: Mutex<State>,
     /// Frees what several streams have used, so that none of those waits for another.
-    collector: Mutex<Option<Arc<Track>>>,
+    free_stream: Mutex<Option<Arc<StreamState>>>,
     driver: Arc<Driver>,
 }
 
@@ -87,7 +87,7 @@ struct State {
     caches: [Cache; CLASSES],
     frees: u64,
     /// Every stream that may have a free queued.
-    tracks: Vec<Weak<Track>>,
+    streams: Vec<Weak<StreamState>>,
 }
 
 impl Pool {
@@ -98,34 +98,39 @@ impl Pool {
         })?;
         let mut state = State::default();
         if driver.attribute(Attribute::HasMemoryPools)? != 0 {
-            state.pools[COMMON] = driver.visit(|| DriverPool::create(driver))?;
+            state.pools[COMMON] = driver.with_context(|| DriverPool::create(driver))?;
         }
         Ok(Self {
             device_bytes,
             has_pools: state.pools[COMMON].is_some(),
             state: Mutex::new(state),
-            collector: Mutex::default(),
+            free_stream: Mutex::default(),
             driver: Arc::clone(driver),
         })
     }
 
-    pub fn register(&self, track: &Arc<Track>) -> Result<()> {
-        let tracks = &mut lock(&self.state).tracks;
-        tracks.retain(|track| track.strong_count() > 0);
-        reserve(tracks, 1)?;
-        tracks.push(Arc::downgrade(track));
+    pub fn register(&self, stream_state: &Arc<StreamState>) -> Result<()> {
+        let streams = &mut lock(&self.state).streams;
+        streams.retain(|stream_state| stream_state.strong_count() > 0);
+        reserve(streams, 1)?;
+        streams.push(Arc::downgrade(stream_state));
         Ok(())
     }
 
     pub fn has_only_retired_streams(&self) -> bool {
-        let tracks = &lock(&self.state).tracks;
-        let mut tracks = tracks.iter().filter_map(Weak::upgrade);
-        tracks.all(|track| track.is_retired())
+        let streams = &lock(&self.state).streams;
+        let mut streams = streams.iter().filter_map(Weak::upgrade);
+        streams.all(|stream_state| stream_state.is_retired())
     }
 
-    /// Memory that `track`, which is not capturing, may use from now on. Before a refusal, `make_room`
+    /// Memory that `stream_state`, which is not capturing, may use from now on. Before a refusal, `make_room`
     /// frees what it can. The context is current, and `bytes` is not zero.
-    pub fn allocate(&self, track: &Track, bytes: usize, make_room: impl FnOnce()) -> Result<Block> {
+    pub fn allocate(
+        &self,
+        stream_state: &StreamState,
+        bytes: usize,
+        make_room: impl FnOnce(),
+    ) -> Result<Block> {
         if bytes > self.device_bytes {
             let (ordinal, all) = (self.driver.ordinal, self.device_bytes);
             return Err(error!(
@@ -134,30 +139,30 @@ impl Pool {
             ));
         }
         let is_refused = |outcome: &Result<Block>| matches!(outcome, Err(Error::OutOfMemory(_)));
-        let mut outcome = self.allocate_in_class(track, bytes);
+        let mut outcome = self.allocate_in_class(stream_state, bytes);
         if !is_refused(&outcome) {
             return outcome;
         }
         make_room();
-        self.give_back()?;
+        self.release_all_idle()?;
         if !self.has_pools {
-            return self.allocate_from(None, track, bytes);
+            return self.allocate_from(None, stream_state, bytes);
         }
         // With no room for another chunk, any pool may still have a gap.
         for index in (class_of(bytes)..=COMMON).chain(0..class_of(bytes)) {
             if is_refused(&outcome) && lock(&self.state).pools[index].is_some() {
-                outcome = self.allocate_from(Some(index), track, bytes);
+                outcome = self.allocate_from(Some(index), stream_state, bytes);
             }
         }
         outcome
     }
 
-    fn allocate_in_class(&self, track: &Track, bytes: usize) -> Result<Block> {
+    fn allocate_in_class(&self, stream_state: &StreamState, bytes: usize) -> Result<Block> {
         if !self.has_pools {
-            return self.allocate_from(None, track, bytes);
+            return self.allocate_from(None, stream_state, bytes);
         }
         let (class, mut state) = (class_of(bytes), lock(&self.state));
-        if let Some(block) = state.caches[class].take(track, bytes)? {
+        if let Some(block) = state.caches[class].take(stream_state, bytes)? {
             return Ok(block);
         }
         let is_caching = !state.caches[class].is_empty();
@@ -166,25 +171,30 @@ impl Pool {
             false => bytes,
         };
         let index = state.pool_for(&self.driver, bytes)?;
-        let has_several_streams = state.tracks.len() > 1;
+        let has_several_streams = state.streams.len() > 1;
         drop(state);
 
-        let block = self.allocate_from(Some(index), track, bytes)?;
-        let is_running_away = || {
+        let block = self.allocate_from(Some(index), stream_state, bytes)?;
+        let is_growing_unreused = || {
             let pool = &mut lock(&self.state).pools[index];
             pool.as_mut()
                 .is_some_and(|pool| pool.has_grown_despite(MOST_UNREUSED))
         };
         Ok(Block {
-            is_cached: has_several_streams && is_running_away() || is_caching,
+            is_cached: has_several_streams && is_growing_unreused() || is_caching,
             ..block
         })
     }
 
-    fn allocate_from(&self, source: Option<usize>, track: &Track, bytes: usize) -> Result<Block> {
+    fn allocate_from(
+        &self,
+        source: Option<usize>,
+        stream_state: &StreamState,
+        bytes: usize,
+    ) -> Result<Block> {
         let (api, ordinal, mut address) = (self.driver.api, self.driver.ordinal, 0);
         let pool = source.and_then(|index| Some(lock(&self.state).pools[index].as_ref()?.handle()));
-        let stream = track.stream().handle;
+        let stream = stream_state.stream().handle;
         // SAFETY: the stream is alive, a pool lives as long as `self`, and the pointer is to an address.
         let status = unsafe {
             match pool {
@@ -214,7 +224,7 @@ impl Pool {
     pub unsafe fn free<'l>(
         &self,
         block: Block,
-        users: impl Iterator<Item = &'l Arc<Track>> + Clone,
+        users: impl Iterator<Item = &'l Arc<StreamState>> + Clone,
     ) {
         let driver = &self.driver;
         if block.is_cached && users.clone().next().is_some() {
@@ -223,20 +233,22 @@ impl Pool {
                 Ok(()) => return,
                 // The driver can do without the host's memory.
                 Err(Error::OutOfMemory(_)) => {}
-                Err(error) => driver.set_aside(error),
+                Err(error) => driver.defer_error(error),
             }
         }
         let last = self.after(users.clone()).unwrap_or_else(|error| {
-            driver.set_aside(error);
+            driver.defer_error(error);
             None
         });
         if last.is_none() {
-            users.for_each(|track| driver.tidy(|| track.finish()));
+            users.for_each(|stream_state| driver.in_destructor(|| stream_state.finish()));
         }
         // SAFETY: the stream is ordered after every user, or else they have all finished.
         driver.release("freeing GPU memory", |api| unsafe {
             match &last {
-                Some(track) => (api.cuMemFreeAsync)(block.address, track.stream().handle),
+                Some(stream_state) => {
+                    (api.cuMemFreeAsync)(block.address, stream_state.stream().handle)
+                }
                 None => (api.cuMemFree_v2)(block.address),
             }
         });
@@ -246,28 +258,34 @@ impl Pool {
     /// A stream that is ordered after all of `users`, if there are any and it can free.
     fn after<'l>(
         &self,
-        mut users: impl Iterator<Item = &'l Arc<Track>> + Clone,
-    ) -> Result<Option<Arc<Track>>> {
-        users.clone().try_for_each(|track| track.send())?;
+        mut users: impl Iterator<Item = &'l Arc<StreamState>> + Clone,
+    ) -> Result<Option<Arc<StreamState>>> {
+        users
+            .clone()
+            .try_for_each(|stream_state| stream_state.flush())?;
         if !self.has_pools || users.clone().nth(1).is_none() {
             return Ok(users.next().filter(|_| self.has_pools).cloned());
         }
-        let collector = &mut *lock(&self.collector);
-        let collector = match collector {
-            Some(collector) => collector,
-            None => collector.insert(Track::private(&self.driver)?),
+        let free_stream = &mut *lock(&self.free_stream);
+        let free_stream = match free_stream {
+            Some(free_stream) => free_stream,
+            None => free_stream.insert(StreamState::private(&self.driver)?),
         };
-        users.try_for_each(|track| collector.stream().follow(track.stream(), &collector.event))?;
-        Ok(Some(Arc::clone(collector)))
+        users.try_for_each(|stream_state| {
+            free_stream
+                .stream()
+                .wait_for_stream(stream_state.stream(), &free_stream.event)
+        })?;
+        Ok(Some(Arc::clone(free_stream)))
     }
 
-    /// Returns the idle memory beyond the limit to the device. It follows a wait for `track`, and
+    /// Returns the idle memory beyond the limit to the device. It follows a wait for `stream_state`, and
     /// waits for no other stream. The context is current.
-    pub fn trim_after(&self, track: &Track) -> Result<()> {
+    pub fn trim_after(&self, stream_state: &StreamState) -> Result<()> {
         let mut state = lock(&self.state);
         state.free_finished(&self.driver);
         let frees = state.frees;
-        if track.trimmed_after.swap(frees, Relaxed) == frees {
+        if stream_state.trimmed_after.swap(frees, Relaxed) == frees {
             return Ok(());
         }
         let pools = state.pools.iter_mut().flatten();
@@ -276,13 +294,13 @@ impl Pool {
             return Ok(());
         }
         drop(state);
-        track.stream().synchronize_in_driver()?;
+        stream_state.stream().synchronize_in_driver()?;
         // Under the lock, the collector gets no more work between the two calls.
-        if let Some(collector) = &*lock(&self.collector) {
-            match collector.stream().is_about_to_finish()? {
-                true => collector.stream().synchronize_in_driver()?,
+        if let Some(free_stream) = &*lock(&self.free_stream) {
+            match free_stream.stream().is_about_to_finish()? {
+                true => free_stream.stream().synchronize_in_driver()?,
                 // The next wait tries again.
-                false => track.trimmed_after.store(0, Relaxed),
+                false => stream_state.trimmed_after.store(0, Relaxed),
             }
         }
         lock(&self.state).trim(MOST_IDLE);
@@ -296,20 +314,20 @@ impl Pool {
     }
 
     /// Waits for the queued frees, and returns all idle memory to the device.
-    fn give_back(&self) -> Result<()> {
-        let collector = lock(&self.collector).clone();
-        let tracks = try_collect(
+    fn release_all_idle(&self) -> Result<()> {
+        let free_stream = lock(&self.free_stream).clone();
+        let streams = try_collect(
             lock(&self.state)
-                .tracks
+                .streams
                 .iter()
                 .filter_map(Weak::upgrade)
-                .chain(collector)
+                .chain(free_stream)
                 .map(Ok),
         )?;
-        for track in tracks {
-            if !track.is_retired() && !track.is_capturing() {
-                track.stream().synchronize()?;
-                track.stream().synchronize_in_driver()?;
+        for stream_state in streams {
+            if !stream_state.is_retired() && !stream_state.is_capturing() {
+                stream_state.stream().synchronize()?;
+                stream_state.stream().synchronize_in_driver()?;
             }
         }
         let mut state = lock(&self.state);
@@ -322,7 +340,7 @@ impl Pool {
 impl Drop for Pool {
     /// Every stream has been waited for by now, so that empties the caches.
     fn drop(&mut self) {
-        self.driver.tidy(|| {
+        self.driver.in_destructor(|| {
             lock(&self.state).free_finished(&self.driver);
             Ok(())
         });

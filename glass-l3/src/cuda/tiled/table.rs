@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, Once};
 
 use glass_core::Result;
-use glass_core::backend::{Gpu, Kernel, ensure_room};
+use glass_core::backend::{Gpu, Kernel};
 use glass_ptx::catalogue::l3::{baseline, pipelined, tensor, tensor_test, thin};
 
 use crate::cuda::speeds;
@@ -85,7 +85,6 @@ pub fn prepare_tiles() -> Result<()> {
     static BUILT: Once = Once::new();
     if !BUILT.is_completed() {
         for family in [&BASELINE, &PIPELINED, &TENSOR, &THIN] {
-            ensure_room()?;
             LazyLock::force(family);
         }
         BUILT.call_once(|| {});

@@ -9,7 +9,7 @@ use super::stream::StreamRef;
 use crate::Result;
 use crate::heap::vec_with_room;
 
-pub struct Plan {
+pub struct GraphExec {
     /// What a launch of the executable graph does.
     pub commands: Commands,
     executable: Handle,
@@ -19,12 +19,12 @@ pub struct Plan {
     driver: Arc<Driver>,
 }
 
-impl Plan {
+impl GraphExec {
     /// # Safety
     /// The commands' functions stay loaded in the driver's context while the plan lives.
     pub unsafe fn build(driver: &Arc<Driver>, commands: &Commands) -> Result<Self> {
         let (what, none) = ("building a graph", Handle::NULL);
-        let mut plan = Self {
+        let mut exec = Self {
             commands: commands.try_clone()?,
             executable: none,
             graph: none,
@@ -32,27 +32,27 @@ impl Plan {
             driver: Arc::clone(driver),
         };
         // SAFETY: the pointer is to a handle.
-        plan.graph = driver.get(what, none, |api, graph| unsafe {
+        exec.graph = driver.get(what, none, |api, graph| unsafe {
             (api.cuGraphCreate)(graph, 0)
         })?;
         for (command, arguments) in commands.iter() {
             let mut addresses = command.addresses(arguments);
             let kernel = KernelNode::new(command.function, command.shape, &mut addresses);
-            let (last, count) = plan
+            let (last, count) = exec
                 .nodes
                 .last()
                 .map_or((std::ptr::null(), 0), |last| (last, 1));
             // SAFETY: the dependency is a node of this graph, and the arguments are the function's.
             let node = driver.get(what, none, |api, node| unsafe {
-                (api.cuGraphAddKernelNode)(node, plan.graph, last, count, &kernel)
+                (api.cuGraphAddKernelNode)(node, exec.graph, last, count, &kernel)
             })?;
-            plan.nodes.push(node);
+            exec.nodes.push(node);
         }
         // SAFETY: the graph is alive, and the pointer is to a handle.
-        plan.executable = driver.get(what, none, |api, executable| unsafe {
-            (api.cuGraphInstantiateWithFlags)(executable, plan.graph, 0)
+        exec.executable = driver.get(what, none, |api, executable| unsafe {
+            (api.cuGraphInstantiateWithFlags)(executable, exec.graph, 0)
         })?;
-        Ok(plan)
+        Ok(exec)
     }
 
     /// Changes the nodes that differ from `commands`, which have the plan's kernels. Launches that
@@ -83,7 +83,7 @@ impl Plan {
     }
 }
 
-impl Drop for Plan {
+impl Drop for GraphExec {
     fn drop(&mut self) {
         let api = self.driver.api;
         for (handle, destroy) in [

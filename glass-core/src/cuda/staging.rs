@@ -16,20 +16,20 @@ pub const HALF: usize = 1 << 20;
 pub const RESULT_BYTES: usize = 64;
 
 /// Its stream must have finished before it is dropped.
-pub struct Ring {
+pub struct StagingRing {
     memory: PinnedBlock,
     device_address: u64,
     /// Each marks the stream's last use of a half.
-    left_behind: [Event; 2],
+    last_use: [Event; 2],
     half: usize,
     used: usize,
 }
 
-impl Ring {
+impl StagingRing {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         let memory = context.pinned.take(2 * HALF + RESULT_BYTES)?;
         Ok(Self {
-            left_behind: [Event::new(&context.driver)?, Event::new(&context.driver)?],
+            last_use: [Event::new(&context.driver)?, Event::new(&context.driver)?],
             device_address: memory.device_address()?,
             memory,
             half: 0,
@@ -42,7 +42,7 @@ impl Ring {
     pub fn claim(&mut self, stream: StreamRef<'_>, bytes: usize) -> Result<*mut u8> {
         assert!(bytes <= HALF);
         if self.used + bytes > HALF {
-            stream.record(&self.left_behind[self.half])?;
+            stream.record(&self.last_use[self.half])?;
             self.wait_for_other_half()?;
             (self.half, self.used) = (1 - self.half, 0);
         }
@@ -51,9 +51,14 @@ impl Ring {
         Ok(self.memory.ptr().wrapping_add(start))
     }
 
+    /// The address at which a kernel finds a claim.
+    pub fn device_address_of(&self, claim: *mut u8) -> u64 {
+        self.device_address + (claim.addr() - self.memory.ptr().addr()) as u64
+    }
+
     /// Waits for the copies in the half that the last claim is not in.
     pub fn wait_for_other_half(&self) -> Result<()> {
-        self.left_behind[1 - self.half].synchronize()
+        self.last_use[1 - self.half].synchronize()
     }
 
     /// The host's and the GPU's addresses of the result. They never change, so nor does a graph.

@@ -6,34 +6,34 @@ use std::sync::Arc;
 
 use super::commands::Commands;
 use super::driver::Driver;
-use super::plan::Plan;
+use super::graph_exec::GraphExec;
 use super::stream::StreamRef;
 use crate::heap::reserve;
 use crate::{Error, Result};
 
 /// A run is cut into lists wherever it observes the stream, and each kind of list has a plan.
-const MOST_PLANS: usize = 64;
+const MOST_EXECS: usize = 64;
 /// A graph of one node saves nothing.
 const FEWEST_COMMANDS: usize = 2;
 
 #[derive(Default)]
-pub struct Tape {
-    pub unsent: Commands,
+pub struct Recording {
+    pub pending: Commands,
     /// Each with the last run that used it; the least recently used first.
-    plans: Vec<(Plan, u64)>,
+    execs: Vec<(GraphExec, u64)>,
     run: u64,
     /// Another thread may have sent the launches that were lost, but the run must hear of it.
     failure: Option<Error>,
 }
 
-impl Tape {
+impl Recording {
     pub fn begin_run(&mut self) {
         self.run += 1;
     }
 
     /// Forgets any launches that are still unsent.
     pub fn end_run(&mut self) -> Result<()> {
-        self.unsent.clear();
+        self.pending.clear();
         self.failure.take().map_or(Ok(()), Err)
     }
 
@@ -41,52 +41,52 @@ impl Tape {
     ///
     /// # Safety
     /// As [`Commands::launch_each`], and the functions stay loaded while the tape lives.
-    pub unsafe fn send(&mut self, driver: &Arc<Driver>, stream: StreamRef<'_>) -> Result<()> {
+    pub unsafe fn flush(&mut self, driver: &Arc<Driver>, stream: StreamRef<'_>) -> Result<()> {
         // SAFETY: the caller's promise, and a plan does just what the list does.
-        let outcome = driver.visit(|| unsafe {
-            match self.take_plan(driver) {
-                Some(plan) => {
-                    let outcome = plan.launch(stream);
-                    self.plans.push((plan, self.run));
+        let outcome = driver.with_context(|| unsafe {
+            match self.take_exec(driver) {
+                Some(exec) => {
+                    let outcome = exec.launch(stream);
+                    self.execs.push((exec, self.run));
                     outcome
                 }
-                None => self.unsent.launch_each(stream),
+                None => self.pending.launch_each(stream),
             }
         });
-        self.unsent.clear();
+        self.pending.clear();
         outcome.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
     /// A plan that equals the unsent list, unless one is not worth having or cannot be had.
     ///
     /// # Safety
-    /// As [`Plan::build`].
-    unsafe fn take_plan(&mut self, driver: &Arc<Driver>) -> Option<Plan> {
-        let (list, plans) = (&self.unsent, &mut self.plans);
-        if list.len() < FEWEST_COMMANDS || reserve(plans, 1).is_err() {
+    /// As [`GraphExec::build`].
+    unsafe fn take_exec(&mut self, driver: &Arc<Driver>) -> Option<GraphExec> {
+        let (list, execs) = (&self.pending, &mut self.execs);
+        if list.len() < FEWEST_COMMANDS || reserve(execs, 1).is_err() {
             return None;
         }
-        if let Some(equal) = plans
+        if let Some(equal) = execs
             .iter()
-            .position(|(plan, _)| plan.commands.equals(list))
+            .position(|(exec, _)| exec.commands.equals(list))
         {
-            return Some(plans.remove(equal).0);
+            return Some(execs.remove(equal).0);
         }
         // A plan that this run has used is likely to be wanted as it is by the next.
-        let is_full = plans.len() == MOST_PLANS;
-        let alike = plans
+        let is_full = execs.len() == MOST_EXECS;
+        let alike = execs
             .iter()
-            .position(|(plan, _)| plan.commands.has_the_kernels_of(list));
-        if let Some(alike) = alike.filter(|&alike| is_full || plans[alike].1 != self.run) {
-            return plans.remove(alike).0.updated(list).ok();
+            .position(|(exec, _)| exec.commands.has_the_kernels_of(list));
+        if let Some(alike) = alike.filter(|&alike| is_full || execs[alike].1 != self.run) {
+            return execs.remove(alike).0.updated(list).ok();
         }
         if is_full {
-            if plans[0].1 == self.run {
+            if execs[0].1 == self.run {
                 return None;
             }
-            plans.remove(0);
+            execs.remove(0);
         }
         // SAFETY: the caller's promise.
-        unsafe { Plan::build(driver, list) }.ok()
+        unsafe { GraphExec::build(driver, list) }.ok()
     }
 }

@@ -1,4 +1,4 @@
-//! Stands in for `entrance.rs` when the `cuda` feature is off. No GPU can be opened, so the code
+//! Stands in for `context_handle.rs` when the `cuda` feature is off. No GPU can be opened, so the code
 //! above needs no `cfg`.
 
 use std::convert::Infallible;
@@ -8,7 +8,7 @@ use super::driver::Driver;
 use super::stream::Stream;
 use crate::{Error, Result, error};
 
-pub struct Entrance {
+pub struct ContextHandle {
     pub driver: Arc<Driver>,
     never: Infallible,
 }
@@ -21,7 +21,7 @@ pub fn device_count() -> Result<usize> {
     Err(absent())
 }
 
-impl Entrance {
+impl ContextHandle {
     pub fn primary(_: i32) -> Result<Self> {
         Err(absent())
     }

@@ -2,24 +2,24 @@
 
 use std::fmt;
 
-use crate::cuda::order::Residence;
+use crate::cuda::order::DeviceResource;
 use crate::mode::Mode;
 
 /// `None` is the host's memory.
 #[derive(Clone, Copy)]
-pub(crate) struct Home<'a>(pub Option<&'a dyn Residence>);
+pub(crate) struct MemorySpace<'a>(pub Option<&'a dyn DeviceResource>);
 
 /// An operand's memory, and whether the operation writes it.
 #[derive(Clone, Copy, Debug)]
 pub struct Access<'a> {
-    pub(crate) home: Home<'a>,
+    pub(crate) space: MemorySpace<'a>,
     pub(crate) mode: Mode,
 }
 
 impl Access<'_> {
     /// Fills the unused places of an array.
     pub const NONE: Self = Self {
-        home: Home::HOST,
+        space: MemorySpace::HOST,
         mode: Mode::Read,
     };
 
@@ -32,24 +32,24 @@ impl Access<'_> {
     /// Whether the memory is the host's.
     #[inline]
     pub fn is_host(self) -> bool {
-        self.home.0.is_none()
+        self.space.0.is_none()
     }
 }
 
-impl<'a> Home<'a> {
+impl<'a> MemorySpace<'a> {
     pub const HOST: Self = Self(None);
 
     #[inline]
     pub fn access(self, mode: Mode) -> Access<'a> {
-        Access { home: self, mode }
+        Access { space: self, mode }
     }
 }
 
-impl fmt::Debug for Home<'_> {
+impl fmt::Debug for MemorySpace<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             None => f.write_str("cpu"),
-            Some(residence) => write!(f, "cuda:{}", residence.owner().ordinal),
+            Some(resource) => write!(f, "cuda:{}", resource.context_id().ordinal),
         }
     }
 }

@@ -9,20 +9,19 @@ use std::sync::{Arc, Mutex};
 use super::commands::Command;
 use super::driver::Driver;
 use super::lock;
+use super::recording::Recording;
 use super::stream::{Capture, Event, Stream, StreamRef, captured};
-use super::tape::Tape;
 use crate::Result;
-use crate::heap::ensure_room;
 
 /// A longer list is sent in parts, which bounds its memory and lets the GPU start.
 const LONGEST_LIST: usize = 2048;
 const NOBODY: usize = 0;
 
-pub struct Track {
+pub struct StreamState {
     /// Unique in the process.
     pub id: u64,
     /// A running graph's, or else an empty one. Of the library's locks, this is taken last.
-    tape: Mutex<Tape>,
+    recording: Mutex<Recording>,
     /// The thread that is running a graph. It changes only under the tape's lock.
     recorder: AtomicUsize,
     /// For this track's own waits.
@@ -44,13 +43,12 @@ fn this_thread() -> usize {
     MARK.with(|mark| ptr::from_ref(mark).addr())
 }
 
-impl Track {
+impl StreamState {
     pub fn new(driver: &Arc<Driver>, stream: Stream) -> Result<Arc<Self>> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        ensure_room()?;
         Ok(Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
-            tape: Mutex::default(),
+            recording: Mutex::default(),
             recorder: AtomicUsize::new(NOBODY),
             event: Event::new(driver)?,
             owned: stream,
@@ -66,7 +64,7 @@ impl Track {
         Self::new(driver, Stream::private(driver)?)
     }
 
-    /// What is queued on this overtakes any launches that have not been [sent](Self::send).
+    /// What is queued on this overtakes any launches that have not been [sent](Self::flush).
     #[inline]
     pub fn stream(&self) -> StreamRef<'_> {
         self.owned.as_ref()
@@ -89,7 +87,7 @@ impl Track {
     /// For a destructor, which must go on whatever the driver says.
     pub fn is_capturing(&self) -> bool {
         let mut capture = Capture::None;
-        self.driver.tidy(|| {
+        self.driver.in_destructor(|| {
             let mut ask = || self.capture().map(|answer| capture = answer);
             ask().inspect_err(|_| _ = ask())
         });
@@ -113,33 +111,33 @@ impl Track {
     }
 
     /// Takes a graph's tape for this thread's launches, unless a graph is running already.
-    pub fn start_recording(&self, tape: &mut Tape) -> bool {
-        let mut own = lock(&self.tape);
+    pub fn start_recording(&self, recording: &mut Recording) -> bool {
+        let mut own = lock(&self.recording);
         let is_free = self.recorder.load(Relaxed) == NOBODY;
         if is_free {
             self.recorder.store(this_thread(), Relaxed);
-            tape.begin_run();
-            std::mem::swap(&mut *own, tape);
+            recording.begin_run();
+            std::mem::swap(&mut *own, recording);
         }
         is_free
     }
 
     /// Sends what is left, and gives the tape back.
-    pub fn stop_recording(&self, tape: &mut Tape) -> Result<()> {
-        let mut own = lock(&self.tape);
-        let outcome = self.send_from(&mut own).and(own.end_run());
-        std::mem::swap(&mut *own, tape);
+    pub fn stop_recording(&self, recording: &mut Recording) -> Result<()> {
+        let mut own = lock(&self.recording);
+        let outcome = self.flush_recording(&mut own).and(own.end_run());
+        std::mem::swap(&mut *own, recording);
         self.recorder.store(NOBODY, Relaxed);
         outcome
     }
 
     /// Queues the launches that a graph is holding back, for whatever must observe the stream.
-    pub fn send(&self) -> Result<()> {
-        self.send_from(&mut lock(&self.tape))
+    pub fn flush(&self) -> Result<()> {
+        self.flush_recording(&mut lock(&self.recording))
     }
 
-    fn send_from(&self, tape: &mut Tape) -> Result<()> {
-        if tape.unsent.len() == 0 {
+    fn flush_recording(&self, recording: &mut Recording) -> Result<()> {
+        if recording.pending.len() == 0 {
             return Ok(());
         }
         if self.capture()? != Capture::None {
@@ -148,27 +146,27 @@ impl Track {
             ));
         }
         // SAFETY: `launch` was promised that of each command.
-        unsafe { tape.send(&self.driver, self.stream()) }
+        unsafe { recording.flush(&self.driver, self.stream()) }
     }
 
-    /// Queues a kernel or, if `may_wait` and this thread is running a graph, adds it to the tape.
+    /// Queues a kernel or, if `may_defer` and this thread is running a graph, adds it to the tape.
     ///
     /// # Safety
     /// As [`StreamRef::launch`], and no argument has an uninitialised byte. The function stays loaded
     /// while any graph of this stream lives, and no memory that it touches is freed or used
-    /// elsewhere before a [`send`](Self::send).
+    /// elsewhere before a [`flush`](Self::flush).
     pub unsafe fn launch(
         &self,
         command: Command,
         arguments: &mut [*mut c_void],
-        may_wait: bool,
+        may_defer: bool,
     ) -> Result<()> {
-        let tape = &mut *lock(&self.tape);
+        let recording = &mut *lock(&self.recording);
         // SAFETY: the caller's promise.
-        let mut record = || unsafe { tape.unsent.push(command, arguments) };
+        let mut record = || unsafe { recording.pending.push(command, arguments) };
         // A launch that the list has no room for is sent at once, which means the same.
-        if !(may_wait && self.is_recording() && record().is_ok()) {
-            self.send_from(tape)?;
+        if !(may_defer && self.is_recording() && record().is_ok()) {
+            self.flush_recording(recording)?;
             let Command {
                 kernel,
                 function,
@@ -181,14 +179,14 @@ impl Track {
                     .launch(kernel.symbol, function, shape, arguments)
             };
         }
-        match tape.unsent.len() {
-            LONGEST_LIST.. => self.send_from(tape),
+        match recording.pending.len() {
+            LONGEST_LIST.. => self.flush_recording(recording),
             _ => Ok(()),
         }
     }
 
     /// Waits for all that the stream has been given. It is not capturing.
     pub fn finish(&self) -> Result<()> {
-        self.send().and(self.stream().synchronize())
+        self.flush().and(self.stream().synchronize())
     }
 }

@@ -1,4 +1,4 @@
-//! The cudarc handle that a GPU is opened through. `no_entrance.rs` stands in when the `cuda` feature
+//! The cudarc handle that a GPU is opened through. `no_context_handle.rs` stands in when the `cuda` feature
 //! is off.
 //!
 //! cudarc orders a handle's slices only if it has counted the streams made from that very handle, so
@@ -14,7 +14,7 @@ use super::stream::{Capture, Stream, StreamRef, captured};
 use super::{lock, probe};
 use crate::{Error, Result, error};
 
-pub struct Entrance {
+pub struct ContextHandle {
     /// Declared first, so that the driver's reference is the last to go.
     cudarc: Arc<CudaContext>,
     pub driver: Arc<Driver>,
@@ -59,7 +59,7 @@ pub fn checked<T>(api: &Api, outcome: Result<T, DriverError>, what: &str) -> Res
     outcome.map_err(|failure| api.explain(Error::Driver, &what, failure.0 as u32))
 }
 
-impl Entrance {
+impl ContextHandle {
     /// [`device_count`] has succeeded.
     pub fn primary(ordinal: i32) -> Result<Self> {
         let (api, what) = (probe::api()?, format!("opening cuda:{ordinal}"));
@@ -75,7 +75,7 @@ impl Entrance {
         unsafe {
             check((api.cuDeviceGet)(&mut device, ordinal))?;
             check((api.cuDevicePrimaryCtxRetain)(&mut context, device))?;
-            let opened = Driver::new(api, context, device, ordinal as usize).visit(|| {
+            let opened = Driver::new(api, context, device, ordinal as usize).with_context(|| {
                 let cudarc = CudaContext::new(ordinal as usize)
                     .map_err(|failure| unavailable(failure.0 as u32))?;
                 Ok(Self::new(api, cudarc, false))
@@ -107,7 +107,7 @@ impl Entrance {
     /// recorded no events for the handle's slices. All their work is on the default stream, though.
     pub fn new_stream(&self, driver: &Arc<Driver>) -> Result<Stream> {
         let (cudarc, is_shared) = (&self.cudarc, lock(&self.is_shared));
-        driver.visit(|| {
+        driver.with_context(|| {
             let stream = if !*is_shared {
                 // SAFETY: nobody else has the handle, so it has no slices to track meanwhile.
                 unsafe { cudarc.disable_event_tracking() };
