@@ -34,9 +34,9 @@ mod environment;
 mod error;
 mod graph;
 mod heap;
-mod memory_space;
 mod loop_nest;
 mod memory;
+mod memory_space;
 mod mode;
 pub mod occupancy;
 mod owned_batch;
@@ -94,12 +94,13 @@ pub mod backend {
     pub use crate::cuda::param::{Param, ParamType};
     pub use crate::cuda::strided_copy::TileUpdate;
     pub use crate::cuda::{Function, Generated, Gpu, Queue};
-    pub use crate::heap::{vec_with_room};
-    pub use crate::memory_space::Access;
+    pub use crate::heap::vec_with_room;
     pub use crate::loop_nest::{AXES, Axis, LoopNest, advanced};
     pub use crate::memory::{slice_mut_of, slice_of};
+    pub use crate::memory_space::Access;
     pub use crate::scalar::Family;
     pub use crate::stream::Backend;
+    pub use crate::view::batch::different_counts;
     pub use crate::view::raw::{RawBatch, RawList, RawMat, RawVec};
 
     /// Tuning tables.

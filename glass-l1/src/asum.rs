@@ -20,6 +20,8 @@ use crate::{columns, cpu, cuda};
 /// assert_eq!(glass_l1::asum(&stream, &x)?, 6.0);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("sasum", "dasum", "cblas_sasum", "cblas_dasum", "cublasSasum"))]
+#[doc(alias("cublasDasum"))]
 #[inline]
 pub fn asum<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Result<T> {
     let x = Call::new(stream, "asum").input("x", x)?;

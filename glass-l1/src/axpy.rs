@@ -21,6 +21,8 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&y)?, [13.0, 26.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("saxpy", "daxpy", "cblas_saxpy", "cblas_daxpy", "cublasSaxpy"))]
+#[doc(alias("cublasDaxpy"))]
 #[inline]
 pub fn axpy<'x, 'y, T: Scalar>(
     stream: &Stream,
@@ -96,6 +98,7 @@ pub fn axpy_by<'a, 'x, 'y, T: Scalar>(
 /// assert_eq!(stream.download(&y)?, [1.0, 2.0, 30.0, 40.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("axpy_batch_strided"))]
 #[inline]
 pub fn axpy_batched<'a, T: Scalar>(
     stream: &Stream,

@@ -1,9 +1,10 @@
 //! The checks that operations make of their operands.
 
 use bytemuck::Pod;
-use glass_core::backend::{Access, RawMat, slice_mut_of, slice_of};
+use glass_core::backend::{Access, RawMat, different_counts, slice_mut_of, slice_of};
 use glass_core::{
-    Error, MatRef, Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef, error,
+    BatchRef, Error, MatRef, Memory, MemoryMut, Result, Slice, SliceMut, Stream, VecMut, VecRef,
+    error,
 };
 
 /// One call of an operation. Whatever it hands back is in the memory of the stream's device.
@@ -88,6 +89,26 @@ impl<'s> Call<'s> {
                 "{name}: {a} is {rows}x{cols} but {b} is {}x{}", other.0, other.1
             )),
         }
+    }
+
+    /// An input batch and an output batch of one count and shape.
+    #[inline]
+    pub fn paired_batches<T: Pod>(
+        self,
+        (a, x): (&str, BatchRef<'_, T>),
+        (b, y): (&str, BatchRef<'_, T>),
+    ) -> Result<()> {
+        self.on_device(a, x.access())?;
+        self.on_device(b, y.access())?;
+        if x.count() != y.count() {
+            return Err(different_counts(
+                self.name,
+                (a, x.count()),
+                (b, y.count()),
+                x.count() == 1,
+            ));
+        }
+        self.same_shape((a, x.raw().first), (b, y.raw().first))
     }
 
     /// The output of a reduction of the columns of `x`.

@@ -1,7 +1,5 @@
 use glass_core::backend::{Access, Backend, LoopNest};
-use glass_core::{
-    BatchMut, BatchRef, MatMut, MatRef, Result, Scalar, Stream, VecMut, VecRef, error,
-};
+use glass_core::{BatchMut, BatchRef, MatMut, MatRef, Result, Scalar, Stream, VecMut, VecRef};
 
 use crate::call::Call;
 use crate::{cpu, cuda};
@@ -22,6 +20,8 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&reversed)?, [3.0, 2.0, 1.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("scopy", "dcopy", "cblas_scopy", "cblas_dcopy", "cublasScopy"))]
+#[doc(alias("cublasDcopy"))]
 #[inline]
 pub fn copy<'f, 't, T: Scalar>(
     stream: &Stream,
@@ -58,6 +58,7 @@ pub fn copy<'f, 't, T: Scalar>(
 /// assert_eq!(stream.download(&b)?, [1.0, 4.0, 2.0, 5.0, 3.0, 6.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("transpose", "omatcopy", "somatcopy", "domatcopy", "lacpy"))]
 #[inline]
 pub fn copy_matrix<T: Scalar>(
     stream: &Stream,
@@ -101,17 +102,7 @@ pub fn copy_batched<T: Scalar>(
     from: BatchRef<'_, T>,
     to: BatchMut<'_, T>,
 ) -> Result<()> {
-    let call = Call::new(stream, "copy_batched");
-    call.on_device("from", from.access())?;
-    call.on_device("to", to.access())?;
-    let (given, wanted) = (from.raw().count(), to.raw().count());
-    if given != wanted {
-        return Err(error!(
-            Shape,
-            "copy_batched: from has {given} matrices but to has {wanted}"
-        ));
-    }
-    call.same_shape(("from", from.raw().first), ("to", to.raw().first))?;
+    Call::new(stream, "copy_batched").paired_batches(("from", from), ("to", to.as_ref()))?;
     // SAFETY: both are borrowed memory of the device, whose shapes were checked; `to` is unique.
     LoopNest::for_batches([from.raw(), to.raw()], |nest| unsafe {
         copy_nest(stream, nest, &[from.access(), to.access()])

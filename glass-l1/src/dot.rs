@@ -21,6 +21,8 @@ use crate::{cpu, cuda};
 /// assert_eq!(glass_l1::dot(&stream, &x, &y)?, 32.0);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("sdot", "ddot", "cblas_sdot", "cblas_ddot", "cublasSdot"))]
+#[doc(alias("cublasDdot"))]
 #[inline]
 pub fn dot<'x, 'y, T: Scalar>(
     stream: &Stream,

@@ -18,6 +18,7 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&x)?, [7.0; 3]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("memset", "laset"))]
 #[inline]
 pub fn fill<'x, T: Scalar>(stream: &Stream, value: T, x: impl Into<VecMut<'x, T>>) -> Result<()> {
     let x = Call::new(stream, "fill").output("x", x)?;

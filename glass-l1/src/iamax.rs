@@ -19,6 +19,8 @@ use crate::{cpu, cuda};
 /// assert_eq!(glass_l1::iamax(&stream, &x)?, Some(1));
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("isamax", "idamax", "cblas_isamax", "cblas_idamax", "cublasIsamax"))]
+#[doc(alias("cublasIdamax"))]
 #[inline]
 pub fn iamax<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Result<Option<usize>> {
     let x = Call::new(stream, "iamax").input("x", x)?;

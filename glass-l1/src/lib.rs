@@ -17,7 +17,7 @@
 //! | One for each column of a matrix | [`sum_batched`], [`asum_batched`], [`dot_batched`], [`nrm2_batched`], [`min_batched`], [`max_batched`], [`argmin_batched`], [`argmax_batched`] |
 //! | Updates | [`axpy`], [`scal`], [`mul`], [`fill`], [`copy`], [`swap`], [`div_or_zero`], [`clamp`] |
 //! | Updates by values in device memory | [`axpy_by`], [`scal_by`], [`clamp_by`] |
-//! | Updates of matrices and batches | [`axpy_batched`], [`scal_batched`], [`copy_matrix`], [`copy_batched`] |
+//! | Updates of matrices and batches | [`add_batched`], [`axpy_batched`], [`scal_batched`], [`copy_matrix`], [`copy_batched`] |
 //!
 //! A vector is a [`Buffer`], a [`Slice`] of one, a plain slice (on the CPU), or a [`VecRef`] or
 //! [`VecMut`] with any stride. Matrices and batches may have any strides too, and their results have
@@ -42,6 +42,7 @@
 //! | `cuda` | The same, for a program whose own cudarc picks the `cuda-NNNNN` feature. |
 //! | `ndarray-0_17`, `nalgebra-0_35`, `faer-0_24` | `TryFrom` that crate's arrays to the views, with no copy. |
 
+mod add;
 mod argmax;
 mod argmin;
 mod asum;
@@ -72,6 +73,7 @@ pub use glass_core::backend;
 #[doc(inline)]
 pub use glass_core::exports::*;
 
+pub use add::add_batched;
 pub use argmax::{argmax, argmax_batched, argmax_into};
 pub use argmin::{argmin, argmin_batched, argmin_into};
 pub use asum::{asum, asum_batched, asum_into};

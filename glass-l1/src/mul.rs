@@ -20,6 +20,7 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&y)?, [20.0, 60.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("hadamard", "vsMul", "vdMul"))]
 #[inline]
 pub fn mul<'x, 'y, T: Scalar>(
     stream: &Stream,

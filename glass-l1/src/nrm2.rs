@@ -23,6 +23,8 @@ use crate::{columns, cpu, cuda};
 /// assert_eq!(glass_l1::nrm2(&stream, &x)?, 5.0);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("snrm2", "dnrm2", "cblas_snrm2", "cblas_dnrm2", "cublasSnrm2"))]
+#[doc(alias("cublasDnrm2", "norm"))]
 #[inline]
 pub fn nrm2<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Result<T> {
     let x = Call::new(stream, "nrm2").input("x", x)?;

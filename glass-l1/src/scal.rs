@@ -19,6 +19,8 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&x)?, [3.0, 6.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("sscal", "dscal", "cblas_sscal", "cblas_dscal", "cublasSscal"))]
+#[doc(alias("cublasDscal"))]
 #[inline]
 pub fn scal<'x, T: Scalar>(stream: &Stream, alpha: T, x: impl Into<VecMut<'x, T>>) -> Result<()> {
     let call = Call::new(stream, "scal");
@@ -82,6 +84,7 @@ pub fn scal_by<'a, 'x, T: Scalar>(
 /// assert_eq!(stream.download(&x)?, [1.0, 2.0, 30.0, 40.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("dgmm", "cublasSdgmm", "cublasDdgmm"))]
 #[inline]
 pub fn scal_batched<'a, T: Scalar>(
     stream: &Stream,

@@ -19,6 +19,7 @@ use crate::{columns, cpu, cuda};
 /// assert_eq!(glass_l1::sum(&stream, &x)?, 6.0);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("ssum", "dsum", "DeviceReduce"))]
 #[inline]
 pub fn sum<'x, T: Scalar>(stream: &Stream, x: impl Into<VecRef<'x, T>>) -> Result<T> {
     let x = Call::new(stream, "sum").input("x", x)?;
@@ -79,6 +80,7 @@ pub fn sum_into<'x, 'o, T: Scalar>(
 /// assert_eq!(stream.download(&out)?, [-1.0, 17.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("DeviceSegmentedReduce"))]
 #[inline]
 pub fn sum_batched<'o, T: Scalar>(
     stream: &Stream,

@@ -20,6 +20,8 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&x)?, [3.0, 4.0]);
 /// # Ok::<(), glass_l1::Error>(())
 /// ```
+#[doc(alias("sswap", "dswap", "cblas_sswap", "cblas_dswap", "cublasSswap"))]
+#[doc(alias("cublasDswap"))]
 #[inline]
 pub fn swap<'x, 'y, T: Scalar>(
     stream: &Stream,

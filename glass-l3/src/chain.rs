@@ -86,7 +86,7 @@ fn chain<T: Scalar>(
             "{name}: links are {size}x{link_cols} and out is {rows}x{cols}, but both must be one square shape"
         ));
     }
-    let counts = common_counts(name, [("out", out.counts), ("links", links.counts)])?;
+    let counts = common_counts(name, [("out", out.counts), ("links", links.counts)], true)?;
     if size == 0 || out.count() == 0 {
         return Ok(());
     }

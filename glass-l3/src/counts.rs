@@ -1,6 +1,6 @@
 //! Checking that batches have members for each other, and pairing plain ones with nested ones.
 
-use glass_core::backend::RawBatch;
+use glass_core::backend::{RawBatch, different_counts};
 use glass_core::{Result, error};
 
 #[inline(always)]
@@ -14,26 +14,19 @@ pub(crate) fn same_count(
     }
     Err(different_counts(
         operation,
-        [(name, count), (other, other_count)],
+        (name, count),
+        (other, other_count),
+        false,
     ))
 }
 
-#[cold]
-fn different_counts(
-    operation: &str,
-    [(name, count), (other, other_count)]: [(&str, usize); 2],
-) -> glass_core::Error {
-    error!(
-        Shape,
-        "{operation}: {name} has {count} matrices but {other} has {other_count}"
-    )
-}
-
-/// The counts that the nested batches among these share. The plain ones have the same total.
+/// The outer and inner counts that the nested batches among these share. The plain ones must have the
+/// same total. The first batch is an output, and so are the rest unless `are_inputs`.
 #[inline]
 pub(crate) fn common_counts<const N: usize>(
     operation: &str,
     batches: [(&str, [usize; 2]); N],
+    are_inputs: bool,
 ) -> Result<[usize; 2]> {
     let (mut source, mut common) = batches[0];
     for (name, counts) in batches {
@@ -41,7 +34,16 @@ pub(crate) fn common_counts<const N: usize>(
             continue;
         }
         let total = |[outer, inner]: [usize; 2]| outer * inner;
-        same_count(operation, (name, total(counts)), (source, total(common)))?;
+        let (given, wanted) = (total(counts), total(common));
+        if given != wanted {
+            let could_repeat = are_inputs && given == 1;
+            return Err(different_counts(
+                operation,
+                (name, given),
+                (source, wanted),
+                could_repeat,
+            ));
+        }
         match (counts[0], common[0]) {
             (1, _) => {}
             (_, 1) => (source, common) = (name, counts),

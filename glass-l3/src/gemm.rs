@@ -35,6 +35,9 @@ use crate::{cpu, cuda};
 /// assert_eq!(stream.download(&gram)?, [14.0, 32.0, 32.0, 77.0]);
 /// # Ok::<(), glass_l3::Error>(())
 /// ```
+#[doc(alias("sgemm", "dgemm", "cblas_sgemm", "cblas_dgemm", "cublasSgemm"))]
+#[doc(alias("cublasDgemm", "matmul", "gemv", "sgemv", "dgemv", "cublasSgemv"))]
+#[doc(alias("cublasDgemv", "ger", "cublasSger", "cublasDger"))]
 #[inline(always)]
 pub fn gemm<T: Scalar>(
     stream: &Stream,

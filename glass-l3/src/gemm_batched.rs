@@ -39,6 +39,8 @@ use crate::{cpu, cuda};
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("bmm", "gemm_batch_strided", "gemmStridedBatched"))]
+#[doc(alias("cublasSgemmStridedBatched", "cublasDgemmStridedBatched"))]
 #[inline]
 pub fn gemm_batched<T: Scalar>(
     stream: &Stream,
@@ -68,7 +70,11 @@ pub(crate) fn strided<T: Scalar>(
     let (mut counts, mut strides) = (c.counts, [a.strides, b.strides, c.strides]);
     let is_like_c = |[outer, inner]: [usize; 2]| outer == c.counts[0] && inner == c.counts[1];
     if !(is_like_c(a.counts) && is_like_c(b.counts)) {
-        counts = common_counts(name, [("c", c.counts), ("b", b.counts), ("a", a.counts)])?;
+        counts = common_counts(
+            name,
+            [("c", c.counts), ("b", b.counts), ("a", a.counts)],
+            true,
+        )?;
         let nested = |batch| nested_as(batch, counts).strides;
         strides = [nested(a), nested(b), nested(c)];
     }

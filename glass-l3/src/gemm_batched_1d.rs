@@ -33,6 +33,8 @@ use crate::{cpu, cuda};
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a list is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("gemm_batch", "gemmBatched", "cublasSgemmBatched"))]
+#[doc(alias("cublasDgemmBatched"))]
 #[inline]
 pub fn gemm_batched_1d<T: Scalar>(
     stream: &Stream,

@@ -20,7 +20,8 @@
 //! | chains of square matrices | [`chain_prefixes`], [`chain_suffixes`] |
 //!
 //! The solvers work in place on batches of square matrices. A matrix that cannot be factored gets a
-//! status, in `u32` memory on the stream's device, and does not disturb the others.
+//! status, in `u32` memory on the stream's device, and does not disturb the others. [`first_failure`]
+//! checks the statuses without downloading them.
 //!
 //! | Matrices | Factor | Solve with the factors | Both |
 //! |---|---|---|---|
@@ -77,6 +78,6 @@ pub use glass_core::exports::*;
 pub use index_list::IndexList;
 pub use preload::preload;
 pub use solve::{
-    Triangle, gesv_batched, getrf_batched, getrs_batched, getrs_transposed_batched, inv_batched,
-    posv_batched, potrf_batched, potrs_batched, trsm_batched,
+    Triangle, first_failure, gesv_batched, getrf_batched, getrs_batched, getrs_transposed_batched,
+    inv_batched, posv_batched, potrf_batched, potrs_batched, trsm_batched,
 };

@@ -119,10 +119,10 @@ GLASS_DEVICE void stage(const Tiling& tiling, const Tile& tile, const ThreadMap&
 }
 
 // Each element of `out` becomes `change(source, alpha, out)`, which uses the last two only if it READS. A thread has
-// COUNT in flight.
+// COUNT in flight. If `alphas` is null, every alpha is `uniform_alpha`.
 template <bool READS, unsigned COUNT, typename T, typename Change>
 GLASS_DEVICE void update(const Tiling& tiling, const ThreadMap& reading, const ThreadMap& map, const Array<const T>& source,
-                         const Array<const T>& alphas, const Array<T>& out, Change change) {
+                         const Array<const T>& alphas, T uniform_alpha, const Array<T>& out, Change change) {
     const Tile tile(tiling);
     stage(tiling, tile, reading, source);
     const ThreadElements own(tiling, tile, map);
@@ -132,7 +132,9 @@ GLASS_DEVICE void update(const Tiling& tiling, const ThreadMap& reading, const T
     for (unsigned done = 0; done < STEPS; done += COUNT) {
         T old[COUNT] = {}, alpha[COUNT] = {};
         if (READS) own.load<COUNT>(next_old, out.step, done, old);
-        if (READS) own.load<COUNT>(next_alpha, alphas.step, done, alpha);
+#pragma unroll
+        for (T& each : alpha) each = uniform_alpha;
+        if (READS && alphas.first) own.load<COUNT>(next_alpha, alphas.step, done, alpha);
 #pragma unroll
         for (unsigned i = 0; i < COUNT; ++i, next += out.step) {
             T x = 0;
@@ -152,8 +154,8 @@ GLASS_DEVICE T combine(bool scales, T x, T alpha, T y) {
 #define KERNEL(NAME, T, READS, COUNT, CHANGE)                                                              \
     extern "C" __global__ __launch_bounds__(MOST_THREADS, 2)                                               \
     void NAME(Tiling tiling, ThreadMap reading, ThreadMap writing, Array<const T> source, Array<const T> alphas,     \
-              Array<T> out, unsigned scales) {                                                             \
-        update<READS, COUNT>(tiling, reading, writing, source, alphas, out,                                \
+              T uniform_alpha, Array<T> out, unsigned scales) {                                            \
+        update<READS, COUNT>(tiling, reading, writing, source, alphas, uniform_alpha, out,                 \
                              [=](T x, T alpha, T y) { return CHANGE; });                                   \
     }                                                                                                      \
     EXPORT_SHARED(NAME, TILE * 3 / 2 * sizeof(T))

@@ -280,6 +280,12 @@ pub mod elements {
     pub const COPY_MATRICES: core::Pair = core::Pair(&COPY_MATRICES_F32, &COPY_MATRICES_F64);
     pub const ALL: &[&core::Kernel] = &[&COMBINE_F32, &COPY_MATRICES_F32, &COMBINE_F64, &COPY_MATRICES_F64];
 }
+pub mod first_failure {
+    use glass_core::backend::{self as core, ParamType::*};
+    static FIRST_FAILURE_SM_60_PTX: core::Module = core::Module { name: "l3/first_failure/first_failure.sm_60.ptx", target: 60, ptx: include_str!("l3/first_failure/first_failure.sm_60.ptx") };
+    pub static FIRST_FAILURE: core::Kernel = core::Kernel { symbol: "first_failure", modules: &[&FIRST_FAILURE_SM_60_PTX], params: &[U64, U64, U64, U64], threads: 256, resident: 1, shared_bytes: 0, tile: [0, 0] };
+    pub const ALL: &[&core::Kernel] = &[&FIRST_FAILURE];
+}
 pub mod invert {
     use glass_core::backend::{self as core, ParamType::*};
     static INVERT_12_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_12_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_12_f32.sm_80.ptx") };
@@ -493,7 +499,7 @@ pub mod thin {
     pub const THIN_4X1: core::Pair = core::Pair(&THIN_4X1_F32, &THIN_4X1_F64);
     pub const ALL: &[&core::Kernel] = &[&THIN_32X1_F32, &THIN_32X4_F32, &THIN_4X1_F32, &THIN_32X1_F64, &THIN_32X4_F64, &THIN_4X1_F64];
 }
-pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, direct::ALL, elements::ALL, invert::ALL, pipelined::ALL, small::ALL, solve::ALL, solve_large::ALL, tensor::ALL, tensor_test::ALL, thin::ALL];
+pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, direct::ALL, elements::ALL, first_failure::ALL, invert::ALL, pipelined::ALL, small::ALL, solve::ALL, solve_large::ALL, tensor::ALL, tensor_test::ALL, thin::ALL];
 }
 pub mod strided_copy {
     use glass_core::backend::{self as core, ParamType::*};
@@ -504,10 +510,10 @@ pub mod strided_copy {
     static COMBINE_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "strided_copy/combine_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/combine_tiles_f64.sm_60.ptx") };
     static COPY_TILES_F32_SM_60_PTX: core::Module = core::Module { name: "strided_copy/copy_tiles_f32.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/copy_tiles_f32.sm_60.ptx") };
     static COPY_TILES_F64_SM_60_PTX: core::Module = core::Module { name: "strided_copy/copy_tiles_f64.sm_60.ptx", target: 60, ptx: include_str!("strided_copy/copy_tiles_f64.sm_60.ptx") };
-    pub static COPY_TILES_F32: core::Kernel = core::Kernel { symbol: "copy_tiles_f32", modules: &[&COPY_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
-    pub static COMBINE_TILES_F32: core::Kernel = core::Kernel { symbol: "combine_tiles_f32", modules: &[&COMBINE_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
-    pub static COPY_TILES_F64: core::Kernel = core::Kernel { symbol: "copy_tiles_f64", modules: &[&COPY_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
-    pub static COMBINE_TILES_F64: core::Kernel = core::Kernel { symbol: "combine_tiles_f64", modules: &[&COMBINE_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
+    pub static COPY_TILES_F32: core::Kernel = core::Kernel { symbol: "copy_tiles_f32", modules: &[&COPY_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, F32, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
+    pub static COMBINE_TILES_F32: core::Kernel = core::Kernel { symbol: "combine_tiles_f32", modules: &[&COMBINE_TILES_F32_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, F32, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 24576, tile: [0, 0] };
+    pub static COPY_TILES_F64: core::Kernel = core::Kernel { symbol: "copy_tiles_f64", modules: &[&COPY_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, F64, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
+    pub static COMBINE_TILES_F64: core::Kernel = core::Kernel { symbol: "combine_tiles_f64", modules: &[&COMBINE_TILES_F64_SM_60_PTX], params: &[Bytes { size: 112, align: 8 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 4 }, Bytes { size: 48, align: 8 }, Bytes { size: 48, align: 8 }, F64, Bytes { size: 48, align: 8 }, U32], threads: 512, resident: 2, shared_bytes: 49152, tile: [0, 0] };
     pub const COPY_TILES: core::Pair = core::Pair(&COPY_TILES_F32, &COPY_TILES_F64);
     pub const COMBINE_TILES: core::Pair = core::Pair(&COMBINE_TILES_F32, &COMBINE_TILES_F64);
     pub const ALL: &[&core::Kernel] = &[&COPY_TILES_F32, &COMBINE_TILES_F32, &COPY_TILES_F64, &COMBINE_TILES_F64];

@@ -5,21 +5,23 @@ use std::array::from_fn;
 
 use super::Gpu;
 use super::kernel::{Launch, Pair};
-use crate::memory_space::Access;
 use crate::loop_nest::{AXES, LoopNest};
+use crate::memory_space::Access;
 use crate::{Result, Scalar, error, param_struct};
 
 const WARP: u32 = 32;
 
 /// What to do to each element of a loop nest's output, and the kernels that do it.
 #[derive(Clone, Copy)]
-pub enum TileUpdate {
+pub enum TileUpdate<T = ()> {
     /// The nest is of the source and the output.
     Copy(Pair),
     /// The nest is of the factors and of what they multiply.
     Multiply(Pair),
     /// The nest is of x, the alphas and y.
     Axpy(Pair),
+    /// An axpy with this alpha throughout. The nest is of x and y.
+    Add(Pair, T),
 }
 
 impl TileUpdate {
@@ -105,12 +107,16 @@ impl Gpu {
     /// that `update` names.
     pub unsafe fn update_tiles<T: Scalar, const N: usize>(
         &self,
-        update: TileUpdate,
+        update: TileUpdate<T>,
         nest: &LoopNest<T, N>,
         operands: &[Access<'_>],
     ) -> Result<()> {
-        let (TileUpdate::Copy(kernel) | TileUpdate::Multiply(kernel) | TileUpdate::Axpy(kernel)) =
-            update;
+        let (kernel, alpha) = match update {
+            TileUpdate::Copy(kernel) | TileUpdate::Multiply(kernel) | TileUpdate::Axpy(kernel) => {
+                (kernel, T::zero())
+            }
+            TileUpdate::Add(kernel, alpha) => (kernel, alpha),
+        };
         let scales = matches!(update, TileUpdate::Multiply(_));
         let cut = nest.tiles(TileUpdate::TILE.isqrt() as usize);
         let (extents, source_order) = (cut.extents, nest.source_order());
@@ -141,7 +147,10 @@ impl Gpu {
             ..Launch::linear(blocks as u32, threads.next_multiple_of(WARP))
         };
         let source = reading.array(nest, 0);
-        let (alphas, out) = (writing.array(nest, 1), writing.array(nest, N - 1));
+        let (mut alphas, out) = (writing.array(nest, 1), writing.array(nest, N - 1));
+        if !matches!(update, TileUpdate::Axpy(_)) {
+            alphas.first = 0;
+        }
         // SAFETY: the caller's promise.
         self.enqueue(operands, |queue| unsafe {
             let args = (
@@ -150,6 +159,7 @@ impl Gpu {
                 writing,
                 source,
                 alphas,
+                alpha,
                 out,
                 u32::from(scales),
             );

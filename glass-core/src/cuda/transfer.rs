@@ -6,11 +6,11 @@
 use std::slice;
 
 use super::allocation::Allocation;
+use super::gather_scatter::{self, Piece};
 use super::gpu::{Gpu, UPLOADING};
 use super::modules::Function;
 use super::staging::HALF;
 use super::stream::Capture;
-use super::gather_scatter::{self, Piece};
 use crate::cpu::non_temporal;
 use crate::memory_space::MemorySpace;
 use crate::mode::Mode;

@@ -10,7 +10,7 @@ use super::raw::RawBatch;
 use crate::memory::{slice_mut_of, slice_of};
 use crate::memory_space::MemorySpace;
 use crate::mode::Mode;
-use crate::{Layout, Memory, MemoryMut, Result, Slice};
+use crate::{Error, Layout, Memory, MemoryMut, Result, Slice, error};
 
 /// A batch of matrices to read.
 ///
@@ -254,5 +254,30 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     #[inline]
     pub fn t(self) -> Self {
         Self(self.0.t(), PhantomData)
+    }
+}
+
+/// The error for two batches, each a name and a count, whose counts differ. With `suggest_repeat`, the
+/// first is a lone input matrix, which was probably meant for every member of the second.
+#[cold]
+pub fn different_counts(
+    operation: &str,
+    (name, count): (&str, usize),
+    (other, other_count): (&str, usize),
+    suggest_repeat: bool,
+) -> Error {
+    match suggest_repeat {
+        true => error!(
+            Shape,
+            "{operation}: {name} has 1 matrix but {other} has {other_count}: to use it for each, pass \
+             `BatchRef::repeat({name}.get(0)?, {other_count})`"
+        ),
+        false => {
+            let matrices = if count == 1 { "matrix" } else { "matrices" };
+            error!(
+                Shape,
+                "{operation}: {name} has {count} {matrices} but {other} has {other_count}"
+            )
+        }
     }
 }

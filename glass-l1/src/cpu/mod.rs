@@ -118,6 +118,11 @@ precompiled! {
             }
         })
     }
+    fn add_tiles(cpu: Cpu, alpha: T, nest: LoopNest<T, 2>) {
+        tiles::for_each_line(cpu, &nest, &|cpu, Operands { vectors: [x, y], len }| {
+            axpy::<T>(cpu, alpha, x, y, len)
+        })
+    }
     fn axpy_tiles(cpu: Cpu, nest: LoopNest<T, 3>) {
         tiles::for_each_line(cpu, &nest, &|cpu, line| match line.vectors {
             [x, alphas, y] if alphas.inc == 0 => axpy::<T>(cpu, *alphas.first, x, y, line.len),

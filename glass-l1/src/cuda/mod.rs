@@ -9,7 +9,7 @@ mod update;
 
 pub use columns::{dot_batched, locate_in_columns, summarize_columns};
 pub use reduce::{Reduction, asum, dot, extremum, first_extreme, iamax, nrm2, sum};
-pub use tiles::{axpy_tiles, copy_tiles, mul_tiles};
+pub use tiles::{add_tiles, axpy_tiles, copy_tiles, mul_tiles};
 pub use update::{Factor, axpy, clamp, clamp_by, copy, div_or_zero, fill, mul, scal, swap};
 
 use glass_core::Result;

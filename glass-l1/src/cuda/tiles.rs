@@ -13,7 +13,7 @@ const _: () = assert!(
 );
 
 /// # Safety
-/// `operands` hold the nest's elements, and the output's is unique. So for the other two.
+/// `operands` hold the nest's elements, and the output's is unique. The same holds below.
 pub unsafe fn copy_tiles<T: Scalar>(
     gpu: &Gpu,
     nest: &LoopNest<T, 2>,
@@ -46,4 +46,22 @@ pub unsafe fn axpy_tiles<T: Scalar>(
 ) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { gpu.update_tiles(TileUpdate::Axpy(COMBINE_TILES), nest, operands) }
+}
+
+/// The nest is of x and y.
+pub unsafe fn add_tiles<T: Scalar>(
+    gpu: &Gpu,
+    alpha: T,
+    nest: &LoopNest<T, 2>,
+    operands: &[Access<'_>],
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match nest.vectors() {
+            Some(vectors) => {
+                update::axpy_raw(gpu, (alpha, std::ptr::null_mut()), vectors, operands)
+            }
+            None => gpu.update_tiles(TileUpdate::Add(COMBINE_TILES, alpha), nest, operands),
+        }
+    }
 }

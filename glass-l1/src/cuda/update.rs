@@ -30,18 +30,25 @@ pub fn axpy<T: Scalar>(
     y: VecMut<'_, T>,
 ) -> Result<()> {
     let (alpha, alpha_at, stored) = alpha.split(x.access());
-    let (x_at, x_inc, y_at, y_inc, len) = pair(x.raw(), y.raw());
+    let operands = [stored, x.access(), y.access()];
+    // SAFETY: those are the operands' own accesses.
+    unsafe { axpy_raw(gpu, (alpha, alpha_at), [x.raw(), y.raw()], &operands) }
+}
+
+/// `alpha_at` is null, or else stands in for `alpha`.
+///
+/// # Safety
+/// `operands` hold `alpha_at` and the two vectors, which have one length, and that of `y` is unique.
+pub(super) unsafe fn axpy_raw<T: Scalar>(
+    gpu: &Gpu,
+    (alpha, alpha_at): (T, *mut T),
+    [x, y]: [RawVec<T>; 2],
+    operands: &[Access<'_>],
+) -> Result<()> {
+    let (x_at, x_inc, y_at, y_inc, len) = pair(x, y);
     let args = (alpha, alpha_at, x_at, x_inc, y_at, y_inc, len);
     // SAFETY: the kernel reads alpha and `x`, and writes `y`.
-    unsafe {
-        launch(
-            gpu,
-            kernels::AXPY,
-            y.raw(),
-            &[stored, x.access(), y.access()],
-            args,
-        )
-    }
+    unsafe { launch(gpu, kernels::AXPY, y, operands, args) }
 }
 
 pub fn scal<T: Scalar>(gpu: &Gpu, alpha: Factor<'_, T>, x: VecMut<'_, T>) -> Result<()> {

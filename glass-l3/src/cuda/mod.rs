@@ -8,6 +8,7 @@ mod arguments;
 mod chain;
 mod direct;
 mod elements;
+mod first_failure;
 mod job;
 mod operation;
 mod plan;
@@ -27,6 +28,7 @@ use glass_ptx::catalogue::strided_copy::COPY_TILES;
 use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
 pub(crate) use chain::chain;
+pub(crate) use first_failure::first_failure;
 use job::Job;
 pub use operation::Operation;
 pub use plan::tuning_candidates;
@@ -82,6 +84,7 @@ pub(crate) fn preload(gpu: &Gpu) -> Result<()> {
         &[COPY_TILES.0, COPY_TILES.1][..],
         l3::direct::ALL,
         l3::elements::ALL,
+        l3::first_failure::ALL,
         l3::small::ALL,
         l3::solve::ALL,
         l3::invert::ALL,

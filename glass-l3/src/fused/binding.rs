@@ -219,9 +219,15 @@ fn problem_count(call: &str, declared: &[Declaration], views: &[View<'_>]) -> Re
         };
         let (first, source) = *known.get_or_insert((count, name));
         if count != first {
+            let advice = match count.min(first) {
+                1 => {
+                    ": to give every problem the same input, pass a `MatRef` or use `BatchRef::repeat`"
+                }
+                _ => "",
+            };
             return Err(error!(
                 Shape,
-                "{call}: `{name}` is for {count} problems but `{source}` is for {first}"
+                "{call}: `{name}` is for {count} problems but `{source}` is for {first}{advice}"
             ));
         }
     }

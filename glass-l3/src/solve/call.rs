@@ -43,7 +43,11 @@ impl<T: Scalar> Call<'_, T> {
             return Err(wrong_shapes(kind, shapes));
         }
         if a.counts[0] != b.counts[0] || a.counts[1] != b.counts[1] {
-            let counts = common_counts(name, [(b_name, b.counts), (a_name, a.counts)])?;
+            let counts = common_counts(
+                name,
+                [(b_name, b.counts), (a_name, a.counts)],
+                !kind.writes_a(),
+            )?;
             (a, b) = (nested_as(a, counts), nested_as(b, counts));
         }
         let count = a.count();

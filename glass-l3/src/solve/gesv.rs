@@ -37,6 +37,7 @@ use super::system::Kind;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("gesv", "sgesv", "dgesv", "solve"))]
 #[inline(always)]
 pub fn gesv_batched<'p, 'i, T: Scalar>(
     stream: &Stream,

@@ -34,6 +34,8 @@ use super::system::Kind;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("getrf", "sgetrf", "dgetrf", "cublasSgetrfBatched"))]
+#[doc(alias("cublasDgetrfBatched", "lu"))]
 #[inline(always)]
 pub fn getrf_batched<'p, 'i, T: Scalar>(
     stream: &Stream,

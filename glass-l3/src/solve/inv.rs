@@ -37,6 +37,9 @@ use super::system::Kind;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("getri", "sgetri", "dgetri", "cublasSgetriBatched"))]
+#[doc(alias("cublasDgetriBatched", "cublasSmatinvBatched"))]
+#[doc(alias("cublasDmatinvBatched", "inverse"))]
 #[inline(always)]
 pub fn inv_batched<'i, T: Scalar>(
     stream: &Stream,

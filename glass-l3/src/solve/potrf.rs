@@ -31,6 +31,8 @@ use super::system::Kind;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("potrf", "spotrf", "dpotrf", "cusolverDnSpotrfBatched"))]
+#[doc(alias("cusolverDnDpotrfBatched", "cholesky"))]
 #[inline(always)]
 pub fn potrf_batched<'i, T: Scalar>(
     stream: &Stream,

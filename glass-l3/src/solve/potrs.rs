@@ -30,6 +30,8 @@ use super::system::Kind;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("potrs", "spotrs", "dpotrs", "cusolverDnSpotrsBatched"))]
+#[doc(alias("cusolverDnDpotrsBatched"))]
 #[inline]
 pub fn potrs_batched<T: Scalar>(
     stream: &Stream,

@@ -32,6 +32,8 @@ use super::system::{Kind, Triangle};
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
+#[doc(alias("trsm", "strsm", "dtrsm", "cublasStrsmBatched", "cublasDtrsmBatched"))]
+#[doc(alias("trsv"))]
 #[inline]
 pub fn trsm_batched<T: Scalar>(
     stream: &Stream,

@@ -55,9 +55,15 @@ fn compare_batches<T: TestScalar>(
         let members = (0..count).map(|_| matrix::<T>(&mut rng, shape, Values::Uniform));
         Arranged::new(&Vec::from_iter(members), groups[side], how[side])
     });
-    let expected = from.members();
+    let (expected, alpha) = (from.members(), T::of(-0.3));
+    let add = |(x, y): (&Matrix<T>, Matrix<T>)| {
+        elements::axpy_batched(&vec![alpha; shape.1], x, &y).unwrap()
+    };
+    let sums = Vec::from_iter(expected.iter().zip(to.members()).map(add));
     for s in streams {
         let (input, mut out) = (from.upload(s), to.upload(s));
+        l1::add_batched(s, alpha, from.batch(&input), to.batch_mut(&mut out)).unwrap();
+        to.assert_became(&sums, s, &out);
         l1::copy_batched(s, from.batch(&input), to.batch_mut(&mut out)).unwrap();
         to.assert_became(&expected, s, &out);
     }
@@ -86,7 +92,7 @@ fn f64_matrix_updates_match_the_oracle() {
 }
 
 #[test]
-fn batches_are_copied_member_by_member_however_they_are_nested() {
+fn batches_are_added_and_copied_member_by_member_however_they_are_nested() {
     let sizes = prop_oneof![
         ((0..6usize, 1..6usize), [1..8usize, 1..8, 1..30]),
         ((1..36usize, 1..36usize), [1..4usize, 1..4, 1..4]),
@@ -154,6 +160,39 @@ fn a_batch_may_be_reversed_repeated_or_empty() -> Result<()> {
             l1::copy_batched(s, repeated, BatchMut::packed(&mut y, layout, count)?)?;
             assert_eq!(s.download(&y)?, [5.0, 6.0, 5.0, 6.0, 1.0, 2.0]);
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn adding_zero_times_a_batch_ignores_its_nans() -> Result<()> {
+    for s in &streams() {
+        let x = s.upload_batch(&[f32::NAN; 4], Layout::col_major(2, 2), 1)?;
+        let mut y = s.upload_batch(&[-0.0; 4], Layout::row_major(2, 2), 1)?;
+        l1::add_batched(s, 0.0, x.view(), y.view_mut())?;
+        glass_testkit::assert_same_bits(&s.download(&y)?, &[-0.0; 4], format_args!("{s:?}"));
+    }
+    Ok(())
+}
+
+#[test]
+fn batches_that_cannot_be_added_are_refused_with_the_fix() -> Result<()> {
+    for s in &streams() {
+        let x = s.upload_batch(&[1.0f32; 6], Layout::col_major(2, 3), 1)?;
+        let mut y = s.batch(x.layout(), 4)?;
+        glass_testkit::assert_error!(
+            l1::add_batched(s, 1.0, x.view(), y.view_mut()),
+            Shape,
+            "x has 1 matrix but y has 4: to use it for each, pass `BatchRef::repeat(x.get(0)?, 4)`"
+        );
+        let repeated = BatchRef::repeat(x.view().get(0)?, 4);
+        glass_testkit::assert_error!(
+            l1::add_batched(s, 0.0, repeated.t(), y.view_mut()),
+            Shape,
+            "x is 3x2 but y is 2x3"
+        );
+        l1::add_batched(s, 2.0, repeated, y.view_mut())?;
+        assert_eq!(s.download(&y)?, [2.0; 24]);
     }
     Ok(())
 }

@@ -8,4 +8,5 @@ pub mod k_means;
 mod matrices;
 pub mod mistakes;
 pub mod reductions;
+mod transfers;
 mod updates;

@@ -28,7 +28,8 @@ use super::{cache, checked_side};
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
-#[doc(alias("syev", "syevj", "syevjBatched"))]
+#[doc(alias("syev", "ssyev", "dsyev", "cusolverDnSsyevjBatched"))]
+#[doc(alias("cusolverDnDsyevjBatched", "syevj"))]
 pub fn eigh_batched<'i, T: Scalar>(
     stream: &Stream,
     a: BatchRef<'_, T>,

@@ -42,7 +42,7 @@ const FEW_ROWS: usize = 32;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
-#[doc(alias("gels", "gelsBatched"))]
+#[doc(alias("gels", "sgels", "dgels", "cublasSgelsBatched", "cublasDgelsBatched"))]
 pub fn lstsq_batched<'i, T: Scalar>(
     stream: &Stream,
     a: BatchRef<'_, T>,

@@ -26,7 +26,8 @@ use super::{cache, checked_shape};
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
-#[doc(alias("geqrf", "orgqr", "geqrfBatched"))]
+#[doc(alias("geqrf", "sgeqrf", "dgeqrf", "cublasSgeqrfBatched"))]
+#[doc(alias("cublasDgeqrfBatched", "orgqr"))]
 pub fn qr_batched<T: Scalar>(
     stream: &Stream,
     a: BatchRef<'_, T>,

@@ -28,7 +28,8 @@ use super::{cache, checked_shape};
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
 /// [`OutOfMemory`](crate::Error::OutOfMemory) if the CPU has no working memory;
 /// [`Driver`](crate::Error::Driver) on a GPU.
-#[doc(alias("gesvd", "gesvdj", "gesvdjBatched"))]
+#[doc(alias("gesvd", "sgesvd", "dgesvd", "cusolverDnSgesvdjBatched"))]
+#[doc(alias("cusolverDnDgesvdjBatched", "gesvdj"))]
 pub fn svd_batched<'i, T: Scalar>(
     stream: &Stream,
     a: BatchRef<'_, T>,

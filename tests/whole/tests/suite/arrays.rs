@@ -221,3 +221,42 @@ fn faer_matrices_and_views_convert() -> Result<()> {
     assert_eq!(mirrored.get(1.., ..), c.get(1.., ..));
     Ok(())
 }
+
+#[test]
+fn nalgebra_matrices_go_to_any_device_and_back() -> Result<()> {
+    let matrices = Vec::from_iter((0..5).map(|m| Matrix2x3::from_fn(|i, j| number(i + m, j))));
+    for s in &glass_testkit::streams() {
+        let batch = s.upload_matrices(&matrices)?;
+        assert_eq!(s.download_matrices(batch.view())?, matrices);
+        let transposes = Vec::from_iter(matrices.iter().rev().map(|matrix| matrix.transpose()));
+        assert_eq!(
+            s.download_matrices(batch.view().t().reversed())?,
+            transposes
+        );
+        assert_error!(
+            s.download_matrices::<_, 3, 2>(batch.view()),
+            Shape,
+            "are 2x3, not 3x2"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_lone_matrix_beside_a_batch_is_an_error_that_names_repeat() -> Result<()> {
+    let (s, square) = (cpu(), glass_l3::Layout::col_major(2, 2));
+    let (mut a, mut c) = (s.batch::<f32>(square, 1)?, s.batch(square, 100)?);
+    let (b, mut info) = (c.try_clone(&s)?, [0]);
+    assert_error!(
+        glass_l3::gemm_batched(&s, 1.0, a.view(), b.view(), 0.0, c.view_mut()),
+        Shape,
+        "a has 1 matrix but c has 100: to use it for each, pass `BatchRef::repeat(a.get(0)?, 100)`"
+    );
+    // An output cannot be repeated.
+    let factored = glass_l3::posv_batched(&s, a.view_mut(), c.view_mut(), &mut info).unwrap_err();
+    assert_eq!(
+        factored.to_string(),
+        "posv_batched: a has 1 matrix but b has 100"
+    );
+    Ok(())
+}

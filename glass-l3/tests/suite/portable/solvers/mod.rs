@@ -6,4 +6,5 @@ mod machine;
 pub mod mistakes;
 mod properties;
 mod residuals;
+mod statuses;
 mod strides;

@@ -164,6 +164,11 @@ fn emulated_gpu_catches_tensor_test_mutants() {
 }
 
 #[test]
+fn emulated_gpu_catches_status_search_mutants() {
+    mutate(l3::first_failure::ALL, [vectors::first_failure; 2]);
+}
+
+#[test]
 fn every_shipped_kernel_is_mutated() {
     let symbols = |sources: &[&[&'static Kernel]]| {
         let kernels = sources.iter().copied().flatten();
@@ -172,7 +177,7 @@ fn every_shipped_kernel_is_mutated() {
             .collect::<std::collections::BTreeSet<_>>()
     };
     assert_eq!(
-        symbols(&[MUTATED, &[l3::tensor_test::ALL]].concat()),
+        symbols(&[MUTATED, &[l3::tensor_test::ALL, l3::first_failure::ALL]].concat()),
         symbols(&[l1::SOURCES, l3::SOURCES, &[strided_copy::ALL]].concat())
     );
 }

@@ -168,3 +168,11 @@ pub fn update<T: TestScalar>(case: &mut Case) -> Outcome {
     }?;
     case.bits(&out)
 }
+
+pub fn first_failure(case: &mut Case) -> Outcome {
+    let mut statuses = vec![0; case.between(1, 5000)];
+    let failure = case.rng.below(statuses.len());
+    statuses[failure] = case.between(1, 9) as u32;
+    let found = glass_l3::first_failure(&case.rig.stream, &case.rig.stream.upload(&statuses)?)?;
+    Ok(format!("{found:?}").into_bytes())
+}

@@ -163,3 +163,20 @@ fn a_long_lived_input_does_not_keep_the_streams_that_read_it() {
         "its writer and its last reader"
     );
 }
+
+#[test]
+fn only_an_error_from_the_driver_has_a_driver_code() {
+    const CUDA_ERROR_OUT_OF_MEMORY: u32 = 2;
+    let stream = lone_gpu(64 << 20).2.stream().unwrap();
+    let _first = stream.zeros::<u8>(40 << 20).unwrap();
+    let refused = stream.zeros::<u8>(40 << 20).unwrap_err();
+    assert_eq!(
+        refused.driver_code(),
+        Some(CUDA_ERROR_OUT_OF_MEMORY),
+        "{refused}"
+    );
+    assert_eq!(
+        glass_l1::sum(&stream, &[1f32]).unwrap_err().driver_code(),
+        None
+    );
+}

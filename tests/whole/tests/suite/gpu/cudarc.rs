@@ -31,6 +31,7 @@ fn stream_pairs() -> Vec<(Arc<CudaStream>, Stream)> {
     vec![
         shared(context().default_stream()),
         shared(context().new_stream().unwrap()),
+        shared(context().per_thread_stream()),
         beside(context().new_stream().unwrap()),
         (context().default_stream(), ours),
     ]
@@ -111,11 +112,6 @@ fn what_cannot_be_shared_is_an_error() {
     let ours = gpu_stream();
     let context = CudaContext::new(0).unwrap();
     assert_error!(
-        Stream::from_cudarc(&context.per_thread_stream()),
-        Config,
-        "per-thread"
-    );
-    assert_error!(
         Device::cpu().stream().unwrap().as_cudarc(),
         WrongDevice,
         "on the CPU"
@@ -167,4 +163,43 @@ fn cudarcs_later_streams_still_follow_its_work_from_before_ours() {
     let x = context.default_stream().clone_htod(&[2f32]).unwrap();
     let _ours = Device::from_cudarc(&context).unwrap().stream().unwrap();
     assert_eq!(context.new_stream().unwrap().clone_dtoh(&x).unwrap(), [2.0]);
+}
+
+#[test]
+fn their_views_are_operands_in_stream_order() {
+    for (theirs, ours) in stream_pairs() {
+        let mut x = theirs.clone_htod(&[1f32, 2.0, 3.0, 4.0, 5.0]).unwrap();
+        let (front, mut back) = x.split_at_mut(3);
+        glass_l1::axpy(&ours, 10.0, &front.slice(1..), &mut back).unwrap();
+        assert_eq!(glass_l1::sum(&ours, &back), Ok(59.0));
+        assert_eq!(theirs.clone_dtoh(&x).unwrap(), [1.0, 2.0, 3.0, 24.0, 35.0]);
+    }
+}
+
+/// candle's `Device::new_cuda` takes the primary context's per-thread stream, and every thread uses
+/// that one handle. A tensor is a `CudaSlice`, and an offset into it.
+#[test]
+fn candles_stream_and_tensors_work_from_any_thread() {
+    const LEN: usize = 100_000;
+    let _already_open = gpu_stream();
+    let context = CudaContext::new(0).unwrap();
+    let theirs = context.per_thread_stream();
+    let ours = Stream::from_cudarc(&theirs).unwrap();
+    let ones = theirs.clone_htod(&vec![1f32; LEN + 1]).unwrap();
+    let mut total = theirs.alloc_zeros::<f32>(LEN).unwrap();
+    let mut add_and_copy = || {
+        let mut copy = theirs.alloc_zeros::<f32>(LEN).unwrap();
+        glass_l1::axpy(&ours, 2.0, &ones.slice(1..), &mut total).unwrap();
+        theirs.memcpy_dtod(&total, &mut copy).unwrap();
+        glass_l1::sum(&ours, &copy).unwrap()
+    };
+    assert_eq!(add_and_copy(), 2.0 * LEN as f32);
+    let elsewhere = std::thread::scope(|scope| scope.spawn(&mut add_and_copy).join().unwrap());
+    assert_eq!(
+        (elsewhere, add_and_copy()),
+        (4.0 * LEN as f32, 6.0 * LEN as f32)
+    );
+    assert_eq!(theirs.clone_dtoh(&total).unwrap(), vec![6.0; LEN]);
+    // Otherwise cudarc would start to record events for each of candle's own launches.
+    assert!(!context.is_in_multi_stream_mode());
 }

@@ -67,6 +67,11 @@ fn updates<T: Scalar>(ledger: &mut Ledger<'_>) -> Result<()> {
                 MatMut::new(y, SHAPE)?,
             )
         }),
+        ("add_batched", |s, x, y| {
+            let (shape, alpha) = (Layout::col_major(5, 8), T::from(-0.3).unwrap());
+            let to = BatchMut::packed(y, Layout::row_major(5, 8), 3)?;
+            l1::add_batched(s, alpha, BatchRef::packed(x, shape, 3)?, to)
+        }),
         ("copy_batched", |s, x, y| {
             let shape = Layout::col_major(5, 8);
             let to = BatchMut::packed(y, Layout::row_major(5, 8), 3)?;

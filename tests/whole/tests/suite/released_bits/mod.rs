@@ -94,7 +94,8 @@ fn every_operation_has_a_hash() {
             .lines()
             .any(|line| line.split(' ').next() == Some(name));
         assert!(
-            has_hash || ["preload", "tuning_candidates"].contains(&name),
+            has_hash
+                || ["backend", "first_failure", "preload", "tuning_candidates"].contains(&name),
             "{name}"
         );
     }

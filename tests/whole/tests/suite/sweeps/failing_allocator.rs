@@ -8,14 +8,13 @@ use std::sync::atomic::Ordering::SeqCst;
 use glass_testkit::CountingAllocator;
 
 const UNLIMITED: isize = isize::MAX;
-/// rayon's threads make smaller allocations of their own, whenever they like.
-const LEAST_REFUSED_TO_HELPERS: usize = 4096;
+/// Smaller allocations are records of a fixed size, the library's or rayon's, and abort if refused.
+const LEAST_REFUSED: usize = 4096;
 
 /// How many more allocations succeed. It is negative once one has not.
 static LEFT: AtomicIsize = AtomicIsize::new(UNLIMITED);
 
 thread_local! {
-    static IS_CALLER: Cell<bool> = const { Cell::new(false) };
     /// The largest piece that the thread has freed. As on a real heap, it can have that again.
     static FREED: Cell<usize> = const { Cell::new(0) };
 }
@@ -23,7 +22,7 @@ thread_local! {
 pub struct FailingAllocator;
 
 fn grants(bytes: usize) -> bool {
-    if LEFT.load(SeqCst) == UNLIMITED || (!IS_CALLER.get() && bytes < LEAST_REFUSED_TO_HELPERS) {
+    if LEFT.load(SeqCst) == UNLIMITED || bytes < LEAST_REFUSED {
         return true;
     }
     let reused = FREED.get().checked_sub(bytes);
@@ -58,11 +57,9 @@ unsafe impl GlobalAlloc for FailingAllocator {
 /// Runs `work` with a heap that is full after `allocations`, and says whether it needed more. The
 /// test must have the process to itself.
 pub fn with_heap_for<R>(allocations: usize, work: impl FnOnce() -> R) -> (R, bool) {
-    IS_CALLER.set(true);
     FREED.set(0);
     LEFT.store(allocations as isize, SeqCst);
     let result = work();
     let left = LEFT.swap(UNLIMITED, SeqCst);
-    IS_CALLER.set(false);
     (result, left < 0)
 }
