@@ -28,7 +28,8 @@ pub struct Device {
 
 #[derive(Clone)]
 pub(crate) enum Kind {
-    /// [`Device::cpu`] cannot fail, so a bad `GLASS_SIMD` waits here for the first stream.
+    /// [`Device::cpu`] cannot fail, so the error for a bad `GLASS_SIMD` is kept until a stream is
+    /// made.
     Cpu(Result<InstructionSet>),
     Cuda(OpenGpu),
 }
@@ -65,10 +66,10 @@ impl Device {
         }
     }
 
-    /// The CPU, with the widest SIMD level that it has.
+    /// The CPU, with the widest instruction set that it has.
     ///
-    /// `GLASS_SIMD` (`scalar`, `avx2`, `avx512` or `neon`) forces a level, which changes no result.
-    /// A level that is unknown, or that this CPU lacks, is an error from [`stream`](Self::stream).
+    /// `GLASS_SIMD` (`scalar`, `avx2`, `avx512` or `neon`) forces another, which changes no result.
+    /// One that is unknown, or that this CPU lacks, is an error from [`stream`](Self::stream).
     pub fn cpu() -> Self {
         Self::of(Kind::Cpu(InstructionSet::from_environment()))
     }
@@ -109,10 +110,10 @@ impl Device {
         self.fallback_reason.as_ref()
     }
 
-    /// The CPU at a given level, whatever the environment says.
+    /// The CPU with a given instruction set, whatever the environment says.
     #[doc(hidden)]
-    pub fn cpu_at(level: InstructionSet) -> Self {
-        Self::of(Kind::Cpu(Ok(level)))
+    pub fn cpu_at(instruction_set: InstructionSet) -> Self {
+        Self::of(Kind::Cpu(Ok(instruction_set)))
     }
 
     /// The same device, as if `GLASS_PTX` named this architecture.
@@ -136,7 +137,7 @@ impl Device {
         self
     }
 
-    /// Every way to a GPU ends here.
+    /// Applies `GLASS_PTX` and `GLASS_TUNING`. Every constructor of a GPU device calls this.
     pub(crate) fn on_gpu(mut gpu: OpenGpu) -> Result<Self> {
         if let Some(name) = setting("GLASS_PTX") {
             gpu.limit_target(ptx_target(&name)?);
@@ -176,7 +177,9 @@ impl fmt::Display for Device {
             None => f.write_fmt(text),
         };
         match &self.kind {
-            Kind::Cpu(Ok(level)) => name(format_args!("cpu ({})", level.name())),
+            Kind::Cpu(Ok(instruction_set)) => {
+                name(format_args!("cpu ({})", instruction_set.name()))
+            }
             Kind::Cpu(Err(_)) => name(format_args!("cpu")),
             Kind::Cuda(OpenGpu { context, .. }) => name(format_args!(
                 "cuda:{} ({})",

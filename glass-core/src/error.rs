@@ -53,7 +53,8 @@ pub struct Message {
 }
 
 impl Message {
-    /// It is empty if the heap has no room for it.
+    /// Formats `text` with a fallible allocation, since the error may be `OutOfMemory`. The message
+    /// is empty if that fails.
     fn new(text: fmt::Arguments<'_>) -> Self {
         struct Length(usize);
 

@@ -6,7 +6,8 @@ use crate::cuda::Recording;
 use crate::stream::Backend;
 use crate::{Result, Stream};
 
-/// Runs a control loop's tick as a CUDA graph, which can never go stale. Made by [`Stream::graph`].
+/// Runs one iteration of a control loop (a tick) as a CUDA graph. The graph is checked against the
+/// calls on every run, so it can never go stale. Made by [`Stream::graph`].
 ///
 /// ```
 /// let stream = glass_core::Device::best()?.stream()?;
@@ -22,7 +23,8 @@ use crate::{Result, Stream};
 /// # Ok::<(), glass_core::Error>(())
 /// ```
 pub struct Graph {
-    /// Declared first: its plans name kernels that the stream keeps loaded.
+    /// Declared first, and so dropped first: its CUDA graphs refer to kernels that the stream keeps
+    /// loaded.
     recording: Recording,
     stream: Stream,
 }
@@ -32,7 +34,7 @@ impl Stream {
     pub fn graph(&self) -> Graph {
         Graph {
             recording: Recording::default(),
-            stream: self.twin(),
+            stream: self.clone_handle(),
         }
     }
 }
@@ -40,18 +42,18 @@ impl Stream {
 impl Graph {
     /// Means exactly `f(&stream)`, and on the CPU is just that.
     ///
-    /// On a GPU, `f` runs every time, but its calls only add to a list. If that list equals an
-    /// earlier run's, the CUDA graph that was built from it is launched; if only arguments differ,
-    /// those nodes are updated first; otherwise a graph is built. So `f` may change its scalars,
-    /// buffers, shapes and counts at will, and a warm run allocates nothing.
+    /// On a GPU, `f` runs every time, but its kernel launches are only recorded. If the recording
+    /// equals an earlier run's, the CUDA graph that was built from it is launched; if only
+    /// arguments differ, those nodes are updated first; otherwise a new graph is built. So `f` may
+    /// change its scalars, buffers, shapes and counts at will, and a warm run allocates nothing.
     ///
-    /// The calls so far are sent early, as a graph of their own, by whatever must observe them: a
-    /// returned value, a copy, a dropped buffer, a `CudaSlice` operand, another stream or thread, or
-    /// a pointer for the program's own kernel. They are sent as well if `f` fails or panics. Inside
+    /// Whatever must observe the launches so far flushes them early, as a graph of their own: a
+    /// returned value, a copy, a dropped buffer, a cudarc operand, another stream or thread, or a
+    /// pointer for the program's own kernel. They are also flushed if `f` fails or panics. Inside
     /// another graph's run on the same stream, the calls join that run.
     ///
     /// # Errors
-    /// What `f` returns; [`Driver`](crate::Error::Driver) if its calls cannot be sent.
+    /// What `f` returns; [`Driver`](crate::Error::Driver) if its launches cannot be queued.
     pub fn run<R>(&mut self, f: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
         match self.stream.backend() {
             Backend::Cpu(_) => f(&self.stream),

@@ -17,7 +17,8 @@ pub fn vec_with_room<T>(len: usize) -> Result<Vec<T>> {
     Ok(vec)
 }
 
-/// Tries to `allocate` that many bytes, and if it fails, tries again with the idle scratch freed.
+/// Calls `allocate`, which asks for `bytes`. If that fails, frees the idle CPU scratch and tries
+/// once more.
 pub fn try_allocating<R>(bytes: usize, mut allocate: impl FnMut() -> Option<R>) -> Option<R> {
     if exceeds_the_machine(bytes) {
         return None;
@@ -51,7 +52,8 @@ pub fn reserve_entry<K: Eq + Hash, V>(map: &mut HashMap<K, V>) -> Result<()> {
     map.try_reserve(1).map_err(|_| out_of_memory(wanted))
 }
 
-/// Linux may be set to grant any request, and then to kill the process that uses it.
+/// Whether `bytes` is more than RAM and swap together. With overcommit, Linux may grant such a
+/// request and then kill the process that touches it.
 pub fn exceeds_the_machine(bytes: usize) -> bool {
     const WORTH_ASKING: usize = 1 << 30;
     if bytes <= WORTH_ASKING {
@@ -66,6 +68,7 @@ pub fn exceeds_the_machine(bytes: usize) -> bool {
         .is_some_and(|ram| bytes / 1024 > ram + kibibytes("SwapTotal:").unwrap_or(0))
 }
 
+/// The error for a refused host allocation.
 pub fn out_of_memory(bytes: usize) -> Error {
     error!(
         OutOfMemory,

@@ -3,9 +3,9 @@
 //! `glass-l1` and `glass-l3` re-export these types, so a program rarely depends on this crate.
 //!
 //! A [`Device`] makes [`Stream`]s, and a stream makes [`Buffer`]s and runs operations. Operations
-//! take views ([`VecRef`], [`MatRef`], [`BatchRef`], [`ListRef`] and their `Mut` twins), which are
+//! take views ([`VecRef`], [`MatRef`], [`BatchRef`], [`ListRef`] and their `Mut` forms), which are
 //! checked once, when they are made. A [`Batch`] is a buffer that knows its shape, and a view
-//! gives its [blocks](MatRef::block), [rows](MatRef::row) and [members](BatchRef::get).
+//! gives its [blocks](MatRef::block), [rows](MatRef::row) and, for a batch, its [members](BatchRef::get): the matrices in it.
 //!
 //! ```
 //! use glass_core::{Device, Layout, MatRef};

@@ -1,11 +1,12 @@
-//! Where a view's memory lives, and what an operation is about to do to it.
+//! Where a view's memory lives, and how an operation uses it.
 
 use std::fmt;
 
 use crate::cuda::order::DeviceResource;
 use crate::mode::Mode;
 
-/// `None` is the host's memory.
+/// The host's memory (`None`), or the GPU resource that holds a view's elements and orders their
+/// uses.
 #[derive(Clone, Copy)]
 pub(crate) struct MemorySpace<'a>(pub Option<&'a dyn DeviceResource>);
 
@@ -17,13 +18,13 @@ pub struct Access<'a> {
 }
 
 impl Access<'_> {
-    /// Fills the unused places of an array.
+    /// A placeholder, for the unused entries of a fixed-size array.
     pub const NONE: Self = Self {
         space: MemorySpace::HOST,
         mode: Mode::Read,
     };
 
-    /// Whether it is of a view that may be written.
+    /// Whether the operation may write the memory.
     #[inline]
     pub fn is_write(self) -> bool {
         self.mode == Mode::Write

@@ -1,10 +1,11 @@
 //! What an operation does to an operand.
 
-/// A whole word, as copying a struct just after a one-byte store into it stalls the CPU.
+/// Whether an operand is read or written. It is a whole word, because copying a struct just after a
+/// one-byte store into it defeats store forwarding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(usize)]
 pub(crate) enum Mode {
     Read,
-    /// Reads too, so it stands in for `Read`.
+    /// Implies `Read`.
     Write,
 }

@@ -22,7 +22,7 @@ use crate::{BatchMut, BatchRef, Buffer, Layout, Result, Stream, error};
 /// ```
 pub struct Batch<T> {
     buffer: Buffer<T>,
-    /// Checked as an output, with `count`.
+    /// With `count`, it has been validated as an output's: no two elements overlap.
     layout: Layout,
     count: usize,
 }

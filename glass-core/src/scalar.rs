@@ -24,9 +24,9 @@ pub trait Scalar:
     fn pick<F: Family>(single: F::Of<f32>, double: F::Of<f64>) -> F::Of<Self>;
 }
 
-/// A type for each scalar, such as `fn(&[T]) -> T`.
+/// A type constructor over the scalar type, such as `fn(&[T]) -> T`, for [`Scalar::pick`].
 pub trait Family {
-    /// The member of the family for `T`.
+    /// The type for `T`.
     type Of<T: Scalar>;
 }
 

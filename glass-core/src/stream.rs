@@ -1,4 +1,4 @@
-//! An ordered queue of work on one device, and the copies to and from its memory.
+//! An ordered queue of work on one device, which also allocates its memory.
 
 use std::alloc::Layout;
 use std::fmt;
@@ -81,7 +81,9 @@ impl Device {
 
     fn new_stream(&self, serial: bool) -> Result<Stream> {
         Ok(match &self.kind {
-            Kind::Cpu(level) => Stream::on_cpu(self, Cpu::new(level.clone()?, serial)),
+            Kind::Cpu(instruction_set) => {
+                Stream::on_cpu(self, Cpu::new(instruction_set.clone()?, serial))
+            }
             Kind::Cuda(gpu) => Stream::on_gpu(self, Gpu::new(gpu, &self.tuning)?),
         })
     }
@@ -98,8 +100,8 @@ impl Stream {
         Self { device, engine }
     }
 
-    /// Another handle on the same queue.
-    pub(crate) fn twin(&self) -> Self {
+    /// A second handle to the same stream.
+    pub(crate) fn clone_handle(&self) -> Self {
         let (device, engine) = (self.device.clone(), self.engine.clone());
         Self { device, engine }
     }
@@ -147,7 +149,7 @@ impl Stream {
         match &self.engine {
             Engine::Cpu(cpu) => Backend::Cpu(*cpu),
             Engine::Cuda(gpu) if cfg!(feature = "cuda") => Backend::Cuda(gpu),
-            // Saying so here lets a CPU-only build drop every kernel launch and its PTX.
+            // With this arm unreachable, a CPU-only build can drop every kernel launch and its PTX.
             Engine::Cuda(_) => unreachable!("a GPU needs the cuda feature"),
         }
     }
@@ -162,7 +164,7 @@ impl Stream {
         }
     }
 
-    /// As [`check`](Self::check) for each of a call's operands, which `names` names.
+    /// [`check`](Self::check) for each of a call's operands. `names` are for the error.
     #[doc(hidden)]
     #[inline(always)]
     pub fn check_all<const N: usize>(
@@ -171,7 +173,8 @@ impl Stream {
         names: &[&str; N],
         operands: [Access<'_>; N],
     ) -> Result<()> {
-        // A small call on the CPU takes nanoseconds, and here its operands stay in registers.
+        // A small CPU call takes nanoseconds, so the common case is inline, with its operands in
+        // registers.
         if matches!(self.engine, Engine::Cpu(_)) && operands.iter().all(|operand| operand.is_host())
         {
             return Ok(());
@@ -204,7 +207,7 @@ impl Stream {
         )
     }
 
-    /// Zeroed on the CPU, and as `on_gpu` leaves it on a GPU.
+    /// A new buffer. It is zeroed on the CPU; on a GPU, `on_gpu` allocates it.
     fn allocate<T: Pod>(
         &self,
         len: usize,
@@ -222,14 +225,14 @@ impl Stream {
 }
 
 impl Gpu {
-    /// Lends `work` at least `bytes` of memory, holding whatever was left there. Unlike the stream's
-    /// scratch it lasts from one `enqueue` to the next.
+    /// Calls `work` with at least `bytes` of uninitialised device memory. Unlike the stream's
+    /// scratch, its contents last from one `enqueue` to the next.
     pub fn with_temporary(
         &self,
         bytes: usize,
         work: impl FnOnce(SliceMut<'_, u8>) -> Result<()>,
     ) -> Result<()> {
-        self.lend(layout_of::<u8>(bytes)?.size(), |memory| {
+        self.with_temporary_allocation(layout_of::<u8>(bytes)?.size(), |memory| {
             // SAFETY: the allocation has that many bytes, and is lent to this call alone.
             work(unsafe {
                 Slice::new(memory.ptr(), bytes, MemorySpace(Some(memory))).assume_unique()

@@ -17,7 +17,8 @@ macro_rules! convert {
             type Error = $crate::Error;
 
             fn try_from($it: $source) -> $crate::Result<Self> {
-                // SAFETY: the parts are the source's own account of the elements that it borrows.
+                // SAFETY: the pointer, shape and strides come from the source, which borrows those
+                // elements for `'a`.
                 unsafe { $crate::convert::strided::View::from_parts($parts) }
             }
         }

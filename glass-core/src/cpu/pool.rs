@@ -1,4 +1,5 @@
-//! Whether rayon has threads to offer. Left to itself, it panics if its global pool cannot start.
+//! How many threads rayon can provide. rayon panics if its global pool cannot start, so the pool is
+//! started here, where a failure means running on one thread.
 
 use std::error::Error;
 use std::sync::OnceLock;
@@ -17,8 +18,8 @@ pub fn has_room_for_threads(bytes: usize) -> bool {
     has_room
 }
 
-/// The threads of the current pool, or 1 if there can be none. A thread's answer never changes, which
-/// memory that is sized by it relies on.
+/// The threads of the current pool, or 1 if none can start. The answer never changes for a given
+/// thread, and per-worker scratch is sized by it.
 #[inline]
 pub fn threads() -> usize {
     static GLOBAL: OnceLock<usize> = OnceLock::new();
@@ -28,7 +29,7 @@ pub fn threads() -> usize {
     }
 }
 
-/// Starts the pool that rayon would, unless the program has done so.
+/// Starts rayon's global pool with its default settings, unless the program already has.
 #[cold]
 fn start_global() -> usize {
     if !has_room_for_threads(HEADROOM) {
@@ -45,11 +46,13 @@ fn start_global() -> usize {
     let builder = rayon::ThreadPoolBuilder::new().spawn_handler(spawn);
     match builder.build_global() {
         Err(failure) if failure.source().is_some() => {
-            // rayon has told them to end. Their stacks are memory that the call may need.
+            // rayon has told the threads that did start to exit. Joining them frees their stacks
+            // for the call.
             started.into_iter().for_each(|worker| _ = worker.join());
             1
         }
-        // If the program's own attempt came first and failed, only a panic tells.
+        // The pool was already initialised. If that was a failed attempt by the program, rayon
+        // reveals it only by panicking.
         _ => panic::catch_unwind(rayon::current_num_threads).unwrap_or(1),
     }
 }

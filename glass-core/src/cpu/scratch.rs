@@ -1,8 +1,9 @@
 //! Working memory that is kept between calls, so that a warm call allocates nothing.
 //!
-//! One pool owns every block that is kept, and holds at most [`POOL_BYTES`]. A thread has a lease on
-//! each block that it used last, and takes the block again by clearing a flag, with no lock. To make
-//! room for a new block, the pool clears the flags of idle ones, of any thread, and frees them.
+//! One process-wide pool owns the blocks, up to [`POOL_BYTES`]. A thread keeps a lease on each
+//! block that it used last, and reclaims it with one atomic swap of its `is_idle` flag. To make
+//! room for a new block, the pool claims idle ones in the same way, whichever thread leases them,
+//! and frees them.
 
 use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
@@ -61,7 +62,8 @@ impl Drop for Scratch {
     }
 }
 
-/// What a thread and the pool both know of a block. It has its own cache lines, as every call writes it.
+/// The part of a block that its thread and the pool share. It has its own cache lines, because
+/// every call writes it.
 #[repr(align(128))]
 struct Header {
     is_idle: AtomicBool,
@@ -93,7 +95,7 @@ struct Pooled {
 struct Lease(Arc<Header>);
 
 impl Lease {
-    /// On a new block, which is in use.
+    /// Allocates a block, marked as in use, and adds it to the pool if there is room.
     #[cold]
     fn new(bytes: usize) -> Result<Self> {
         let block = Block::zeroed(bytes, PAGE)?;
@@ -131,7 +133,8 @@ fn pool() -> MutexGuard<'static, Vec<Pooled>> {
 
 /// Frees idle blocks until one of `wanted` bytes fits, and tells whether it does.
 ///
-/// The largest go first: allocating one again costs least beside the work that fills it.
+/// The largest are freed first, because reallocating one costs the least relative to the work that
+/// uses it.
 fn make_room(pool: &mut Vec<Pooled>, wanted: usize) -> bool {
     let is_idle = |pooled: &Pooled| pooled.header.is_idle.load(Relaxed);
     let bytes = |pooled: &Pooled| pooled.block.allocated_bytes();

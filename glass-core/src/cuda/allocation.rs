@@ -1,4 +1,4 @@
-//! A piece of GPU memory that is never freed while in use.
+//! A GPU allocation, whose free is ordered after all the queued work that uses it.
 
 use std::sync::{Arc, Mutex};
 
@@ -12,7 +12,7 @@ use crate::Result;
 use crate::heap::reserve_entry;
 use crate::mode::Mode;
 
-/// A graph that the program has captured may share the memory, and so outlive this.
+/// Reference-counted, because a graph that the program has captured may keep the memory alive.
 pub struct Allocation(Arc<Memory>);
 
 struct Memory {
@@ -24,7 +24,8 @@ struct Memory {
 }
 
 impl Allocation {
-    /// Uninitialised, and counted as written on `stream_state`, which is not capturing.
+    /// Uninitialised memory, whose last writer is taken to be this stream. The stream is not
+    /// capturing.
     pub(super) fn new(
         context: &Arc<Context>,
         stream_state: &Arc<StreamState>,
@@ -51,7 +52,7 @@ impl Allocation {
         }
     }
 
-    /// As [`new`](Self::new), and cleared in the track's order.
+    /// As [`new`](Self::new), and zeroed in stream order.
     pub(super) fn zeroed(
         context: &Arc<Context>,
         stream_state: &Arc<StreamState>,
@@ -65,7 +66,8 @@ impl Allocation {
         })
     }
 
-    /// Zeros that are ready now, for a stream that is capturing and so can queue no allocation.
+    /// Zeros for a stream that is capturing, and so cannot allocate. They are made on a temporary
+    /// stream, which this waits for.
     pub(super) fn zeroed_outside_capture(context: &Arc<Context>, bytes: usize) -> Result<Self> {
         let stream_state = StreamState::private(&context.driver)?;
         let allocation = Self::zeroed(context, &stream_state, bytes)?;
@@ -113,7 +115,7 @@ impl Drop for Memory {
         let must_wait = bytes > 0 && !unsafe { try_to_free(&self.context, block, &users) };
         if must_wait {
             let (context, users) = (Arc::clone(&self.context), users.clone());
-            // SAFETY: as above, and a chore that has succeeded is not run again.
+            // SAFETY: as above, and a cleanup that has succeeded is not run again.
             self.context
                 .deferred
                 .add(move || unsafe { try_to_free(&context, block, &users) });
@@ -121,7 +123,8 @@ impl Drop for Memory {
     }
 }
 
-/// It fails while one of the users is capturing, as nothing can then be ordered after its work.
+/// Frees the block in stream order. Returns false while one of its users is capturing, since
+/// nothing can then be ordered after that stream's work.
 ///
 /// # Safety
 /// The memory is the pool's, and only `users` may have work that needs it.
@@ -135,7 +138,7 @@ unsafe fn try_to_free(context: &Context, block: Block, users: &Users) -> bool {
             .clone()
             .any(|stream_state| stream_state.is_capturing());
         if is_free {
-            // SAFETY: the caller's promise, and a retired track has finished.
+            // SAFETY: the caller's promise, and a retired stream has finished its work.
             unsafe { context.pool.free(block, users) };
         }
         Ok(())

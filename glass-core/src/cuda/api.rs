@@ -81,7 +81,8 @@ impl PoolProperties {
     }
 }
 
-/// Since CUDA 12, a module can be had from a library, which the driver compiles outside the context's lock.
+/// CUDA 12's library API. Unlike `cuModuleLoad`, it compiles outside the context's lock, so threads
+/// can compile in parallel.
 #[allow(non_snake_case, reason = "each field is named after its symbol")]
 pub struct Libraries {
     pub cuLibraryLoadData: unsafe extern "C" fn(
@@ -206,7 +207,7 @@ api! {
 }
 
 impl Api {
-    /// Names what was being done when the driver failed.
+    /// Converts a status to a `Result`. `what` names the step in an error.
     #[inline]
     pub fn check(&self, status: Status, what: impl std::fmt::Display) -> crate::Result<()> {
         match status {
@@ -216,6 +217,7 @@ impl Api {
         }
     }
 
+    /// An error of this kind, with the driver's code, name and description for `status`.
     #[cold]
     pub fn explain(
         &self,

@@ -1,4 +1,6 @@
-//! Keeps what a graph that the program captures needs of ours, for as long as that graph lives.
+//! Support for CUDA graphs that the program captures from one of our streams. Such a graph refers
+//! to our buffers, scratch and modules, so a driver user object keeps those alive until the graph
+//! is destroyed.
 
 use std::ffi::c_void;
 use std::sync::atomic::AtomicBool;
@@ -16,22 +18,23 @@ use crate::Result;
 /// `CU_USER_OBJECT_NO_DESTRUCTOR_SYNC`, which is required.
 const NO_DESTRUCTOR_SYNC: u32 = 1;
 
-/// One stream's part in one capture. It has tools of its own, since the graph may be launched on
-/// any stream.
+/// What one stream's captured calls use. They get work buffers of their own, since the graph may be
+/// launched on any stream.
 pub struct CaptureResources {
     pub dependencies: CaptureDependencies,
     pub buffers: WorkBuffers,
 }
 
-/// What the driver hands to [`end_graph`].
+/// The user object's payload, which the driver passes to [`end_graph`].
 struct GraphDestructor {
     is_gone: Arc<AtomicBool>,
     release: LastRelease,
 }
 
 impl CaptureResources {
-    /// The context holds the result, and so itself, until the driver says that the graph, its
-    /// executable copies and their launches are all gone.
+    /// Attaches a user object to the capture's graph. The context keeps the result, and the result
+    /// keeps the context, until the driver reports that the graph, its executable copies and their
+    /// launches are all gone.
     pub fn attach(context: &Arc<Context>, capture: Capture) -> Result<Arc<Mutex<Self>>> {
         let Capture::Active { graph, .. } = capture else {
             return Err(captured(

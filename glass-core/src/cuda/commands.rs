@@ -9,6 +9,7 @@ use super::stream::StreamRef;
 use crate::Result;
 use crate::heap::{reserve, try_collect};
 
+/// One launch, without its arguments.
 #[derive(Clone, Copy)]
 pub struct Command {
     pub kernel: &'static Kernel,
@@ -37,7 +38,7 @@ impl Command {
 #[derive(Default)]
 pub struct Commands {
     launches: Vec<Command>,
-    /// Each launch's in turn, with no gaps.
+    /// The bytes of each launch's arguments, concatenated.
     arguments: Vec<u8>,
 }
 

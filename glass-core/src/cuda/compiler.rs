@@ -14,10 +14,11 @@ const ERROR_LOG_OPTIONS: [u32; 2] = [5, 6];
 const MAX_DYNAMIC_SHARED_BYTES: u32 = 8;
 const PTX_INPUT: u32 = 1;
 
-/// A driver may lack its compiler, as in some containers, or have it switched off. This asks by way
-/// of the linker, since loading a module waits for the whole GPU.
+/// Checks that the driver's JIT compiler works: some containers lack it, and it can be switched
+/// off. This links a trivial kernel, because loading a module would wait for the whole GPU.
 pub fn check(driver: &Driver) -> Result<()> {
-    // A switched-off compiler still serves what is in its cache, so the switch is part of the text.
+    // A disabled JIT still serves its cache, so the kernel's name depends on the variable that
+    // disables it.
     let switch = env::var_os("CUDA_DISABLE_PTX_JIT").unwrap_or_default();
     let mark = BuildHasherDefault::<DefaultHasher>::new().hash_one(switch);
     let ptx = c_string(&format!(
@@ -60,13 +61,13 @@ pub struct Compiled {
 /// How a module is compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LoadMethod {
-    /// Under the context's lock, so one at a time.
+    /// By `cuModuleLoadDataEx`, which holds the context's lock.
     InContext,
-    /// Beside other threads' modules, where the driver can.
+    /// By `cuLibraryLoadData` if the driver has it, so that threads can compile in parallel.
     AsLibrary,
 }
 
-/// A failure quotes what the compiler had to say.
+/// Compiles and loads a module. An error quotes the compiler's log.
 pub fn load(driver: &Driver, name: &str, ptx: &str, method: LoadMethod) -> Result<Compiled> {
     let (text, mut log, mut module) = (c_string(ptx)?, [0u8; 1024], Handle::NULL);
     let (api, mut options, mut library) = (driver.api, ERROR_LOG_OPTIONS, None);

@@ -19,13 +19,16 @@ use crate::{Result, error};
 /// The architecture for which every operation has a kernel.
 const OLDEST_CAPABILITY: u32 = 6;
 
-/// Two of ours for one driver context would each order its buffers without the other.
+/// The open contexts. There must be only one `Context` for each driver context, or each would order
+/// its buffers without knowing of the other's streams.
 static OPEN: Mutex<Vec<(ContextId, Weak<Context>)>> = Mutex::new(Vec::new());
 
+/// The state that all devices, streams and buffers of one driver context share.
 pub struct Context {
     pub(super) driver: Arc<Driver>,
     pub name: String,
     pub(super) sm_count: u32,
+    /// The submission lock: it is held while an operation is ordered and queued.
     pub(super) counters: Mutex<SubmissionCounters>,
     /// 86 for compute capability 8.6.
     pub(super) architecture: u32,
@@ -40,7 +43,8 @@ pub struct Context {
     pub(super) self_tests: Mutex<Vec<(&'static str, bool)>>,
 }
 
-/// A GPU, and the way that it was opened.
+/// One opening of a GPU: the shared context, the cudarc handle that it came through, and this
+/// device's limits.
 #[derive(Clone)]
 pub struct OpenGpu {
     pub context: Arc<Context>,

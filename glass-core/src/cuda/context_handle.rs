@@ -1,8 +1,8 @@
-//! The cudarc handle that a GPU is opened through. `no_context_handle.rs` stands in when the `cuda` feature
-//! is off.
+//! The cudarc `CudaContext` through which a GPU was opened. `no_context_handle.rs` replaces this
+//! file when the `cuda` feature is off.
 //!
-//! cudarc orders a handle's slices only if it has counted the streams made from that very handle, so
-//! that is where ours are made.
+//! cudarc orders a context's slices across streams only if it has counted more than the default
+//! stream on that very `CudaContext`. So our streams are created through it.
 
 use std::sync::{Arc, Mutex};
 
@@ -15,10 +15,12 @@ use super::{lock, probe};
 use crate::{Error, Result, error};
 
 pub struct ContextHandle {
-    /// Declared first, so that the driver's reference is the last to go.
+    /// Declared first, and so dropped first: `driver` holds the last reference, and drops it with
+    /// the context current.
     cudarc: Arc<CudaContext>,
     pub driver: Arc<Driver>,
-    /// Whether the program has had the handle, and so may have slices and work of its own on it.
+    /// Whether the program has seen this handle, and so may have slices and queued work of its own
+    /// on it.
     is_shared: Mutex<bool>,
 }
 
@@ -38,7 +40,7 @@ pub fn device_count() -> Result<usize> {
     }
 }
 
-/// Makes calls in a cudarc context.
+/// A [`Driver`] for a cudarc context.
 ///
 /// # Safety
 /// The context outlives the result.
@@ -54,13 +56,13 @@ pub unsafe fn driver_of(api: &'static Api, context: &CudaContext) -> Driver {
     }
 }
 
-/// Gives one of cudarc's results our errors.
+/// Converts one of cudarc's results to ours.
 pub fn checked<T>(api: &Api, outcome: Result<T, DriverError>, what: &str) -> Result<T> {
     outcome.map_err(|failure| api.explain(Error::Driver, &what, failure.0 as u32))
 }
 
 impl ContextHandle {
-    /// [`device_count`] has succeeded.
+    /// Opens a device's primary context. [`device_count`] must have succeeded first.
     pub fn primary(ordinal: i32) -> Result<Self> {
         let (api, what) = (probe::api()?, format!("opening cuda:{ordinal}"));
         let unavailable = |status| api.explain(Error::Unavailable, &what, status);
@@ -71,7 +73,7 @@ impl ContextHandle {
         let (mut device, mut context) = (0, Handle::NULL);
         // cudarc would replace the thread's current context, so ours is pushed over that first.
         // SAFETY: the pointers are to an `int` and a handle, and the context stays retained until
-        // the visit is over.
+        // `with_context` returns.
         unsafe {
             check((api.cuDeviceGet)(&mut device, ordinal))?;
             check((api.cuDevicePrimaryCtxRetain)(&mut context, device))?;
@@ -103,8 +105,9 @@ impl ContextHandle {
         *lock(&self.is_shared) = true;
     }
 
-    /// cudarc synchronises the context before a handle's first stream, since until then it has
-    /// recorded no events for the handle's slices. All their work is on the default stream, though.
+    /// Creates a stream without synchronising the whole context. cudarc does that for a handle's
+    /// first stream, since it has recorded no events for its slices until then. But all of their
+    /// work is on the default stream, so waiting for that is enough.
     pub fn new_stream(&self, driver: &Arc<Driver>) -> Result<Stream> {
         let (cudarc, is_shared) = (&self.cudarc, lock(&self.is_shared));
         driver.with_context(|| {

@@ -1,10 +1,12 @@
-//! Tidying that has to wait for a capture of the program's to end, or for its graph to go.
+//! Cleanups that must wait for one of the program's captures to end, or for its graph to be
+//! destroyed.
 
 use std::sync::Mutex;
 
 use super::lock;
 
-/// Returns whether it has done its job. Until then it keeps what it holds, the GPU included, alive.
+/// Returns whether it has finished. Until then, it keeps what it owns alive, which may include the
+/// GPU's context.
 type Cleanup = Box<dyn FnMut() -> bool + Send>;
 
 #[derive(Default)]
@@ -15,7 +17,8 @@ impl DeferredCleanups {
         lock(&self.0).push(Box::new(cleanup));
     }
 
-    /// Tries each chore. The caller holds no lock, and keeps the GPU alive.
+    /// Tries each cleanup, and drops those that finish. The caller holds no lock, and keeps the
+    /// context alive.
     pub fn poll(&self) {
         let mut cleanups = std::mem::take(&mut *lock(&self.0));
         if !cleanups.is_empty() {

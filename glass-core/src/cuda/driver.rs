@@ -1,4 +1,5 @@
-//! Calls to the driver in one context, which leave the calling thread as they found it.
+//! Driver calls in one context. Each leaves the calling thread's current context and capture mode
+//! as it found them.
 
 use std::cell::Cell;
 use std::ffi::CStr;
@@ -11,8 +12,8 @@ use super::api::{Api, Handle, SUCCESS, Status};
 use super::lock;
 use crate::{Error, Result};
 
-/// `CU_STREAM_CAPTURE_MODE_RELAXED`. In any other mode, an allocation or a wait of ours would spoil
-/// a capture that the program is making on some other stream.
+/// `CU_STREAM_CAPTURE_MODE_RELAXED`. In any other mode, one of our allocations or waits would
+/// invalidate a capture that the program is making on another stream.
 const RELAXED: u32 = 2;
 
 /// A fact that the driver knows about a GPU, by its `CUdevice_attribute`.
@@ -41,15 +42,16 @@ pub struct Driver {
     context: Handle,
     pub device: i32,
     pub ordinal: usize,
-    /// The failure of a step that could not return one, for the next call to report.
+    /// An error from a destructor, which the next call returns.
     deferred_error: Mutex<Option<Error>>,
     has_deferred_error: AtomicBool,
-    /// What keeps the context alive, unless a borrow does.
+    /// Keeps the context alive. It is `None` where the caller borrows the context instead.
     keeper: Option<Box<dyn Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe>>,
 }
 
 thread_local! {
-    /// The context of the innermost [`ContextGuard`], so that the calls within one need no more.
+    /// The context of the innermost [`ContextGuard`], so that nested calls skip the push and the
+    /// pop.
     static CURRENT: Cell<Handle> = const { Cell::new(Handle::NULL) };
 }
 
@@ -105,7 +107,8 @@ impl Driver {
         }
     }
 
-    /// Runs `work` in the context. It also reports a failure that a destructor had to set aside.
+    /// Runs `work` with the context current. It also returns any error that a destructor has
+    /// deferred.
     #[inline]
     pub fn with_context<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let Some(with_context) = self.enter() else {
@@ -116,7 +119,7 @@ impl Driver {
         self.report().and(outcome)
     }
 
-    /// Runs a destructor's `work` in the context, and leaves its failure for the next call.
+    /// Runs a destructor's `work` with the context current, and defers its error to the next call.
     pub fn in_destructor(&self, work: impl FnOnce() -> Result<()>) {
         let _visit = self.enter();
         work().unwrap_or_else(|error| self.defer_error(error));
@@ -139,8 +142,8 @@ impl Driver {
         Ok(value)
     }
 
-    /// One call by a destructor. It is not repeated if it fails: an address that was freed after
-    /// all may already be another thread's.
+    /// One call from a destructor. It is not retried, because a free that reported failure may
+    /// still have released an address that another thread now has.
     pub fn release(&self, what: &str, call: impl FnOnce(&Api) -> Status) {
         self.in_destructor(|| self.call(what, call));
     }
@@ -173,6 +176,7 @@ impl Driver {
         Ok(value?.max(0) as u32)
     }
 
+    /// Returns the deferred error, if there is one.
     #[inline]
     fn report(&self) -> Result<()> {
         if !self.has_deferred_error.load(Relaxed) {
@@ -182,7 +186,7 @@ impl Driver {
         lock(&self.deferred_error).take().map_or(Ok(()), Err)
     }
 
-    /// `None` inside another visit to the same context.
+    /// `None` if this thread is already inside a guard for the same context.
     fn enter(&self) -> Option<ContextGuard<'_>> {
         let outer = CURRENT.replace(self.context);
         (outer != self.context).then(|| {
@@ -218,7 +222,8 @@ impl Driver {
         self.retry_once(|api| unsafe { (api.cuCtxPopCurrent_v2)(&mut popped) });
     }
 
-    /// Gives a step that must happen a second try, and sets the first failure aside.
+    /// Runs a step that must not be skipped, and retries once. A first failure is deferred to the
+    /// next call.
     #[inline]
     fn retry_once(&self, mut step: impl FnMut(&Api) -> Status) -> bool {
         let Err(error) = self.api.check(step(self.api), "using the GPU") else {

@@ -106,6 +106,7 @@ impl<T, S: DevicePtr<T> + DevicePtrMut<T>> DeviceResource for Output<S, T> {
     }
 }
 
+/// cudarc's stream as one of our [`StreamRef`]s.
 fn borrow<'s>(driver: &'s Driver, stream: &'s CudaStream) -> StreamRef<'s> {
     StreamRef {
         driver,
@@ -113,8 +114,8 @@ fn borrow<'s>(driver: &'s Driver, stream: &'s CudaStream) -> StreamRef<'s> {
     }
 }
 
-/// Orders the turn after a slice's uses. cudarc records no events while it believes that there is
-/// one stream, so the slice's `own` stream is followed as well as its events.
+/// Makes our stream wait for a slice's earlier uses. cudarc records no events while its context has
+/// only one stream, so this waits for the slice's `own` stream as well as for its events.
 fn wait(
     submission: &Submission<'_>,
     own: &CudaStream,
@@ -123,7 +124,7 @@ fn wait(
     let driver = submission.stream_state.stream().driver;
     driver.with_context(|| {
         submission.wait_for_stream(borrow(driver, own), borrow(driver, own).capture()?)?;
-        // Waiting for an event from before a capture would spoil it.
+        // Waiting for an event that was recorded before a capture would invalidate the capture.
         match submission
             .stream_state
             .owned
@@ -137,8 +138,9 @@ fn wait(
     })
 }
 
-/// Orders a slice's later uses after the turn. Its event is recorded on its `own` stream, since
-/// cudarc goes by the handle of the stream that it is given, and ours may be another.
+/// Makes a slice's later uses wait for the work just queued. The slice's `own` stream waits for
+/// ours, and its event is recorded there, because cudarc records only if the context handle of the
+/// stream that it is given tracks events.
 fn announce(
     submission: &Submission<'_>,
     own: &CudaStream,
@@ -149,7 +151,7 @@ fn announce(
     }
     let ours = submission.stream_state.stream();
     ours.driver.with_context(|| {
-        // cudarc may use or free the slice at any time, unseen by a graph.
+        // cudarc may use or free the slice at any time, so a `Graph` cannot hold this launch back.
         submission.stream_state.flush()?;
         if borrow(ours.driver, own).handle != ours.handle {
             borrow(ours.driver, own).wait_for_stream(ours, &submission.stream_state.event)?;
@@ -158,7 +160,8 @@ fn announce(
     })
 }
 
-/// cudarc puts the failures of its events aside.
+/// Runs a step that uses cudarc's events. cudarc stores their errors in the context, so this
+/// collects them.
 fn with_events(driver: &Driver, stream: &CudaStream, step: impl FnOnce(&CudaStream)) -> Result<()> {
     step(stream);
     checked(
@@ -168,7 +171,8 @@ fn with_events(driver: &Driver, stream: &CudaStream, step: impl FnOnce(&CudaStre
     )
 }
 
-/// cudarc gives an address only by making some stream wait for the slice's last write.
+/// A slice's device address. cudarc gives it only by making some stream wait for the slice's last
+/// write.
 fn address_of<T>(slice: &impl DevicePtr<T>) -> *mut T {
     let through = |stream: &CudaStream| {
         let (address, guard) = slice.device_ptr(stream);
@@ -192,7 +196,8 @@ fn address_of<T>(slice: &impl DevicePtr<T>) -> *mut T {
     ptr::without_provenance_mut(address.unwrap_or_else(|| through(own)) as usize)
 }
 
-/// Lets `wait` use a spare stream, where a wait for work outside a capture does no harm.
+/// Calls `wait` with a temporary stream, because the slice's own is capturing and cannot wait for
+/// work outside the capture.
 #[cold]
 fn beside_capture(own: &CudaStream, wait: impl FnOnce(&CudaStream) -> u64) -> Result<u64> {
     // SAFETY: `own` holds the context.
@@ -201,7 +206,8 @@ fn beside_capture(own: &CudaStream, wait: impl FnOnce(&CudaStream) -> u64) -> Re
     let spare = spare.as_ref();
     // SAFETY: the stream is of this context, and outlives the wrapper.
     let address = wait(&*unsafe { own.context().wrap_borrowed_stream(spare.handle.0.cast()) });
-    // If the event was the capture's own, the spare stream is now part of it, and must rejoin.
+    // If the event was recorded inside the capture, waiting has forked the capture into this
+    // stream, which must be joined back.
     if spare.capture()? != Capture::None {
         borrow(&driver, own).wait_for_stream(spare, &Event::new(&driver)?)?;
     }

@@ -19,7 +19,7 @@ use crate::memory_space::{Access, MemorySpace};
 use crate::mode::Mode;
 use crate::{Result, error};
 
-/// A kernel that was compiled from a text. It does not keep its GPU open.
+/// A kernel that was compiled from run-time PTX. It does not keep its GPU open.
 ///
 /// Dropping it waits for the streams that have launched it, as the driver does to unload a module. A
 /// graph that the program has captured keeps the module loaded for as long as it lives.
@@ -110,7 +110,8 @@ impl Generated {
         let loaded = self.loaded_on(gpu).ok_or_else(elsewhere)?;
         let (kernel, modules) = (loaded.signature, &gpu.context.modules);
         let function = Function::generated(kernel, loaded.function, loaded.serial, modules);
-        // The module is an operand, so that it learns of the stream and a capture learns of it.
+        // The module is passed as an operand, so that it records which streams launch it, and so
+        // that a captured graph keeps it loaded.
         let mut all = [MemorySpace(Some(&*loaded)).access(Mode::Read); Self::MOST_OPERANDS + 1];
         all[1..=operands.len()].copy_from_slice(operands);
         // SAFETY: the module outlives the launch, and the caller vouches for the rest.
@@ -172,7 +173,8 @@ impl Drop for Loaded {
 }
 
 impl InUse {
-    /// Waits for the users. It fails while one of them is capturing, and so cannot be waited for.
+    /// Waits for the streams that have launched the module. Returns false while one of them is
+    /// capturing, and so cannot be waited for.
     fn drain(&self) -> bool {
         let mut users = self.users.iter().filter(|user| !user.is_retired());
         users.all(|user| {
@@ -188,7 +190,7 @@ impl InUse {
 impl Drop for InUse {
     fn drop(&mut self) {
         // SAFETY: its users have been drained. A graph's recorded launches are matched by serial
-        // number, which no later module has, so none of them is sent again.
+        // number, which no later module has, so none of them is launched again.
         unsafe { compiler::unload(&self.driver, self.compiled) };
     }
 }

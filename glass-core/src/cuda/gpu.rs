@@ -1,4 +1,8 @@
-//! A CUDA stream: how an operation takes its turn on it.
+//! One CUDA stream: how an operation is ordered after the other uses of its operands, and then
+//! queued.
+//!
+//! Locks are taken in this order: `workspace`, the work buffers, the context's submission lock, and
+//! the stream state's recording.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -25,14 +29,15 @@ use crate::mode::Mode;
 use crate::tuning::{Table, Tuning};
 use crate::{Result, error};
 
+/// Why an upload is refused during a capture.
 pub(super) const UPLOADING: &str = "an upload cannot read the host's memory";
 
 /// The CUDA side of a [`Stream`](crate::Stream).
 pub struct Gpu {
-    /// Held for a whole operation, so that threads sharing the stream do not share its contents.
-    /// It is always taken before the device's clock.
+    /// Held for a whole operation, so that threads which share the stream do not share its staging
+    /// memory.
     workspace: Mutex<Workspace>,
-    /// Taken after the workspace. Any stream that is short of memory may empty them.
+    /// Any stream that is short of memory may free these.
     buffers: Arc<Mutex<WorkBuffers>>,
     pub(super) stream_state: Arc<StreamState>,
     pub(super) context: Arc<Context>,
@@ -42,11 +47,11 @@ pub struct Gpu {
     _handle: Arc<OpenHandle>,
 }
 
-/// Each part is made on first use.
+/// A stream's host-side resources. Each is created on first use.
 #[derive(Default)]
 pub(super) struct Workspace {
     ring: Option<StagingRing>,
-    /// For the program's latest capture of the stream.
+    /// The resources of the program's latest capture of this stream.
     resources: Weak<Mutex<CaptureResources>>,
 }
 
@@ -147,8 +152,9 @@ impl Gpu {
         self.context.modules.preload(usable)
     }
 
-    /// Whether a kernel that examines the GPU writes 1. It runs once for each device, as one block,
-    /// and that first call waits for it. It has a stream to itself, so it disturbs no graph or capture.
+    /// Runs a kernel that tests the GPU, as one block, and returns whether it wrote 1. The verdict
+    /// is cached for each device, so only the first call waits. It runs on a private stream, so it
+    /// disturbs no graph or capture.
     ///
     /// # Safety
     /// The kernel takes the address of a `u32`, and touches no other global memory.
@@ -265,8 +271,9 @@ impl Gpu {
         Allocation::new(&self.context, &self.stream_state, bytes)
     }
 
-    /// Lends memory for kernels to fill, even while the program captures the stream.
-    pub(crate) fn lend(
+    /// Calls `work` with temporary memory, even while the program captures the stream. Up to
+    /// [`MOST_KEPT`] bytes are kept for the next call.
+    pub(crate) fn with_temporary_allocation(
         &self,
         bytes: usize,
         work: impl FnOnce(&Allocation) -> Result<()>,
@@ -280,7 +287,8 @@ impl Gpu {
         let spare = spare.filter(|spare| spare.bytes() >= bytes);
         let memory = spare.map_or_else(|| self.allocate(bytes), Ok)?;
         let outcome = work(&memory);
-        // Another thread may have left one meanwhile, which is freed once the lock is released.
+        // Another thread may have stored a spare meanwhile. It is dropped after the lock is
+        // released.
         let _other = lock(&self.buffers).spare.replace(memory);
         outcome
     }
@@ -318,14 +326,14 @@ impl Gpu {
         })
     }
 
-    /// Waits for the stream, which is not capturing, and gives back what memory that leaves idle.
+    /// Waits for the stream, which is not capturing, and then trims the memory pools.
     pub(super) fn finish(&self) -> Result<()> {
         self.stream_state.finish()?;
         self.context.pool.trim_after(&self.stream_state)
     }
 
-    /// Runs `work` with this thread's launches going on `recording`, and sends them however it ends.
-    /// Inside another graph's run it is just `work`.
+    /// Runs `work` with this thread's launches going into `recording`, and flushes them even if it
+    /// fails or panics. Inside another graph's run it only calls `work`.
     pub(crate) fn record<R>(
         &self,
         recording: &mut Recording,
@@ -336,9 +344,9 @@ impl Gpu {
         impl Run<'_> {
             fn stop(&mut self) -> Result<()> {
                 self.1.take().map_or(Ok(()), |recording| {
-                    let sent = self.0.stream_state.stop_recording(recording);
+                    let flushed = self.0.stream_state.stop_recording(recording);
                     lock(&self.0.buffers).shrink();
-                    sent
+                    flushed
                 })
             }
         }
@@ -356,11 +364,12 @@ impl Gpu {
                 .start_recording(recording)
                 .then_some(recording),
         );
-        let (outcome, sent) = (work(), run.stop());
-        outcome.and_then(|value| sent.map(|()| value))
+        let (outcome, flushed) = (work(), run.stop());
+        outcome.and_then(|value| flushed.map(|()| value))
     }
 
-    /// The frame of a copy to or from the host, after all that the stream has been given.
+    /// Runs a copy to or from the host, after flushing any recorded launches. During a capture it
+    /// is an error that starts with `refusal`.
     pub(super) fn with_host(
         &self,
         refusal: &str,
@@ -374,7 +383,7 @@ impl Gpu {
         })
     }
 
-    /// What `find` finds in the device's table.
+    /// Looks something up in the device's tuning table.
     pub fn with_tuning<R>(&self, find: impl FnOnce(&Table) -> Option<R>) -> Option<R> {
         self.tuning.read(find)
     }
@@ -411,7 +420,8 @@ impl Gpu {
     ) -> Result<()> {
         let buffers = &mut *lock(&self.buffers);
         let outcome = self.queue(operands, buffers, None, work);
-        // A free would cut a graph's list in two, so that waits for the end of the run.
+        // A free would flush the recorded launches and split the graph, so shrinking waits for the
+        // end of the run.
         if !self.stream_state.is_recording() {
             buffers.shrink();
         }
@@ -437,6 +447,8 @@ impl Gpu {
         })
     }
 
+    /// Under the submission lock: makes the stream wait for conflicting uses of `operands`, runs
+    /// `work` to queue the operation, and marks the operands as used.
     pub(super) fn submit(
         &self,
         operands: &[Access<'_>],
@@ -472,7 +484,8 @@ impl Gpu {
 }
 
 impl Drop for Gpu {
-    /// Queued work needs the stream's pinned memory, and modules that go with the last stream.
+    /// Waits for the stream, since its queued work may use the staging ring and modules that are
+    /// about to be freed. During a capture, that is deferred.
     fn drop(&mut self) {
         let mut workspace = std::mem::take(&mut *lock(&self.workspace));
         let mut buffers = std::mem::take(&mut *lock(&self.buffers));

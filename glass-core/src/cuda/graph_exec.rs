@@ -1,4 +1,4 @@
-//! A list of launches as a CUDA graph: a chain of kernel nodes.
+//! An executable CUDA graph that runs a list of launches one after another.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::Result;
 use crate::heap::vec_with_room;
 
 pub struct GraphExec {
-    /// What a launch of the executable graph does.
+    /// The launches that the graph performs.
     pub commands: Commands,
     executable: Handle,
     /// Kept, since an update names one of its nodes.
@@ -21,7 +21,7 @@ pub struct GraphExec {
 
 impl GraphExec {
     /// # Safety
-    /// The commands' functions stay loaded in the driver's context while the plan lives.
+    /// The commands' functions stay loaded in the driver's context while the result lives.
     pub unsafe fn build(driver: &Arc<Driver>, commands: &Commands) -> Result<Self> {
         let (what, none) = ("building a graph", Handle::NULL);
         let mut exec = Self {
@@ -55,8 +55,9 @@ impl GraphExec {
         Ok(exec)
     }
 
-    /// Changes the nodes that differ from `commands`, which have the plan's kernels. Launches that
-    /// are already queued are not affected. A failure may leave it half changed, so it is consumed.
+    /// Updates the nodes that differ from `commands`, which has the same kernels. Launches that are
+    /// already queued are not affected. It consumes the graph, since a failure may leave it half
+    /// updated.
     pub fn updated(mut self, commands: &Commands) -> Result<Self> {
         let pairs = commands.iter().zip(self.commands.iter());
         for (((command, arguments), (old, old_arguments)), &node) in pairs.zip(&self.nodes) {

@@ -30,7 +30,7 @@ impl Device {
         Self::on_gpu(Context::adopt(ContextHandle::of_cudarc(context)?)?)
     }
 
-    /// The device is a GPU.
+    /// Panics on the CPU.
     fn opened(&self) -> &OpenGpu {
         match &self.kind {
             Kind::Cuda(opened) => opened,
@@ -82,13 +82,14 @@ impl Stream {
     /// The cudarc stream underneath, to launch the program's own kernels on. Needs the `cuda`
     /// feature.
     ///
-    /// Inside [`Graph::run`](crate::Graph::run) it sends the calls so far, as
-    /// [`kernel_arg`](Self::kernel_arg) does. Ask again there before each use of the stream that must
-    /// come after them. It may be captured, as [`from_cudarc`](Self::from_cudarc) describes.
+    /// Inside [`Graph::run`](crate::Graph::run) it flushes the recorded launches, as
+    /// [`kernel_arg`](Self::kernel_arg) does. So call it again there before each use of the stream
+    /// that must come after them. The stream may be captured, as [`from_cudarc`](Self::from_cudarc)
+    /// describes.
     ///
     /// # Errors
     /// [`WrongDevice`](crate::Error::WrongDevice) on the CPU; [`Driver`](crate::Error::Driver) if
-    /// those calls cannot be sent.
+    /// those launches cannot be queued.
     pub fn as_cudarc(&self) -> Result<&Arc<CudaStream>> {
         let stream_state = &self.gpu("as_cudarc")?.stream_state;
         let Some(stream) = &stream_state.owned.cudarc else {
@@ -137,7 +138,7 @@ impl Stream {
         if access.space.0.is_some_and(DeviceResource::is_external) {
             return Err(error!(
                 WrongDevice,
-                "{operation}: the memory is a CudaSlice: give it to the kernel directly"
+                "{operation}: the memory is cudarc's: give it to the kernel directly"
             ));
         }
         gpu.enqueue(&[access], |_| gpu.stream_state.flush())?;

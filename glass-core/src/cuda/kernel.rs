@@ -27,7 +27,7 @@ pub struct Kernel {
     pub params: &'static [ParamType],
     /// The most threads in a block.
     pub threads: u32,
-    /// How many such blocks the newest build's registers let share a multiprocessor, at least.
+    /// A lower bound on how many such blocks fit on an SM, by the newest build's register count.
     pub resident: u32,
     /// The most dynamic shared memory that a block asks for.
     pub shared_bytes: u32,
@@ -55,7 +55,7 @@ impl Pair {
     }
 }
 
-/// The geometry of a launch.
+/// A launch configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Launch {
     /// Blocks.

@@ -1,8 +1,9 @@
-//! Releases what a captured graph kept, when no device or stream of its GPU is left to do so.
+//! Frees a captured graph's resources when the program has already dropped every device and stream
+//! of that GPU.
 //!
-//! The driver reports the graph's end in a callback that may not call the driver. While the program
-//! has a device or a stream, their calls and drops see to the [postponed](super::deferred) release.
-//! After that, the callback starts a thread for it.
+//! The driver reports a graph's destruction in a callback, which may not call the driver. While the
+//! program has a device or a stream, their calls and drops run the [deferred](super::deferred)
+//! cleanup. Once it has none, the callback starts a thread to run it.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -28,7 +29,8 @@ impl OpenHandle {
 }
 
 impl Drop for OpenHandle {
-    /// A graph that ends before the count falls is seen here, and a later one sees the count.
+    /// A graph that was destroyed before the decrement is cleaned up here. The callback of a later
+    /// one sees a count of 0.
     fn drop(&mut self) {
         let _alone = lock(&IS_EXITING);
         if self.0.open_handles.fetch_sub(1, SeqCst) == 1 {
@@ -53,8 +55,8 @@ impl LastRelease {
         }
     }
 
-    /// It neither calls the driver nor waits. If no thread will start, the release is left to the
-    /// GPU's next opening.
+    /// Starts the cleanup thread if the GPU has no open handle. It neither calls the driver nor
+    /// waits. If the thread cannot start, the cleanup runs when the GPU is next opened.
     pub fn start_if_closed(self) {
         if self.open_handles.load(SeqCst) == 0 {
             let _ = thread::Builder::new().spawn(move || self.run());
@@ -66,8 +68,9 @@ impl LastRelease {
         if *is_exiting || self.open_handles.load(SeqCst) > 0 {
             return;
         }
-        // A stream that was dropped during a capture has still to be waited for. The program may
-        // capture it again at any moment, and a wait from this thread would spoil that.
+        // Cleaning up a stream that was dropped during a capture means waiting for it. The program
+        // may start to capture it again at any moment, and a wait from this thread would invalidate
+        // that capture.
         let context = self.context.upgrade();
         if let Some(context) = context.filter(|context| context.pool.has_only_retired_streams()) {
             context.deferred.poll();
@@ -75,7 +78,8 @@ impl LastRelease {
     }
 }
 
-/// Exit handlers run in reverse order, so this one comes before the driver's.
+/// Makes `exit` wait for a running cleanup thread. Handlers run in reverse order of registration,
+/// so this one runs before the driver's.
 #[cfg(feature = "cuda")]
 fn register_exit_handler() {
     unsafe extern "C" {

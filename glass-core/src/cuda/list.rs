@@ -1,4 +1,4 @@
-//! A list's pointer table and members, ordered as one operand.
+//! A list's pointer table and matrices on a GPU, ordered across streams as one operand.
 
 use std::sync::Mutex;
 
@@ -16,7 +16,8 @@ pub struct ListResource<'a> {
     last_pass: Mutex<Option<Pass>>,
 }
 
-/// A visit to every member, which holds until the epoch moves.
+/// The last time that every member was acquired. It need not be repeated for the same stream until
+/// the [epoch](super::order::SubmissionCounters::epoch) changes.
 struct Pass {
     epoch: u64,
     stream_state: u64,

@@ -1,5 +1,11 @@
-//! The CUDA back end. `api` declares the driver's functions, and only `context_handle`, `external` and `interop` call
-//! cudarc.
+//! The CUDA back end, from the bottom up:
+//! - `probe`, `api`, `driver` and `stream` load the driver and wrap its calls.
+//! - `context` is one GPU, with its `modules`, memory `pool` and `pinned` memory.
+//! - `gpu` is one stream. Each operation goes through `order`, which inserts the waits between
+//!   streams, and then launches through a `queue`.
+//! - `recording` and `graph_exec` turn a `Graph`'s launches into CUDA graphs. `capture` supports
+//!   the graphs that the program captures itself.
+//! - `context_handle`, `external` and `interop` are the only modules that call cudarc.
 
 pub mod allocation;
 #[cfg_attr(
@@ -52,7 +58,7 @@ pub use modules::Function;
 pub use queue::Queue;
 pub use recording::Recording;
 
-/// Every lock here guards state that is whole between statements, so poisoning means nothing.
+/// Ignores poisoning: the state behind each lock here is consistent between any two statements.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

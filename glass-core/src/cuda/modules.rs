@@ -17,7 +17,7 @@ use crate::Result;
 use crate::cpu::pool::has_room_for_threads;
 use crate::heap::{reserve, reserve_entry};
 
-/// A kernel gets more dynamic shared memory than this only by asking.
+/// A kernel must opt in to more dynamic shared memory than this.
 pub(super) const USUAL_SHARED_BYTES: u32 = 48 << 10;
 
 /// With no driver cache, 8 threads beside an H200 compile 7 times as fast as one.
@@ -42,13 +42,15 @@ struct Loaded {
     functions: Vec<(&'static Kernel, Handle)>,
 }
 
-/// A loaded kernel. A launch takes one of these, so that nothing is compiled under the device's lock.
+/// A loaded kernel. A launch requires one, which ensures that nothing is compiled under the
+/// submission lock.
 #[derive(Clone, Copy)]
 pub struct Function<'g> {
     /// Its entry in the catalogue.
     pub kernel: &'static Kernel,
     pub(super) handle: Handle,
-    /// 0 for a prebuilt kernel. It tells a generated one from an unloaded one that had the same handle.
+    /// 0 for a prebuilt kernel, and unique for a generated one, because the driver may reuse the
+    /// handle of an unloaded function.
     pub(super) serial: u64,
     modules: &'g Modules,
 }
@@ -73,7 +75,8 @@ impl Modules {
         self.function_by(kernel, module, LoadMethod::InContext)
     }
 
-    /// Loads kernels that each have a module to themselves, side by side on as many threads as will start.
+    /// Loads kernels, each of which has a module to itself, in parallel on as many threads as will
+    /// start.
     pub fn preload(
         &self,
         kernels: impl Iterator<Item = (&'static Kernel, &'static Module)> + Send,

@@ -1,5 +1,5 @@
-//! Stands in for `context_handle.rs` when the `cuda` feature is off. No GPU can be opened, so the code
-//! above needs no `cfg`.
+//! Replaces `context_handle.rs` when the `cuda` feature is off. No GPU can be opened, so the rest
+//! of the back end needs no `cfg`.
 
 use std::convert::Infallible;
 use std::sync::Arc;

@@ -1,9 +1,11 @@
 //! Orders the uses of memory across a device's streams.
 //!
-//! Each allocation remembers the stream that last wrote it and those that have read it since. A
-//! stream that comes next first waits for all that those have queued so far. A program with one
-//! stream therefore never records an event. Marking and queueing happen under one lock per device,
-//! or two threads with the halves of a split buffer could each miss the other's launch.
+//! Each allocation remembers the stream that last wrote it, and those that have read it since.
+//! Before a conflicting use, another stream waits for an event on each of those. A program with one
+//! stream therefore never records an event.
+//!
+//! Updating those records and queueing the work happen under one lock per device. Otherwise two
+//! threads with the halves of a split buffer could each miss the other's launch.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,11 +18,12 @@ use crate::Result;
 use crate::heap::reserve;
 use crate::mode::Mode;
 
-/// Memory on a GPU that knows how to take its turn.
+/// Something on a GPU whose uses must be ordered across streams: an allocation, a list, a cudarc
+/// slice or a generated module.
 pub(crate) trait DeviceResource: Send + Sync {
     fn context_id(&self) -> ContextId;
 
-    /// Makes the turn's stream wait for the uses that conflict with this one.
+    /// Makes the submitting stream wait for the uses that conflict with this one.
     fn acquire(&self, submission: &mut Submission<'_>, mode: Mode) -> Result<()>;
 
     /// Called once the work is queued.
@@ -28,28 +31,30 @@ pub(crate) trait DeviceResource: Send + Sync {
         Ok(())
     }
 
-    /// Whether code outside this crate can use it, unseen by the [`SubmissionCounters`].
+    /// Whether code outside this crate can use it without a [`Submission`].
     fn is_external(&self) -> bool {
         false
     }
 }
 
+/// What the submission lock protects.
 #[derive(Default)]
 pub struct SubmissionCounters {
-    /// Counts turns, from 1.
+    /// Numbers the submissions, from 1.
     submission: u64,
-    /// Counts changes of any allocation's users. While it stands still, a list that was acquired
-    /// need not visit its members again.
+    /// Increases whenever any allocation's users change. While it is unchanged, a list that was
+    /// acquired once need not acquire its members again.
     pub epoch: u64,
 }
 
-/// A capture that the program is making, and the memory, by its address, that its graph will need.
+/// A capture that the program is making, and the resources that its graph must keep alive, by
+/// address.
 pub struct CaptureDependencies {
     pub capture: Capture,
     pub memory: HashMap<u64, Arc<dyn Send + Sync>>,
 }
 
-/// One stream's hold on the device's clock, while it queues one operation.
+/// The queueing of one operation on one stream, under the submission lock.
 pub struct Submission<'t> {
     pub stream_state: &'t Arc<StreamState>,
     pub counters: &'t mut SubmissionCounters,
@@ -82,7 +87,7 @@ impl<'t> Submission<'t> {
         self.wait_for_stream(other.stream(), other.capture()?)
     }
 
-    /// Orders this turn's work after all that `other` has been given.
+    /// Orders this submission after all the work that is queued on `other`.
     pub fn wait_for_stream(&self, other: StreamRef<'_>, its_capture: Capture) -> Result<()> {
         let own = self.stream_state.stream();
         let own_capture = self
@@ -92,7 +97,8 @@ impl<'t> Submission<'t> {
         match its_capture {
             _ if other.handle == own.handle => Ok(()),
             _ if its_capture == own_capture => own.wait_for_stream(other, &self.stream_state.event),
-            // A graph cannot depend on work outside it, so that work has to be over.
+            // A captured graph cannot depend on work outside the capture, so the host waits for
+            // that work.
             Capture::None => other.synchronize(),
             _ => Err(captured(
                 "an operand was last used on another stream, which cannot be waited for",
@@ -121,7 +127,8 @@ impl Users {
         std::iter::once(&self.writer).chain(&self.readers)
     }
 
-    /// The waits come before any change, so that a failed one forgets nobody.
+    /// Makes the submitting stream wait for the conflicting users, and records it as a user. The
+    /// waits come first, so that a failed one loses no record.
     pub fn admit(&mut self, submission: &mut Submission<'_>, mode: Mode) -> Result<()> {
         let is_this_stream =
             |stream_state: &Arc<StreamState>| stream_state.id == submission.stream_state.id;

@@ -98,8 +98,8 @@ macro_rules! param_struct {
     };
 }
 
-/// A [`Param`] or a pointer, neither of which has an uninitialised byte. No other crate can name
-/// this trait, and so none can add to those.
+/// A [`Param`] or a pointer, neither of which has an uninitialised byte. Other crates cannot name
+/// this trait, and so cannot implement it.
 pub trait Arg: Copy {
     const DECLARED: ParamType;
 }

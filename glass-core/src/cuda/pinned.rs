@@ -1,7 +1,7 @@
 //! Host memory that the GPU can reach directly.
 //!
-//! Freeing it waits for the whole GPU, so a dropped block is kept as a spare, and only a call that
-//! may wait anyway frees any.
+//! `cuMemFreeHost` waits for the whole GPU. So a dropped block is kept as a spare, and spares are
+//! freed only by calls that may wait anyway.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -29,7 +29,7 @@ struct Blocks {
     spare: Vec<(Handle, usize)>,
 }
 
-/// It holds whatever was left there. No queued work may use it once it is dropped.
+/// Uninitialised pinned memory. No queued work may use it once it is dropped.
 pub struct PinnedBlock {
     start: Handle,
     bytes: usize,
@@ -118,7 +118,7 @@ impl PinnedBlock {
         self.start.0.cast()
     }
 
-    /// Where a kernel finds it.
+    /// Its address in the GPU's address space.
     pub fn device_address(&self) -> Result<u64> {
         // SAFETY: the block is mapped, and the pointer is to an address.
         self.source

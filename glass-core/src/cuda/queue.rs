@@ -1,4 +1,4 @@
-//! What an operation has while it queues its kernels.
+//! The interface through which an operation gets scratch memory and launches its kernels.
 
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ impl Queue<'_> {
         let (old, bytes) = (self.buffers.scratch.take(), bytes.max(FIRST_SCRATCH));
         let scratch = if self.is_captured {
             self.buffers.outgrown.extend(old);
-            // Doubling bounds the sum of those that are kept.
+            // A captured graph keeps each outgrown scratch, so doubling bounds their total.
             Allocation::zeroed_outside_capture(
                 self.context,
                 bytes.checked_next_power_of_two().unwrap_or(bytes),
@@ -49,7 +49,8 @@ impl Queue<'_> {
             drop(old);
             let allocate = || Allocation::new(self.context, self.stream_state, bytes);
             match allocate() {
-                // The pool cannot take the spare, as this operation holds the stream's tools.
+                // The pool could not free this stream's spare, because this operation holds the
+                // lock on its work buffers.
                 Err(Error::OutOfMemory(_)) if self.buffers.spare.take().is_some() => allocate(),
                 outcome => outcome,
             }
@@ -100,8 +101,9 @@ impl Queue<'_> {
             serial: function.serial,
             shape,
         };
-        // SAFETY: the signature matches, and a graph holds its stream and so the modules. Whoever
-        // next uses or frees an operand sends this track's launches first. The caller vouches for the rest.
+        // SAFETY: the signature matches. A `Graph` holds its stream, which keeps the modules
+        // loaded. Whatever next uses or frees an operand flushes this stream's recorded launches
+        // first. The caller vouches for the rest.
         unsafe {
             self.stream_state
                 .launch(command, args.addresses().as_mut(), !self.is_captured)

@@ -1,6 +1,8 @@
-//! What a [`Graph`](crate::Graph) holds: the launches not yet sent, and plans made of earlier ones.
+//! The state of a [`Graph`](crate::Graph): the launches that have been recorded but not yet queued,
+//! and a cache of the CUDA graphs built from earlier ones.
 //!
-//! A plan is launched only when it equals the list in hand, byte for byte, so none can be stale.
+//! A cached graph is launched only if its launches equal the pending ones, byte for byte, so it
+//! cannot be stale.
 
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use super::stream::StreamRef;
 use crate::heap::reserve;
 use crate::{Error, Result};
 
-/// A run is cut into lists wherever it observes the stream, and each kind of list has a plan.
+/// The cache's size. A run needs a graph for each stretch of launches between two flushes.
 const MOST_EXECS: usize = 64;
 /// A graph of one node saves nothing.
 const FEWEST_COMMANDS: usize = 2;
@@ -19,10 +21,12 @@ const FEWEST_COMMANDS: usize = 2;
 #[derive(Default)]
 pub struct Recording {
     pub pending: Commands,
-    /// Each with the last run that used it; the least recently used first.
+    /// Each graph, with the number of the last run that used it. The least recently used comes
+    /// first.
     execs: Vec<(GraphExec, u64)>,
     run: u64,
-    /// Another thread may have sent the launches that were lost, but the run must hear of it.
+    /// A failed flush. Another thread may have made it, but the graph's run must return the error
+    /// too.
     failure: Option<Error>,
 }
 
@@ -31,18 +35,18 @@ impl Recording {
         self.run += 1;
     }
 
-    /// Forgets any launches that are still unsent.
+    /// Discards any pending launches, and returns the error of any flush during the run.
     pub fn end_run(&mut self) -> Result<()> {
         self.pending.clear();
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    /// Queues the unsent launches, and forgets them even if that fails.
+    /// Queues the pending launches, and discards them even if that fails.
     ///
     /// # Safety
-    /// As [`Commands::launch_each`], and the functions stay loaded while the tape lives.
+    /// As [`Commands::launch_each`], and the functions stay loaded while the recording lives.
     pub unsafe fn flush(&mut self, driver: &Arc<Driver>, stream: StreamRef<'_>) -> Result<()> {
-        // SAFETY: the caller's promise, and a plan does just what the list does.
+        // SAFETY: the caller's promise, and the graph performs exactly the pending launches.
         let outcome = driver.with_context(|| unsafe {
             match self.take_exec(driver) {
                 Some(exec) => {
@@ -57,7 +61,8 @@ impl Recording {
         outcome.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
-    /// A plan that equals the unsent list, unless one is not worth having or cannot be had.
+    /// Removes from the cache, updates or builds a graph that equals the pending launches. It is
+    /// `None` if they are too few, the cache is full of this run's graphs, or the driver fails.
     ///
     /// # Safety
     /// As [`GraphExec::build`].
@@ -72,7 +77,8 @@ impl Recording {
         {
             return Some(execs.remove(equal).0);
         }
-        // A plan that this run has used is likely to be wanted as it is by the next.
+        // Prefer not to update a graph that this run has used, since the next run will probably
+        // need it unchanged.
         let is_full = execs.len() == MOST_EXECS;
         let alike = execs
             .iter()

@@ -1,7 +1,7 @@
-//! A stream's pinned memory, which copies of ordinary memory pass through.
+//! A stream's pinned staging buffer, through which copies of pageable host memory pass.
 //!
-//! It is a ring of two halves. The host fills or empties one while the GPU works on the other, so
-//! small uploads do not wait, and a large copy takes little longer than the host's part of it.
+//! It is double-buffered. The host fills or empties one half while the GPU works on the other, so
+//! small uploads do not wait, and a large copy takes little longer than the host's `memcpy`.
 
 use std::sync::Arc;
 
@@ -12,14 +12,14 @@ use crate::Result;
 
 /// The most that one claim can take.
 pub const HALF: usize = 1 << 20;
-/// The room, after the ring, for a value that a kernel hands straight to the host.
+/// The slot after the ring, where a kernel writes a call's return value for the host.
 pub const RESULT_BYTES: usize = 64;
 
 /// Its stream must have finished before it is dropped.
 pub struct StagingRing {
     memory: PinnedBlock,
     device_address: u64,
-    /// Each marks the stream's last use of a half.
+    /// For each half, an event after the stream's last use of it.
     last_use: [Event; 2],
     half: usize,
     used: usize,
@@ -61,7 +61,8 @@ impl StagingRing {
         self.last_use[1 - self.half].synchronize()
     }
 
-    /// The host's and the GPU's addresses of the result. They never change, so nor does a graph.
+    /// The host's and the GPU's addresses of the result slot. They are constant, so a graph that
+    /// writes there needs no update.
     pub fn result<R>(&self) -> (*const R, *mut R) {
         let on_gpu = std::ptr::without_provenance_mut(self.device_address as usize + 2 * HALF);
         (self.memory.ptr().wrapping_add(2 * HALF).cast(), on_gpu)

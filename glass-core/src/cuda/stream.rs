@@ -31,7 +31,8 @@ pub enum Capture {
         id: u64,
         graph: Handle,
     },
-    /// The capture has failed, or is of a stream that this default stream would wait for.
+    /// The capture has been invalidated, or this is the legacy default stream and a blocking stream
+    /// is capturing.
     Unusable,
 }
 
@@ -72,8 +73,9 @@ impl StreamRef<'_> {
         })
     }
 
-    /// Waits for all that the stream has been given. After a failure the driver is asked to wait. If
-    /// that fails too the context is dead, so either way none of the stream's work is left to run.
+    /// Waits for all the work that is queued on the stream. If polling fails, it falls back on
+    /// `cuStreamSynchronize`. If that fails too the context is dead, so either way none of the work
+    /// can still run.
     pub fn synchronize(self) -> Result<()> {
         self.driver.call(WAITING, |api| {
             let status = match wait::spin(STREAM_QUERY_TIME, || self.query()) {
@@ -88,7 +90,8 @@ impl StreamRef<'_> {
         })
     }
 
-    /// Unlike the stream, an event is reached even if other threads keep adding work.
+    /// A long wait polls an event, which completes even if other threads keep adding work to the
+    /// stream.
     #[cold]
     fn wait_through_event(self) -> Status {
         let (api, mut event) = (self.driver.api, Handle::NULL);
@@ -107,8 +110,8 @@ impl StreamRef<'_> {
         }
     }
 
-    /// The driver's own wait, for a stream that has just finished. Only this, and no query, lets a
-    /// pool release the memory that was freed on the stream.
+    /// `cuStreamSynchronize`, for a stream that has just finished. A pool releases memory that was
+    /// freed on the stream only after this call; a query is not enough.
     pub fn synchronize_in_driver(self) -> Result<()> {
         // SAFETY: the stream is alive.
         self.driver.call(WAITING, |api| unsafe {
@@ -139,7 +142,7 @@ impl StreamRef<'_> {
         })
     }
 
-    /// Makes this stream wait for all that `earlier` has been given, by way of `event`.
+    /// Makes this stream wait for the work that is queued on `earlier`, by recording `event` there.
     pub fn wait_for_stream(self, earlier: Self, event: &Event) -> Result<()> {
         earlier.record(event)?;
         self.wait_for(event)
@@ -225,10 +228,10 @@ impl StreamRef<'_> {
     }
 }
 
-/// A stream and its owner.
+/// An owned driver stream.
 pub struct Stream {
     handle: Handle,
-    /// The program may come to hold it too. A stream with none is the library's alone.
+    /// The cudarc stream, which the program may hold too. It is `None` for a private stream.
     #[cfg(feature = "cuda")]
     pub cudarc: Option<Arc<cudarc::driver::CudaStream>>,
     driver: Arc<Driver>,
@@ -307,7 +310,7 @@ impl Event {
             .call(WAITING, |_| wait::spin_then_sleep(|| self.query()))
     }
 
-    /// A failure counts as no, and is reported by the next call.
+    /// A failed query counts as false, and its error is deferred to the next call.
     pub fn is_reached(&self) -> bool {
         let mut status = NOT_READY;
         self.driver.release("asking about an event", |_| {

@@ -1,4 +1,5 @@
-//! A stream as the rest of its device sees it, with the launches that a graph is holding back.
+//! The part of a stream that allocations and other streams refer to: its driver handle, its event,
+//! and the launches that a running `Graph` has recorded but not yet queued.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -13,26 +14,28 @@ use super::recording::Recording;
 use super::stream::{Capture, Event, Stream, StreamRef, captured};
 use crate::Result;
 
-/// A longer list is sent in parts, which bounds its memory and lets the GPU start.
-const LONGEST_LIST: usize = 2048;
+/// A recording is flushed at this length, which bounds its memory and lets the GPU start.
+const MOST_PENDING: usize = 2048;
 const NOBODY: usize = 0;
 
 pub struct StreamState {
     /// Unique in the process.
     pub id: u64,
-    /// A running graph's, or else an empty one. Of the library's locks, this is taken last.
+    /// The running graph's recording, or else an empty one. Of the library's locks, this is taken
+    /// last.
     recording: Mutex<Recording>,
-    /// The thread that is running a graph. It changes only under the tape's lock.
+    /// The thread that is running a graph. It changes only under the recording's lock.
     recorder: AtomicUsize,
-    /// For this track's own waits.
+    /// Recorded on another stream when this one has to wait for it.
     pub event: Event,
     pub owned: Stream,
     driver: Arc<Driver>,
-    /// The last turn that waited for this track: once is enough for any number of operands.
+    /// The last submission that waited for this stream. One wait covers all of a submission's
+    /// operands.
     pub awaited_in: AtomicU64,
-    /// The pool's count of frees when a wait for this track last trimmed it.
+    /// The pool's free counter when a wait for this stream last trimmed the pool.
     pub trimmed_after: AtomicU64,
-    /// The program has the stream too, and so may be capturing it.
+    /// Whether the program holds the stream too, and so may be capturing it.
     shared: AtomicBool,
     retired: AtomicBool,
 }
@@ -64,7 +67,8 @@ impl StreamState {
         Self::new(driver, Stream::private(driver)?)
     }
 
-    /// What is queued on this overtakes any launches that have not been [sent](Self::flush).
+    /// The driver's stream. Work that is queued on it directly overtakes any launches that have not
+    /// been [flushed](Self::flush).
     #[inline]
     pub fn stream(&self) -> StreamRef<'_> {
         self.owned.as_ref()
@@ -75,7 +79,7 @@ impl StreamState {
         self.shared.store(true, Release);
     }
 
-    /// It makes no driver call unless the program has the stream.
+    /// The stream's capture status. It makes no driver call unless the program holds the stream.
     #[inline]
     pub fn capture(&self) -> Result<Capture> {
         match self.shared.load(Acquire) {
@@ -84,7 +88,7 @@ impl StreamState {
         }
     }
 
-    /// For a destructor, which must go on whatever the driver says.
+    /// As `capture`, for a destructor: it retries once, and defers any error.
     pub fn is_capturing(&self) -> bool {
         let mut capture = Capture::None;
         self.driver.in_destructor(|| {
@@ -94,8 +98,8 @@ impl StreamState {
         capture != Capture::None
     }
 
-    /// Says that the stream has finished with every allocation, for good. They may then forget it,
-    /// or a long-lived input would keep each short-lived stream that ever read it.
+    /// Marks the stream as finished for good, so that allocations can drop it from their users.
+    /// Otherwise a long-lived input would keep every short-lived stream that ever read it.
     pub fn retire(&self) {
         self.retired.store(true, Release);
     }
@@ -104,13 +108,14 @@ impl StreamState {
         self.retired.load(Acquire)
     }
 
-    /// Whether this thread's launches go on a tape.
+    /// Whether this thread's launches are being recorded.
     #[inline]
     pub fn is_recording(&self) -> bool {
         self.recorder.load(Relaxed) == this_thread()
     }
 
-    /// Takes a graph's tape for this thread's launches, unless a graph is running already.
+    /// Starts recording this thread's launches into a graph's `recording`. Returns false if a graph
+    /// is already running.
     pub fn start_recording(&self, recording: &mut Recording) -> bool {
         let mut own = lock(&self.recording);
         let is_free = self.recorder.load(Relaxed) == NOBODY;
@@ -122,7 +127,7 @@ impl StreamState {
         is_free
     }
 
-    /// Sends what is left, and gives the tape back.
+    /// Flushes the pending launches, and returns the recording to its graph.
     pub fn stop_recording(&self, recording: &mut Recording) -> Result<()> {
         let mut own = lock(&self.recording);
         let outcome = self.flush_recording(&mut own).and(own.end_run());
@@ -131,7 +136,8 @@ impl StreamState {
         outcome
     }
 
-    /// Queues the launches that a graph is holding back, for whatever must observe the stream.
+    /// Queues a running graph's pending launches. Anything that observes the stream calls this
+    /// first.
     pub fn flush(&self) -> Result<()> {
         self.flush_recording(&mut lock(&self.recording))
     }
@@ -149,7 +155,7 @@ impl StreamState {
         unsafe { recording.flush(&self.driver, self.stream()) }
     }
 
-    /// Queues a kernel or, if `may_defer` and this thread is running a graph, adds it to the tape.
+    /// Queues a kernel or, if `may_defer` and this thread is running a graph, records it.
     ///
     /// # Safety
     /// As [`StreamRef::launch`], and no argument has an uninitialised byte. The function stays loaded
@@ -164,7 +170,7 @@ impl StreamState {
         let recording = &mut *lock(&self.recording);
         // SAFETY: the caller's promise.
         let mut record = || unsafe { recording.pending.push(command, arguments) };
-        // A launch that the list has no room for is sent at once, which means the same.
+        // If there is no memory to record the launch, it is queued at once, which is equivalent.
         if !(may_defer && self.is_recording() && record().is_ok()) {
             self.flush_recording(recording)?;
             let Command {
@@ -180,12 +186,12 @@ impl StreamState {
             };
         }
         match recording.pending.len() {
-            LONGEST_LIST.. => self.flush_recording(recording),
+            MOST_PENDING.. => self.flush_recording(recording),
             _ => Ok(()),
         }
     }
 
-    /// Waits for all that the stream has been given. It is not capturing.
+    /// Flushes the stream, which is not capturing, and waits for it.
     pub fn finish(&self) -> Result<()> {
         self.flush().and(self.stream().synchronize())
     }

@@ -1,4 +1,4 @@
-//! The device memory that kernels work in, and how much of it an idle stream keeps.
+//! The device memory that a stream's kernels work in, and how much of it an idle stream keeps.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -7,16 +7,18 @@ use super::lock;
 use crate::Result;
 use crate::heap::reserve;
 
-/// A stream keeps a scratch, and a spare, of up to this size. Allocating and freeing take the host as
-/// long as a launch, and more than this takes longer to fill, which hides them.
+/// A stream keeps a scratch and a spare of up to this size each. Allocating and freeing cost the
+/// host about as much as a launch, which is hidden behind the time to fill anything larger.
 pub const MOST_KEPT: usize = 32 << 20;
 
-/// A stream's own, or a captured graph's. Each part is made on first use.
+/// The work buffers of a stream, or of a captured graph. Each is allocated on first use.
 #[derive(Default)]
 pub struct WorkBuffers {
+    /// Uninitialised, and valid for one operation.
     pub scratch: Option<Allocation>,
+    /// Counters and flags through which a grid's blocks signal. Every kernel leaves them zero.
     pub zeros: Option<Allocation>,
-    /// What the stream last lent to an operation of several steps.
+    /// The last temporary of an operation with several steps, kept for reuse.
     pub spare: Option<Allocation>,
     /// A captured graph needs its earlier scratch for as long as it lives.
     pub outgrown: Vec<Allocation>,
@@ -29,12 +31,12 @@ impl WorkBuffers {
     }
 }
 
-/// The tools of each of a GPU's streams.
+/// The work buffers of all of a GPU's streams, so that an allocation can free them before it fails.
 #[derive(Default)]
 pub struct WorkBufferRegistry(Mutex<Vec<Weak<Mutex<WorkBuffers>>>>);
 
 impl WorkBufferRegistry {
-    /// A new stream's. They are locked while an operation is being queued.
+    /// Registers a new stream's buffers. Their lock is held while an operation is being queued.
     pub fn add(&self) -> Result<Arc<Mutex<WorkBuffers>>> {
         let all = &mut *lock(&self.0);
         all.retain(|buffers| buffers.strong_count() > 0);

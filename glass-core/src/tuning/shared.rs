@@ -4,7 +4,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use super::table::Table;
 
-/// Shared by a GPU, its clones and their streams. It starts empty. The CPU has none.
+/// The tuning table of a GPU, shared by the device's clones and their streams. It starts empty. The
+/// CPU has none.
 #[derive(Clone)]
 pub(crate) struct Tuning(Option<Arc<RwLock<Table>>>);
 

@@ -1,11 +1,11 @@
-//! What a table's lines say.
+//! The contents of a tuning table.
 
 use std::sync::Arc;
 
-/// A call, as far as tuning tells calls apart.
+/// The key of a table's line: the properties of a call that decide its kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
-    /// The word that starts its line. What it means is for the level that launches.
+    /// The first word of its line. `glass-l3` gives it a meaning.
     pub operation: &'static str,
     /// 4 for `f32` and 8 for `f64`.
     pub element_bytes: usize,
@@ -19,7 +19,7 @@ pub struct Problem {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub(super) kernel: String,
-    /// Of the settings. The choices of one kernel in a file share them.
+    /// The settings' names. All of a file's choices of one kernel share them.
     pub(super) names: Arc<[String]>,
     pub(super) values: Vec<u32>,
 }

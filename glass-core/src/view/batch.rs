@@ -176,7 +176,8 @@ fn check(
     validate([line, lines, inner, outer], available, mode, describe)
 }
 
-/// The length of a packed output with all of its padding, if its elements fit in `available`.
+/// The elements in a packed batch, trailing padding included. It is an error unless the batch is
+/// valid as an output in `available` elements.
 pub(crate) fn packed_len(layout: Layout, count: usize, available: usize) -> Result<usize> {
     let stride = layout.packed_stride();
     check(layout, [1, count], [0, stride], available, Mode::Write)?;

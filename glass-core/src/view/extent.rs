@@ -9,7 +9,7 @@ use crate::{Error, Result, error};
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
     pub count: usize,
-    /// Without its sign, which changes neither answer.
+    /// The stride's magnitude. Its sign affects neither bounds nor overlap.
     pub stride: usize,
 }
 
@@ -19,7 +19,7 @@ enum Flaw {
     Overlap,
 }
 
-/// Text that is written straight into an error, and so needs no memory of its own.
+/// Adapts a closure to `Display`, so that describing a view allocates nothing.
 struct Described<F>(F);
 
 impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> fmt::Display for Described<F> {
@@ -66,7 +66,8 @@ fn measure<const N: usize>(axes: [Axis; N]) -> Option<(usize, usize)> {
 /// Whether two indices share an offset. The axes are not empty, and their span was measured.
 #[inline]
 fn repeats<const N: usize>(axes: [Axis; N]) -> bool {
-    // Nearly every view steps past all of its earlier axes with each later one.
+    // Fast path: no overlap is possible if each axis's stride is at least the span of the axes
+    // before it.
     let mut span = 1;
     let is_nested = axes.iter().all(|axis| {
         let clears = axis.count == 1 || axis.stride >= span;

@@ -24,16 +24,18 @@ pub struct Layout {
     cols: usize,
     ld: usize,
     row_major: bool,
-    /// `None` if the lines are contiguous, rising, and either apart or all the same.
+    /// `None` for a BLAS layout: unit stride along each line, and an `ld` that is 0 or at least a
+    /// line's length.
     general: Option<GeneralStrides>,
 }
 
-/// What a leading dimension cannot say. A line is a column, or a row if the layout is row-major.
+/// The extra strides of a layout that `ld` alone cannot describe. A line is a column, or a row if
+/// the layout is row-major.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct GeneralStrides {
     /// From one element of a line to the next.
     step: isize,
-    /// Whether each line is `ld` before the previous one.
+    /// Whether the stride between lines is `-ld`.
     is_descending: bool,
 }
 
@@ -56,8 +58,7 @@ impl Layout {
 
     /// Any strides: element `(i, j)` is `i * row_stride + j * col_stride` after element `(0, 0)`.
     ///
-    /// As in BLAS, the memory starts at the lowest element, so a negative stride walks back from
-    /// the far end. An input may repeat elements, by a stride of 0 or by lines that overlap.
+    /// As in BLAS, the memory starts at the lowest element, so with a negative stride index 0 is at the far end. An input may repeat elements, by a stride of 0 or by lines that overlap.
     ///
     /// ```
     /// use glass_core::{Layout, MatRef};
@@ -212,8 +213,8 @@ impl Layout {
         Ok([(length, step), (lines, self.ld)].map(|(count, stride)| Axis { count, stride }))
     }
 
-    /// The matrix whose lowest element is at `lowest`. With `has_elements` false, as in an empty batch,
-    /// the strides were never bounded.
+    /// The matrix whose lowest address is `lowest`. In an empty batch (`has_elements` is false) the
+    /// validator has not bounded the strides, so they are replaced.
     #[inline(always)]
     pub(crate) fn at<T>(&self, lowest: *mut T, has_elements: bool) -> RawMat<T> {
         let (
@@ -245,7 +246,8 @@ impl Layout {
         }
     }
 
-    /// The layout of a view, which remembers its order where both would do.
+    /// The layout of a view. Where both orders describe it, as for a single column, `row_major`
+    /// decides.
     pub(super) fn of<T>(raw: RawMat<T>, row_major: bool) -> Self {
         let [down, across] = [raw.row_stride as isize, raw.col_stride as isize];
         let remembered = match row_major {

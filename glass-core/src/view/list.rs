@@ -1,7 +1,8 @@
 //! Matrices of one shape, each in memory of its own.
 //!
-//! No type here that has a lifetime implements `Drop`, so a list's borrows end at its last use. Nothing
-//! rests on its destructor either: a launch marks each member's own allocation as in use.
+//! No type here that has a lifetime implements `Drop`, so a list's borrows end at its last use.
+//! Safety does not depend on a destructor either: a launch marks each member's own allocation as in
+//! use.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -43,8 +44,8 @@ pub struct ListMut<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
-/// Its lifetimes are really the list's, and its pointers are to the list's type. Dropping it follows
-/// none of them.
+/// A list's contents, with the lifetime and the element type erased. Dropping it dereferences none
+/// of its pointers, so it may outlive the members.
 struct Table {
     raw: RawList<()>,
     layout: Layout,
@@ -60,7 +61,8 @@ enum Pointers {
 #[repr(transparent)]
 struct Pointer(*mut ());
 
-// SAFETY: it repeats an address in a member's memory, and the list's own type sets the real bounds.
+// SAFETY: it is only a copy of a member's address, and `ListRef`'s own type decides `Send` and
+// `Sync`.
 unsafe impl Send for Pointer {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Pointer {}

@@ -59,7 +59,8 @@ impl<'a, T: Pod> MatRef<'a, T> {
         self.raw.cols
     }
 
-    /// The shape and strides. One that cannot matter, as in a lone column, reads as the packed one.
+    /// The shape and strides. A stride that addresses nothing, such as a single column's `ld`, is
+    /// reported as the packed one.
     pub fn layout(&self) -> Layout {
         Layout::of(self.raw, self.row_major)
     }

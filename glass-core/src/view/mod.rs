@@ -3,9 +3,9 @@
 //! Every view holds a raw pointer rather than a slice, since a slice across a strided view's gaps
 //! would alias whatever lives in them. Its lifetime stands for the borrow that it was made from.
 //!
-//! Checked constructors, `block`, `get` and a batch's `slice` are always inlined. A view that is returned
-//! through memory is copied in wider words than it was written in, and the wait for that is longer than
-//! a small product.
+//! Checked constructors, `block`, `get` and a batch's `slice` are always inlined. A view that is
+//! returned through memory is written a word at a time and then copied with vector loads, which
+//! defeats store forwarding. That stall takes longer than a small product.
 
 pub mod batch;
 mod extent;
@@ -50,7 +50,7 @@ macro_rules! view_pair {
                 self.0
             }
 
-            /// As `access`, for all of the borrow, so that the view need not be kept.
+            /// As `access`, but valid for all of `'a`, so the view itself need not be kept.
             #[doc(hidden)]
             #[inline]
             pub fn into_access(self) -> $crate::memory_space::Access<'a> {

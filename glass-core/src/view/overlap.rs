@@ -1,23 +1,26 @@
-//! Whether axes that interleave give two indices one offset: whether some steps along them, not all
-//! zero, cancel out.
+//! The overlap test for views whose axes interleave. Two indices share an offset exactly when `Σ
+//! steps[axis] * stride[axis] = 0` has a solution that is not all zeros, with `|steps[axis]| <
+//! count[axis]`.
 //!
-//! The two longest axes are solved as an equation, for each choice of steps along the others. So the
-//! work is constant for a matrix, and at most the square root of the element count for a batch.
+//! For each choice of steps along the shorter axes, the two longest are solved as a linear
+//! Diophantine equation. So the work is constant for a matrix, and at most the square root of the
+//! element count for a batch.
 
 use std::cmp::Reverse;
 
-/// No memory is large enough to need more: it would hold over 2^40 elements.
+/// A bound on the search. Only a view of over 2^40 elements could need more.
 const MOST_TRIALS: i128 = 1 << 22;
 
-/// Each axis is a count and a stride. None is empty, and their span fits a `usize`. A view that
-/// would take too long to clear counts as overlapping.
+/// Whether two indices share an offset. Each axis is a count and a stride. None is empty, and their
+/// span fits a `usize`. A view that would take too long to decide counts as overlapping.
 #[inline(never)]
 pub fn repeats(axes: &mut [(usize, usize)]) -> bool {
     if axes.iter().any(|&(count, stride)| count > 1 && stride == 0) {
         return true;
     }
     axes.sort_unstable_by_key(|&(count, stride)| (count == 1, stride));
-    // An axis that steps past all of the lesser ones takes no part in a collision.
+    // Outer axes whose strides clear the whole span of the inner ones cannot be part of a
+    // collision.
     let (mut span, mut interleaved) = (1, 0);
     for (place, &(count, stride)) in axes.iter().enumerate() {
         if count > 1 && stride < span {
@@ -40,7 +43,7 @@ pub fn repeats(axes: &mut [(usize, usize)]) -> bool {
     if pair.cancels_itself() || (2 * third.most + 1) * (fourth.most + 1) > MOST_TRIALS {
         return true;
     }
-    // Steps that cancel still do with every sign changed, so half of them need no trial.
+    // A solution stays one when negated, so only half of the choices are tried.
     (0..=fourth.most).any(|outer| {
         let least = if outer == 0 { 1 } else { -third.most };
         (least..=third.most).any(|inner| pair.reaches(outer * fourth.stride + inner * third.stride))
@@ -59,13 +62,14 @@ struct Pair {
     first: Steps,
     second: Steps,
     unit: i128,
-    /// Of the first stride, modulo the second.
+    /// The modular inverse of the first stride, modulo the second.
     inverse: i128,
 }
 
 impl Pair {
     fn new(mut first: Steps, mut second: Steps) -> Self {
-        // Euclid's algorithm. Each remainder is its factor times the first stride, modulo the second.
+        // The extended Euclidean algorithm: `unit ≡ factor * first.stride`, modulo the second
+        // stride.
         let ([mut unit, mut factor], [mut next, mut next_factor]) =
             ([first.stride, 1], [second.stride, 0]);
         while next != 0 {
@@ -83,6 +87,7 @@ impl Pair {
         }
     }
 
+    /// Whether the two axes collide with no help from any other.
     fn cancels_itself(&self) -> bool {
         self.second.stride <= self.first.most && self.first.stride <= self.second.most
     }
@@ -94,10 +99,12 @@ impl Pair {
             return false;
         }
         let (offset, reach) = (offset / self.unit, second.most * second.stride);
-        // The steps along the first that leave the rest within the second's reach,
+        // The range of steps along the first axis for which the second can cover the remaining
+        // distance.
         let least = (-(reach - offset).div_euclid(first.stride)).max(-first.most);
         let most = (reach + offset).div_euclid(first.stride).min(first.most);
-        // and those that leave a multiple of its stride.
+        // That distance must also be a multiple of the second stride, which fixes the steps modulo
+        // it.
         let product = offset.rem_euclid(second.stride) as u128 * self.inverse as u128;
         let residue = (product % second.stride as u128) as i128;
         least + (residue - least).rem_euclid(second.stride) <= most

@@ -1,5 +1,5 @@
-//! Parts of matrices and of batches. A part has some of its parent's elements, each once, so it
-//! needs no check beyond its range, and a part of an output is an output.
+//! Blocks, rows, columns and sub-batches. A part has a subset of its parent's elements, each once,
+//! so only its range needs checking, and a part of a valid output is a valid output.
 
 use std::ops::RangeBounds;
 
@@ -70,7 +70,7 @@ impl<'a, T: Pod> MatRef<'a, T> {
         Ok(self.line([0, index], self.raw.rows, self.raw.row_stride))
     }
 
-    /// The elements `(i, i)`, as a vector as long as the shorter side.
+    /// The elements `(i, i)`, as a vector as long as the smaller dimension.
     #[inline]
     pub fn diagonal(self) -> VecRef<'a, T> {
         let stride = self.raw.row_stride.wrapping_add(self.raw.col_stride);
@@ -96,7 +96,7 @@ impl<'a, T: Pod> MatMut<'a, T> {
     /// As there.
     #[inline]
     pub fn row(self, index: usize) -> Result<VecMut<'a, T>> {
-        // SAFETY: the part takes the place of `self`.
+        // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
         Ok(unsafe { self.0.row(index)?.assume_unique() })
     }
 
@@ -106,14 +106,14 @@ impl<'a, T: Pod> MatMut<'a, T> {
     /// As there.
     #[inline]
     pub fn col(self, index: usize) -> Result<VecMut<'a, T>> {
-        // SAFETY: the part takes the place of `self`.
+        // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
         Ok(unsafe { self.0.col(index)?.assume_unique() })
     }
 
     /// As [`MatRef::diagonal`].
     #[inline]
     pub fn diagonal(self) -> VecMut<'a, T> {
-        // SAFETY: the part takes the place of `self`.
+        // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
         unsafe { self.0.diagonal().assume_unique() }
     }
 }
@@ -249,7 +249,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     /// As there.
     #[inline(always)]
     pub fn get(self, index: usize) -> Result<MatMut<'a, T>> {
-        // SAFETY: the part takes the place of `self`.
+        // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
         Ok(unsafe { self.0.get(index)?.assume_unique() })
     }
 
@@ -259,7 +259,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     /// As there.
     #[inline(always)]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
-        // SAFETY: the part takes the place of `self`.
+        // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
         Ok(unsafe { self.0.slice(range)?.assume_unique() })
     }
 
@@ -267,7 +267,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     #[must_use]
     #[inline]
     pub fn diagonal(self) -> Self {
-        // SAFETY: the part takes the place of `self`.
+        // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
         unsafe { self.0.diagonal().assume_unique() }
     }
 
@@ -275,7 +275,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     #[must_use]
     #[inline]
     pub fn reversed(self) -> Self {
-        // SAFETY: the same elements take the place of `self`.
+        // SAFETY: these are the same elements, and `self` is consumed.
         unsafe { self.0.reversed().assume_unique() }
     }
 
@@ -297,7 +297,7 @@ impl<'a, T: Pod> BatchMut<'a, T> {
     #[inline]
     pub fn split_at(self, mid: usize) -> Result<(Self, Self)> {
         let (front, back) = (self.0.slice(..mid)?, self.0.slice(mid..)?);
-        // SAFETY: the parts share no index, and so no element, and take the place of `self`.
+        // SAFETY: the parts share no index, and so no element, and `self` is consumed.
         Ok(unsafe { (front.assume_unique(), back.assume_unique()) })
     }
 }
@@ -316,7 +316,7 @@ macro_rules! blocks {
                 rows: impl RangeBounds<usize>,
                 cols: impl RangeBounds<usize>,
             ) -> Result<Self> {
-                // SAFETY: the part takes the place of `self`.
+                // SAFETY: the part is a subset of `self`'s elements, and `self` is consumed.
                 Ok(unsafe { self.0.block(rows, cols)?.assume_unique() })
             }
 
@@ -327,7 +327,7 @@ macro_rules! blocks {
             #[inline]
             pub fn split_at_row(self, mid: usize) -> Result<(Self, Self)> {
                 let (top, bottom) = (self.0.block(..mid, ..)?, self.0.block(mid.., ..)?);
-                // SAFETY: the parts share no index, and so no element, and take the place of `self`.
+                // SAFETY: the parts share no index, and so no element, and `self` is consumed.
                 Ok(unsafe { (top.assume_unique(), bottom.assume_unique()) })
             }
 

@@ -4,10 +4,12 @@ use std::ops::{Bound, Range, RangeBounds};
 
 use crate::{Result, error};
 
-/// `range` among `len` of `things`, such as "rows".
+/// Resolves `range`, and refuses it unless it lies within `0..len`. `things`, such as "rows", is
+/// for the error.
 #[inline(always)]
 pub fn within(range: impl RangeBounds<usize>, len: usize, things: &str) -> Result<Range<usize>> {
-    // Wide, so that `..=usize::MAX` is out of bounds like any other range.
+    // In 128 bits, so that `..=usize::MAX` does not overflow, and is out of bounds like any other
+    // range.
     let start = match range.start_bound() {
         Bound::Included(&start) => start as u128,
         Bound::Excluded(&start) => start as u128 + 1,

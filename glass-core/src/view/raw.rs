@@ -127,7 +127,8 @@ impl<T> RawMat<T> {
         back(self.rows, self.row_stride).wrapping_add(back(self.cols, self.col_stride))
     }
 
-    /// Replaces the strides that cannot matter, in the given order where both would do.
+    /// Replaces each stride that addresses nothing with the packed one. `row_major` picks the order
+    /// where both would do.
     #[inline]
     pub(super) fn normalized(self, row_major: bool, has_elements: bool) -> Self {
         let mut lines = if row_major { self.t() } else { self };
@@ -173,7 +174,7 @@ impl<T: Copy> RawBatch<T> {
         self.counts[0] * self.counts[1]
     }
 
-    /// The member at these places on the two axes.
+    /// The member at these indices on the two axes.
     #[inline(always)]
     pub fn at(&self, outer: usize, inner: usize) -> RawMat<T> {
         let ptr = self
@@ -203,7 +204,8 @@ impl<T: Copy> RawBatch<T> {
         }
     }
 
-    /// Replaces the strides that cannot matter, those of the members too.
+    /// Replaces each stride that addresses nothing with the packed one, in the members and between
+    /// them.
     #[inline]
     pub(super) fn normalized(mut self, row_major: bool) -> Self {
         self.first = self.first.normalized(row_major, self.count() > 0);

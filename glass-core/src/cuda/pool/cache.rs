@@ -1,9 +1,9 @@
 //! Dropped blocks that queued work may still use, kept for reuse in stream order.
 //!
-//! The driver reuses a queued free on the stream that freed it. Another stream gets new memory until
-//! that free has finished, and waiting for an event does not reliably change that. So a host that runs
-//! ahead of the GPU would take a new block on every turn of a loop. A block from this cache is reused
-//! at once: its new stream waits, on the GPU, for an event on each of its earlier ones.
+//! The driver reuses a queued free only on the stream that freed it. Another stream gets new memory
+//! until that free has finished, even after waiting for an event. So a host that runs ahead of the
+//! GPU would take a new block on every iteration of a loop. A block from this cache is reused at
+//! once: its new stream waits, on the GPU, for an event on each stream that used it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ const LAG_BYTES: usize = 64 << 20;
 
 struct Dropped {
     block: Block,
-    /// The end of each user's work, with its track's id.
+    /// For each stream that used the block: its id, and an event after its last use.
     last_uses: Vec<(u64, Event)>,
 }
 
@@ -36,7 +36,8 @@ impl Dropped {
 #[derive(Default)]
 pub struct Cache(Vec<(usize, VecDeque<Dropped>)>);
 
-/// The next of four sizes in each doubling, so that requests of similar sizes share blocks.
+/// Rounds up to one of four sizes per power of two, so that requests of similar sizes can share
+/// blocks.
 pub fn rounded(bytes: usize) -> usize {
     let step = (bytes.next_power_of_two() / 8).max(1);
     bytes.next_multiple_of(step)
@@ -47,8 +48,8 @@ impl Cache {
         self.0.is_empty()
     }
 
-    /// Keeps a block that only `users`, none of which is capturing, have work on. A failure leaves it
-    /// the caller's.
+    /// Caches a block on which only `users` have work. None of them is capturing. After a failure
+    /// the caller still owns the block.
     pub fn put<'l>(
         &mut self,
         driver: &Arc<Driver>,
@@ -75,7 +76,8 @@ impl Cache {
         Ok(())
     }
 
-    /// A block of `bytes` to twice that, which `stream_state` may use from now on.
+    /// Takes a block of between `bytes` and twice that, and orders this stream after the block's
+    /// earlier users.
     pub fn take(&mut self, stream_state: &StreamState, bytes: usize) -> Result<Option<Block>> {
         let is_own = |dropped: &Dropped| {
             dropped
@@ -112,7 +114,7 @@ impl Cache {
         Ok(dropped.map(|dropped| dropped.block))
     }
 
-    /// Hands over the blocks of each size, from the oldest, until one is still in use.
+    /// Passes each size's blocks to `free`, oldest first, up to the first that is still in use.
     pub fn remove_finished(&mut self, mut free: impl FnMut(Block)) {
         self.0.retain_mut(|(_, queue)| {
             while let Some(oldest) = queue.front().filter(|oldest| oldest.is_finished()) {

@@ -7,7 +7,8 @@ use crate::Result;
 use crate::cuda::api::{Handle, NOT_SUPPORTED, OUT_OF_MEMORY, PoolProperties};
 use crate::cuda::driver::Driver;
 
-/// The driver's limit is on used and idle memory together, so it moves with the use, in these steps.
+/// The driver's release threshold counts used and idle memory together, so it is moved with the
+/// bytes in use, in steps of this size.
 const STEP: usize = 64 << 20;
 const RELEASE_THRESHOLD: u32 = 4;
 const RESERVED_MEM_CURRENT: u32 = 5;
@@ -20,7 +21,7 @@ pub struct DriverPool {
     threshold: usize,
     /// What it held of the device's memory when the driver was last asked.
     reserved: usize,
-    /// When it was last given memory back, by its owner's count of frees.
+    /// The value of the owner's free counter at this pool's latest free.
     pub last_free: u64,
     driver: Arc<Driver>,
 }
@@ -49,7 +50,7 @@ impl DriverPool {
         self.handle
     }
 
-    /// Notes an allocation or a queued free.
+    /// Applies an allocation or a queued free to `used`, and moves the release threshold to match.
     pub fn count(&mut self, change: impl FnOnce(usize) -> usize) {
         self.used = change(self.used);
         let wanted = self.used / STEP * STEP + MOST_IDLE;

@@ -44,7 +44,7 @@ const CLASS_LIMITS: [usize; 8] = [
     32 << 20,
 ];
 const CLASSES: usize = CLASS_LIMITS.len() + 1;
-/// A class has the pool of its own index, and this one is common to all.
+/// The index of the pool that all classes share. Each class's own pool has the class's index.
 const COMMON: usize = CLASSES;
 /// A class may have this much in the common pool, so that a few small buffers need only one chunk.
 const MOST_IN_COMMON: usize = 8 << 20;
@@ -71,7 +71,8 @@ pub struct Pool {
     has_pools: bool,
     /// It is never held while the host waits for the GPU.
     state: Mutex<State>,
-    /// Frees what several streams have used, so that none of those waits for another.
+    /// A private stream that frees memory which several streams have used, so that none of those
+    /// has to wait for the others.
     free_stream: Mutex<Option<Arc<StreamState>>>,
     driver: Arc<Driver>,
 }
@@ -123,8 +124,9 @@ impl Pool {
         streams.all(|stream_state| stream_state.is_retired())
     }
 
-    /// Memory that `stream_state`, which is not capturing, may use from now on. Before a refusal, `make_room`
-    /// frees what it can. The context is current, and `bytes` is not zero.
+    /// Allocates in the order of a stream that is not capturing. Before giving up, it calls
+    /// `make_room` and returns all idle memory to the device. The context is current, and `bytes`
+    /// is not zero.
     pub fn allocate(
         &self,
         stream_state: &StreamState,
@@ -216,7 +218,8 @@ impl Pool {
         Ok(block)
     }
 
-    /// Frees memory after all that `users` have been given, without waiting if there is a pool.
+    /// Frees a block after the work that is queued on `users`. It waits only if the driver has no
+    /// pools.
     ///
     /// # Safety
     /// It came from [`allocate`](Self::allocate), and only `users` may have work that needs it. None
@@ -231,7 +234,7 @@ impl Pool {
             let cache = &mut lock(&self.state).caches[class_of(block.bytes)];
             match cache.put(driver, block, users.clone()) {
                 Ok(()) => return,
-                // The driver can do without the host's memory.
+                // No host memory for the cache's record, so free the block through the driver.
                 Err(Error::OutOfMemory(_)) => {}
                 Err(error) => driver.defer_error(error),
             }
@@ -255,7 +258,8 @@ impl Pool {
         lock(&self.state).count_free(block);
     }
 
-    /// A stream that is ordered after all of `users`, if there are any and it can free.
+    /// A stream on which to free: one that is ordered after all of `users`. It is `None` if there
+    /// are no users or no pools.
     fn after<'l>(
         &self,
         mut users: impl Iterator<Item = &'l Arc<StreamState>> + Clone,
@@ -295,7 +299,7 @@ impl Pool {
         }
         drop(state);
         stream_state.stream().synchronize_in_driver()?;
-        // Under the lock, the collector gets no more work between the two calls.
+        // The lock keeps new frees off that stream between the two calls.
         if let Some(free_stream) = &*lock(&self.free_stream) {
             match free_stream.stream().is_about_to_finish()? {
                 true => free_stream.stream().synchronize_in_driver()?,
@@ -400,7 +404,8 @@ impl State {
         }
     }
 
-    /// Leaves the pools `allowance` idle bytes in all. Those that were freed to last come first.
+    /// Trims the pools to `allowance` idle bytes in all, favouring those that were freed to most
+    /// recently.
     fn trim(&mut self, mut allowance: usize) {
         let mut pools = self.pools.each_mut();
         pools.sort_unstable_by_key(|pool| Reverse(pool.as_ref().map(|pool| pool.last_free)));

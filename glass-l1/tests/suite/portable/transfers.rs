@@ -10,7 +10,11 @@ use crate::strided::{Arranged, Arrangement, inputs, outputs};
 /// The order in which the host holds a view's elements.
 fn packed<T: TestScalar>(members: &[Matrix<T>], layout: Layout) -> Vec<T> {
     let in_order = |member: &Matrix<T>| match layout.is_row_major() {
-        true => member.transposed().as_slice().to_vec(),
+        true => Matrix::from_fn(member.cols(), member.rows(), |j, i| {
+            member.get(i, j).unwrap()
+        })
+        .as_slice()
+        .to_vec(),
         false => member.as_slice().to_vec(),
     };
     members.iter().flat_map(in_order).collect()
