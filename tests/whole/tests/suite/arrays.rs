@@ -227,10 +227,10 @@ fn nalgebra_matrices_go_to_any_device_and_back() -> Result<()> {
     let matrices = Vec::from_iter((0..5).map(|m| Matrix2x3::from_fn(|i, j| number(i + m, j))));
     for s in &glass_testkit::streams() {
         let batch = s.upload_matrices(&matrices)?;
-        assert_eq!(s.download_matrices(batch.view())?, matrices);
+        assert_eq!(s.download_matrices::<_, 2, 3>(batch.view())?, matrices);
         let transposes = Vec::from_iter(matrices.iter().rev().map(|matrix| matrix.transpose()));
         assert_eq!(
-            s.download_matrices(batch.view().t().reversed())?,
+            s.download_matrices::<_, 3, 2>(batch.view().t().reversed())?,
             transposes
         );
         assert_error!(
