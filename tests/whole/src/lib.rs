@@ -1,17 +1,26 @@
-//! Holds the tests that need both level crates, or every optional feature.
+//! Holds the tests that need both level crates, or every optional feature. Its doctests are the Rust
+//! blocks of the README and of `docs/`.
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-struct Readme;
+macro_rules! pages {
+    ($($name:ident: $path:literal,)+) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../../", $path))]
+            struct $name;
+        )+
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/from-blas.md")]
-struct FromBlas;
+        /// The pages whose Rust blocks run as tests, by their paths in the repository.
+        pub const TESTED_PAGES: &[&str] = &[$($path),+];
+    };
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/fused.md")]
-struct Fused;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/guide.md")]
-struct Guide;
+pages! {
+    Readme: "README.md",
+    ControlLoop: "docs/control-loop.md",
+    FromBlas: "docs/from-blas.md",
+    Fused: "docs/fused.md",
+    Guide: "docs/guide.md",
+    Solvers: "docs/solvers.md",
+    Level1: "glass-l1/README.md",
+    Level3: "glass-l3/README.md",
+}

@@ -6,6 +6,7 @@ mod decompositions;
 mod emulated;
 mod gpu;
 mod graph_property;
+mod manual;
 mod no_threads;
 mod released_bits;
 mod sweeps;
