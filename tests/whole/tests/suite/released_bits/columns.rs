@@ -58,7 +58,7 @@ fn updates<T: Scalar>(ledger: &mut Ledger<'_>) -> Result<()> {
     const SHAPE: Layout = Layout::col_major(20, 6);
     type Update<T> = fn(&Stream, &Buffer<T>, &mut Buffer<T>) -> Result<()>;
     let (stream, x) = (ledger.stream, ledger.input::<T>(0, 120)?);
-    let updates: [(_, Update<T>); 6] = [
+    let updates: [(_, Update<T>); 7] = [
         ("axpy_batched", |s, x, y| {
             l1::axpy_batched(
                 s,
