@@ -37,9 +37,9 @@ impl Estimate {
     }
 }
 
-/// A sum of products in two `f64`s, beside the sum of their magnitudes.
+/// A sum of products in double-double arithmetic, and the sum of their magnitudes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tally {
+pub(crate) struct DoubleDoubleSum {
     high: f64,
     low: f64,
     magnitude: f64,
@@ -47,7 +47,7 @@ pub(crate) struct Tally {
     special: f64,
 }
 
-impl Tally {
+impl DoubleDoubleSum {
     pub fn of(x: f64, y: f64) -> Self {
         let high = x * y;
         match x.is_finite() && y.is_finite() {
@@ -148,7 +148,7 @@ fn finite(value: f64) -> f64 {
     }
 }
 
-/// The rounded sum, and exactly what the rounding lost.
+/// Knuth's TwoSum: the rounded sum, and its exact error.
 fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
     let from_b = sum - a;

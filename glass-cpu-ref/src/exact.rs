@@ -7,18 +7,20 @@
 
 use rayon::prelude::*;
 
-use crate::estimate::Tally;
+use crate::estimate::DoubleDoubleSum;
 use crate::matrix::{map_products, same_length};
 use crate::{CHUNK, Estimate, LANE_BYTES, Matrix, PANEL, Real, ShapeError};
 
 /// `Σ x[i]`, within `γ(d) Σ |x[i]|`.
 pub fn sum<T: Real>(x: &[T]) -> Estimate {
-    tally(x.len(), |i| Tally::of(x[i].into(), 1.0)).estimate::<T>(depth::<T>(x.len()), 0.0)
+    accumulator(x.len(), |i| DoubleDoubleSum::of(x[i].into(), 1.0))
+        .estimate::<T>(depth::<T>(x.len()), 0.0)
 }
 
 /// `Σ |x[i]|`, within `γ(d)` times itself.
 pub fn asum<T: Real>(x: &[T]) -> Estimate {
-    tally(x.len(), |i| Tally::of(x[i].abs().into(), 1.0)).estimate::<T>(depth::<T>(x.len()), 0.0)
+    accumulator(x.len(), |i| DoubleDoubleSum::of(x[i].abs().into(), 1.0))
+        .estimate::<T>(depth::<T>(x.len()), 0.0)
 }
 
 /// `Σ x[i] * y[i]`, within `γ(d) Σ |x[i] * y[i]|`.
@@ -27,7 +29,7 @@ pub fn asum<T: Real>(x: &[T]) -> Estimate {
 /// If the lengths differ.
 pub fn dot<T: Real>(x: &[T], y: &[T]) -> Result<Estimate, ShapeError> {
     same_length("dot", x, y)?;
-    let total = tally(x.len(), |i| Tally::of(x[i].into(), y[i].into()));
+    let total = accumulator(x.len(), |i| DoubleDoubleSum::of(x[i].into(), y[i].into()));
     Ok(total.estimate::<T>(depth::<T>(x.len()), 2.0 * x.len() as f64))
 }
 
@@ -36,8 +38,8 @@ pub fn nrm2<T: Real>(x: &[T]) -> Estimate {
     let largest = x.iter().map(|&x| x.abs().into()).fold(0.0, f64::max);
     // A power of two, so that scaling is exact.
     let scale = 2f64.powi(largest.log2().clamp(-1000.0, 1000.0) as i32);
-    let squares = tally(x.len(), |i| {
-        Tally::of(x[i].into() / scale, x[i].into() / scale)
+    let squares = accumulator(x.len(), |i| {
+        DoubleDoubleSum::of(x[i].into() / scale, x[i].into() / scale)
     });
     squares
         .root(scale)
@@ -60,37 +62,38 @@ pub fn gemm<T: Real>(
     let roundings = k.min(PANEL) + k.div_ceil(PANEL) + 1;
     let underflows = 2.0 * (alpha.abs() * k as f64 + roundings as f64);
     map_products(a, b, c, |row, column, c| {
-        let mut total = Tally::default();
+        let mut total = DoubleDoubleSum::default();
         if alpha != 0.0 && k > 0 {
             let terms = row
                 .iter()
                 .zip(column)
-                .map(|(&a, &b)| Tally::of(a.into(), b.into()));
-            let product = terms.fold(total, Tally::plus);
+                .map(|(&a, &b)| DoubleDoubleSum::of(a.into(), b.into()));
+            let product = terms.fold(total, DoubleDoubleSum::plus);
             total = product.times(alpha);
             if product.may_overflow::<T>() {
                 total = total.unbounded();
             }
         }
         if !beta.is_zero() {
-            total = total.plus(Tally::of(beta.into(), c.into()));
+            total = total.plus(DoubleDoubleSum::of(beta.into(), c.into()));
         }
         total.estimate::<T>(roundings, if k > 0 { underflows } else { 2.0 })
     })
 }
 
-fn tally(len: usize, term: impl Fn(usize) -> Tally + Sync) -> Tally {
+fn accumulator(len: usize, term: impl Fn(usize) -> DoubleDoubleSum + Sync) -> DoubleDoubleSum {
     const RUN: usize = 1 << 16;
     let run_total = |run: usize| {
         (run * RUN..len.min((run + 1) * RUN))
             .map(&term)
-            .fold(Tally::default(), Tally::plus)
+            .fold(DoubleDoubleSum::default(), DoubleDoubleSum::plus)
     };
     let runs: Vec<_> = (0..len.div_ceil(RUN))
         .into_par_iter()
         .map(run_total)
         .collect();
-    runs.into_iter().fold(Tally::default(), Tally::plus)
+    runs.into_iter()
+        .fold(DoubleDoubleSum::default(), DoubleDoubleSum::plus)
 }
 
 fn depth<T>(len: usize) -> usize {

@@ -112,8 +112,7 @@ pub fn clamp_by<T: Real>(low: &[T], high: &[T], x: &[T]) -> Result<Vec<T>, Shape
     Ok((0..x.len()).map(limit).collect())
 }
 
-/// `alpha * a * b + beta * c`. Each panel of 1,024 along `k` is one chain of fused multiply-adds
-/// from +0, and the panels are added to `c` in order.
+/// `alpha * a * b + beta * c`. Each panel of 1,024 along `k` is accumulated from +0 by fused multiply-adds, and the panels are added to `c` in order.
 ///
 /// ```
 /// use glass_cpu_ref::{Matrix, ordered};

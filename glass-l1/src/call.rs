@@ -7,7 +7,8 @@ use glass_core::{
     error,
 };
 
-/// One call of an operation. Whatever it hands back is in the memory of the stream's device.
+/// Checks the operands of one call, and names the operation in any error. Every view that it
+/// returns is in the memory of the stream's device.
 #[derive(Clone, Copy)]
 pub struct Call<'s> {
     stream: &'s Stream,
@@ -170,7 +171,8 @@ impl<'s> Call<'s> {
     }
 }
 
-// Formatting borrows its arguments, so in line it would make every call store them first.
+// These are out of line because formatting borrows its arguments, which would make every successful
+// call spill them to the stack.
 
 #[cold]
 fn lengths_differ(name: &str, a: &str, a_len: usize, b: &str, b_len: usize) -> Error {

@@ -1,4 +1,4 @@
-//! The checks and the `match` that the reductions of one matrix's columns share.
+//! The checks and the dispatch that the reductions of one matrix's columns share.
 
 use glass_core::backend::Backend;
 use glass_core::{MatRef, Result, Scalar, Stream, VecMut};

@@ -1,4 +1,4 @@
-//! The choices by which one engine serves several reductions.
+//! Selectors that let several reductions share one implementation.
 
 /// Which end of the order a reduction looks for.
 #[derive(Clone, Copy, PartialEq)]
@@ -7,7 +7,7 @@ pub enum End {
     Greatest,
 }
 
-/// What to find for each column of one matrix, where that is an element.
+/// A reduction of a column whose result has the element type, unlike a position.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Summary {
     Sum,

@@ -29,10 +29,11 @@
 //! # The order of operations
 //!
 //! A result depends on the elements' values and positions alone. A sum is cut into chunks of 2048
-//! positions. In a chunk, position `i` goes to lane `i % 64` (`i % 32` in `f64`), and each lane adds
-//! its elements in rising order, from +0. The lanes are folded by halves, the chunks' values are
-//! added in adjacent pairs, level by level, and +0 is added to the total. So the rounding error
-//! grows with the logarithm of the length. Which NaN a result is may differ between devices.
+//! positions. A chunk has 64 accumulators, or *lanes* (32 in `f64`). Position `i` goes to lane `i %
+//! 64` (`i % 32`), and each lane adds its elements in increasing order, from +0. The lanes are
+//! folded by halves: the upper half is added to the lower until one is left. The chunks' totals are
+//! summed pairwise, in a binary tree of neighbours, and +0 is added to the result. So the rounding
+//! error grows with the logarithm of the length. Which NaN a result is may differ between devices.
 //!
 //! # Features
 //!

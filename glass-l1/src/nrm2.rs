@@ -8,9 +8,9 @@ use crate::{columns, cpu, cuda};
 
 /// The Euclidean norm, `sqrt(x[0]² + x[1]² + ...)`; +0 if `x` is empty.
 ///
-/// It neither overflows nor underflows where the norm is representable. It reads `x` once, and
-/// again, scaled by a power of two, only if the plain sum of squares is infinite or tiny. A NaN
-/// gives NaN, even beside an infinity.
+/// It neither overflows nor underflows where the norm is representable: if the plain sum of squares
+/// is infinite or tiny, the elements are scaled by a power of two. Only then may `x` be read twice.
+/// A NaN gives NaN, even beside an infinity.
 ///
 /// # Errors
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not in the memory of the stream's

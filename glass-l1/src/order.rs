@@ -3,10 +3,11 @@
 /// The elements in a chunk.
 pub const CHUNK: usize = 2048;
 
-/// What a chunk's lanes span: 64 lanes in `f32`, and 32 in `f64`.
+/// The bytes across all of a chunk's lanes (its independent accumulators): 64 lanes in `f32`, and
+/// 32 in `f64`.
 pub const LANE_BYTES: usize = 256;
 
-/// When and how `nrm2` makes a second pass.
+/// When and by how much `nrm2` rescales the elements.
 pub trait Rescaling {
     /// A sum of squares below this may have lost digits to underflow.
     const LEAST_SQUARES: Self;

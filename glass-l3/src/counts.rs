@@ -1,4 +1,4 @@
-//! Checking that batches have members for each other, and pairing plain ones with nested ones.
+//! Checks that batches have matching counts, and reshapes plain ones to match nested ones.
 
 use glass_core::backend::{RawBatch, different_counts};
 use glass_core::{Result, error};

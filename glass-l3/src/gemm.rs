@@ -11,10 +11,10 @@ use crate::{cpu, cuda};
 /// Each matrix may have any [`Layout`](crate::Layout); for a transpose, pass
 /// [`MatRef::t`]. If `beta` is 0, `c` is not read; if `alpha` or `k` is 0, `a` and `b` are not.
 ///
-/// The result has the same bits on every device. For each element, `k` is cut into panels of 1024,
-/// and a panel's value `p` is one chain of fused multiply-adds from +0, in rising `k`. The first
-/// panel gives `c = fma(alpha, p, beta * c)`, or `alpha * p` if `beta` is 0, and each later one
-/// gives `c = fma(alpha, p, c)`.
+/// The result has the same bits on every device. For each element, `k` is cut into panels of 1024.
+/// A panel's dot product `p` has one accumulator, which starts at +0 and takes one fused
+/// multiply-add for each term, in increasing `k`. The first panel gives `c = fma(alpha, p, beta *
+/// c)`, or `alpha * p` if `beta` is 0, and each later one gives `c = fma(alpha, p, c)`.
 ///
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes do not agree;

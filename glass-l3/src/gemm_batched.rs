@@ -53,8 +53,8 @@ pub fn gemm_batched<T: Scalar>(
     strided("gemm_batched", stream, [alpha, beta], [a, b], c)
 }
 
-/// A small batch takes only tens of nanoseconds, so it matters that the operands stay in registers
-/// on their way: they pass through no `Result`, and only a GPU gets their address.
+/// A small batch takes only tens of nanoseconds, so the operands must stay in registers: they pass
+/// through no `Result`, and only the GPU's branch takes their address.
 #[inline(always)]
 pub(crate) fn strided<T: Scalar>(
     name: &str,

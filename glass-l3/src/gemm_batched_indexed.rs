@@ -9,7 +9,8 @@ use crate::{IndexList, cpu, cuda};
 
 const NAME: &str = "gemm_batched_indexed";
 
-/// `c[z] = alpha * a[x] * b[y] + beta * c[z]` for each `(x, y, z)` of the list.
+/// `c[z] = alpha * a[x] * b[y] + beta * c[z]` for each `(x, y, z)` of the list. The three batches,
+/// or *pools*, may have different lengths.
 ///
 /// Products that name the same output accumulate in the list's order: the first uses `beta` and the
 /// rest 1. There are no float atomics, so the bits are those of one call after another. Outputs

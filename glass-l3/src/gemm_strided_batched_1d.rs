@@ -17,19 +17,19 @@ use crate::gemm_batched::strided;
 /// use glass_l3::{BatchMut, BatchRef, Device, Layout, MatRef};
 ///
 /// let stream = Device::best()?.stream()?;
-/// let quarter_turn = stream.upload(&[0.0f32, -1.0, 1.0, 0.0])?;
+/// let rotation = stream.upload(&[0.0f32, -1.0, 1.0, 0.0])?;
 /// let points = stream.upload(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?;
-/// let mut turned = stream.zeros(6)?;
+/// let mut rotated = stream.zeros(6)?;
 /// let point = Layout::col_major(2, 1);
 /// glass_l3::gemm_strided_batched_1d(
 ///     &stream,
 ///     1.0,
-///     MatRef::new(&quarter_turn, Layout::row_major(2, 2))?,
+///     MatRef::new(&rotation, Layout::row_major(2, 2))?,
 ///     BatchRef::packed(&points, point, 3)?,
 ///     0.0,
-///     BatchMut::packed(&mut turned, point, 3)?,
+///     BatchMut::packed(&mut rotated, point, 3)?,
 /// )?;
-/// assert_eq!(stream.download(&turned)?, [-2.0, 1.0, -4.0, 3.0, -6.0, 5.0]);
+/// assert_eq!(stream.download(&rotated)?, [-2.0, 1.0, -4.0, 3.0, -6.0, 5.0]);
 /// # Ok::<(), glass_l3::Error>(())
 /// ```
 ///

@@ -21,7 +21,7 @@ pub mod dot {
 pub mod extremes {
     use glass_core::backend::{self as core, ParamType::*};
     pub const GUARDED_IN_FLIGHT: u32 = 8;
-    pub const WHOLE_IN_FLIGHT: u32 = 16;
+    pub const UNGUARDED_IN_FLIGHT: u32 = 16;
     static EXTREMUM_F32_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/extremum_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/extremum_f32.sm_60.ptx") };
     static EXTREMUM_F64_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/extremum_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/extremum_f64.sm_60.ptx") };
     static FIRST_EXTREME_F32_SM_60_PTX: core::Module = core::Module { name: "l1/extremes/first_extreme_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/extremes/first_extreme_f32.sm_60.ptx") };
@@ -66,7 +66,7 @@ pub mod long_columns {
 pub mod merge_chunks {
     use glass_core::backend::{self as core, ParamType::*};
     pub const EXTREMA: u32 = 2;
-    pub const FAN: u32 = 8;
+    pub const FAN_IN: u32 = 8;
     pub const FIRST_EXTREMES: u32 = 3;
     pub const NORMS: u32 = 1;
     pub const SUMS: u32 = 0;
@@ -89,7 +89,7 @@ pub mod nrm2 {
 pub mod short_columns {
     use glass_core::backend::{self as core, ParamType::*};
     pub const COLUMNS: u32 = 4;
-    pub const FULL_TEAM: u32 = 16;
+    pub const FULL_GROUP: u32 = 16;
     static SHORT_DOTS_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_dots_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_dots_f32.sm_60.ptx") };
     static SHORT_DOTS_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_dots_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_dots_f64.sm_60.ptx") };
     static SHORT_EXTREMA_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_columns/short_extrema_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_columns/short_extrema_f32.sm_60.ptx") };
@@ -119,8 +119,8 @@ pub mod short_columns {
 }
 pub mod short_vectors {
     use glass_core::backend::{self as core, ParamType::*};
-    pub const LEG: u32 = 16;
-    pub const TEAM: u32 = 128;
+    pub const GROUP_SIZE: u32 = 128;
+    pub const SEGMENT: u32 = 16;
     static SHORT_ASUM_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_asum_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_asum_f32.sm_60.ptx") };
     static SHORT_ASUM_F64_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_asum_f64.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_asum_f64.sm_60.ptx") };
     static SHORT_DOT_F32_SM_60_PTX: core::Module = core::Module { name: "l1/short_vectors/short_dot_f32.sm_60.ptx", target: 60, ptx: include_str!("l1/short_vectors/short_dot_f32.sm_60.ptx") };

@@ -58,7 +58,7 @@
 //! C. Product `threadIdx.x / TC` goes to a group of `TC` threads, which must all make the same
 //! call; threads past `TC * BATCH` do no work. Neither uses shared memory.
 //!
-//! Small products load least when `TC` is a multiple of the length of C's contiguous side: each thread
+//! Small products load least when `TC` is a multiple of C's contiguous dimension: each thread
 //! then keeps to one row of A, or one column of B.
 //!
 //! # For a 2D block

@@ -1,9 +1,10 @@
-//! Launches the reductions of a matrix's columns, with a team of threads for each chunk of each.
+//! Launches the reductions of a matrix's columns, with a group of threads for each chunk of each
+//! column.
 
 use bytemuck::Pod;
 use glass_core::backend::{Gpu, Launch, Pair, RawMat};
 use glass_core::{MatRef, Result, Scalar, VecMut, error, param_struct};
-use glass_ptx::catalogue::l1::short_columns::{COLUMNS, FULL_TEAM};
+use glass_ptx::catalogue::l1::short_columns::{COLUMNS, FULL_GROUP};
 use glass_ptx::catalogue::l1::sum::VALUE_BYTES;
 use glass_ptx::catalogue::l1::{
     long_columns as long, merge_chunks as merge, short_columns as short,
@@ -13,21 +14,23 @@ use super::signs::Signs;
 use crate::kinds::{End, Summary};
 use crate::order::{CHUNK, LANE_BYTES};
 
-// All by the `columns` cases on an H200.
-/// Columns up to the first length are short, and so are those up to the second if they fill the GPU.
+// These were measured with the benchmark's `columns` cases on an H200.
+/// The most rows for `short_columns.cu`: the first if the columns are few, and the second if they
+/// are enough to fill the GPU.
 const SHORT_ROWS: [usize; 2] = [128, 512];
 const COLUMNS_PER_SM: usize = 64;
-/// A block of long columns has at least this many threads, and more to read a whole line of each row.
-const LEAST_THREADS: u32 = 128;
+/// The fewest threads in a block of `long_columns.cu`. A row-major matrix gets more, so that a
+/// block reads a whole cache line of each row.
+const MIN_THREADS: u32 = 128;
 const LINE_BYTES: usize = 128;
 
 /// The kernels of one reduction.
 struct Kernels {
     short: Pair,
     long: Pair,
-    /// What the values of a long column's chunks are to `merge_chunks.cu`.
+    /// The `Kind` with which `merge_chunks.cu` merges a long column's partial results.
     merge: u32,
-    /// Whether a team must have the lanes of the fixed order.
+    /// Whether the result depends on the order of operations, which then fixes the size of a group.
     is_ordered: bool,
 }
 
@@ -98,7 +101,7 @@ pub fn locate_in_columns<T: Scalar>(
 }
 
 param_struct! {
-    /// As `teams.cuh` takes it.
+    /// Mirrors the struct of this name in `thread_groups.cuh`.
     struct Matrix {
         first: u64,
         row_bytes: i64,
@@ -118,54 +121,55 @@ impl<T> From<RawMat<T>> for Matrix {
 }
 
 param_struct! {
-    /// As `teams.cuh` takes it.
-    struct Teams {
+    /// Mirrors the struct of this name in `thread_groups.cuh`.
+    struct Groups {
         rows: u64,
         cols: u64,
-        team_bits: u32,
-        abreast_bits: u32,
+        group_bits: u32,
+        interleave_bits: u32,
     }
 }
 
-impl Teams {
-    /// Neighbouring threads take neighbouring elements.
-    fn new(rows: usize, cols: usize, size: usize, threads: u32, is_by_rows: bool) -> Self {
-        let team_bits = size.min(FULL_TEAM as usize).next_power_of_two().ilog2();
-        let abreast = match is_by_rows {
-            true => cols.min((threads >> team_bits) as usize),
+impl Groups {
+    /// Maps consecutive threads to consecutive addresses, so that loads coalesce.
+    fn new(rows: usize, cols: usize, size: usize, threads: u32, is_row_major: bool) -> Self {
+        let group_bits = size.min(FULL_GROUP as usize).next_power_of_two().ilog2();
+        let interleaved = match is_row_major {
+            true => cols.min((threads >> group_bits) as usize),
             false => 1,
         };
         Self {
             rows: rows as u64,
             cols: cols as u64,
-            team_bits,
-            abreast_bits: abreast.next_power_of_two().ilog2(),
+            group_bits,
+            interleave_bits: interleaved.next_power_of_two().ilog2(),
         }
     }
 }
 
 param_struct! {
-    /// As `merge_chunks.cu` takes it.
+    /// Mirrors `Chunks` in `merge_chunks.cu`.
     struct Chunks {
         scratch: u64,
         each: u64,
         cols: u64,
-        team_bits: u64,
+        group_bits: u64,
     }
 }
 
-/// The threads for a short column. The fixed order takes one for each few rows. Where no order is kept
-/// and columns abound, fewer do better, in several rounds of loads.
-fn short_team<T>(gpu: &Gpu, x: RawMat<T>, is_ordered: bool, is_by_rows: bool) -> usize {
-    /// What an SM has in flight in one round.
+/// The size of a short column's group. The fixed order needs a thread for every few rows. If the
+/// order is free and there are many columns, fewer threads making several rounds of loads are
+/// faster.
+fn short_group_size<T>(gpu: &Gpu, x: RawMat<T>, is_ordered: bool, is_row_major: bool) -> usize {
+    /// How many elements an SM loads in one round.
     const ROUND: usize = 1 << 14;
 
-    let slots = LANE_BYTES / size_of::<T>() / FULL_TEAM as usize;
+    let slots = LANE_BYTES / size_of::<T>() / FULL_GROUP as usize;
     let waves = (x.rows * x.cols / (ROUND * gpu.sm_count() as usize)).max(1);
-    match (is_ordered, is_by_rows) {
+    match (is_ordered, is_row_major) {
         (true, _) => x.rows.div_ceil(slots),
         (false, true) => x.rows.div_ceil(slots * waves.min(8)),
-        // A smaller team's loads would touch too many lines.
+        // With smaller groups, one warp's load would touch too many cache lines.
         (false, false) if x.rows > 8 => x.rows.div_ceil(slots * waves.min(3)).max(4),
         (false, false) => x.rows.div_ceil(slots * waves.min(3)),
     }
@@ -191,19 +195,19 @@ unsafe fn reduce<T: Scalar, R: Pod>(
         )),
     };
 
-    let is_by_rows = inputs.iter().any(|x| {
+    let is_row_major = inputs.iter().any(|x| {
         let [down, across] = [x.row_stride, x.col_stride].map(|s| (s as isize).unsigned_abs());
         (1..down).contains(&across)
     });
 
     let fills_gpu = cols > COLUMNS_PER_SM * gpu.sm_count() as usize;
     if rows <= SHORT_ROWS[usize::from(fills_gpu)] {
-        let size = short_team(gpu, inputs[0], kernels.is_ordered, is_by_rows);
+        let size = short_group_size(gpu, inputs[0], kernels.is_ordered, is_row_major);
         let kernel = gpu.load(kernels.short.of::<T>())?;
         let threads = kernel.kernel.threads;
-        let teams = Teams::new(rows, cols, size, threads, is_by_rows);
-        let shape = grid(cols, COLUMNS * (threads >> teams.team_bits), threads)?;
-        let args = (teams, x, y, signs, out.ptr, out.inc as i64);
+        let groups = Groups::new(rows, cols, size, threads, is_row_major);
+        let shape = grid(cols, COLUMNS * (threads >> groups.group_bits), threads)?;
+        let args = (groups, x, y, signs, out.ptr, out.inc as i64);
         // SAFETY: the caller's promise.
         return gpu.enqueue(&operands, |queue| unsafe {
             queue.launch(kernel, shape, args)
@@ -211,22 +215,22 @@ unsafe fn reduce<T: Scalar, R: Pod>(
     }
 
     let (kernel, chunks) = (gpu.load(kernels.long.of::<T>())?, rows.div_ceil(CHUNK));
-    let abreast = cols.min(if is_by_rows {
+    let interleaved = cols.min(if is_row_major {
         LINE_BYTES / size_of::<T>()
     } else {
         1
     });
-    let threads = LEAST_THREADS.max(abreast.next_power_of_two() as u32 * FULL_TEAM);
-    let teams = Teams::new(rows, cols, FULL_TEAM as usize, threads, is_by_rows);
-    let shape = grid(chunks * cols, threads / FULL_TEAM, threads)?;
+    let threads = MIN_THREADS.max(interleaved.next_power_of_two() as u32 * FULL_GROUP);
+    let groups = Groups::new(rows, cols, FULL_GROUP as usize, threads, is_row_major);
+    let shape = grid(chunks * cols, threads / FULL_GROUP, threads)?;
     let merging = match chunks {
         1 => None,
         _ => {
             let kernel = gpu.load(merge::MERGE_CHUNKS.of::<T>())?;
-            let team = chunks.div_ceil(merge::FAN as usize).next_power_of_two();
-            let team = team.min(kernel.kernel.threads as usize) as u32;
-            let threads = team.max(LEAST_THREADS);
-            Some((kernel, grid(cols, threads / team, threads)?, team.ilog2()))
+            let group = chunks.div_ceil(merge::FAN_IN as usize).next_power_of_two();
+            let group = group.min(kernel.kernel.threads as usize) as u32;
+            let threads = group.max(MIN_THREADS);
+            Some((kernel, grid(cols, threads / group, threads)?, group.ilog2()))
         }
     };
     gpu.enqueue(&operands, |queue| {
@@ -234,14 +238,14 @@ unsafe fn reduce<T: Scalar, R: Pod>(
         let (scratch, chunks, inc) = (queue.scratch::<u8>(bytes)?, chunks as u64, out.inc as i64);
         // SAFETY: the caller's promise, and there is scratch for the value of each chunk.
         unsafe {
-            let args = (teams, x, y, signs, chunks, scratch, out.ptr, inc);
+            let args = (groups, x, y, signs, chunks, scratch, out.ptr, inc);
             queue.launch(kernel, shape, args)?;
-            merging.map_or(Ok(()), |(kernel, shape, team_bits)| {
+            merging.map_or(Ok(()), |(kernel, shape, group_bits)| {
                 let all = Chunks {
                     scratch: scratch.addr() as u64,
                     each: chunks,
-                    cols: teams.cols,
-                    team_bits: team_bits.into(),
+                    cols: groups.cols,
+                    group_bits: group_bits.into(),
                 };
                 queue.launch(kernel, shape, (all, kernels.merge, signs, out.ptr, inc))
             })

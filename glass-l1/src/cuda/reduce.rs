@@ -10,9 +10,9 @@ use super::grid::Grid;
 use super::signs::Signs;
 use crate::kinds::End;
 
-/// A reduction that has yet to be told where its result goes.
+/// A reduction and its inputs. The caller chooses where the result goes.
 pub trait Reduction<R: Pod>: Sized {
-    /// What the kernels read. One vector is named twice.
+    /// What the kernel reads. A reduction of one vector gives it twice.
     fn inputs(&self) -> [Access<'_>; 2];
 
     fn kernel(&self, gpu: &Gpu) -> &'static Kernel;
@@ -28,6 +28,7 @@ pub trait Reduction<R: Pod>: Sized {
         out: *mut R,
     ) -> Result<()>;
 
+    /// Runs the reduction, and waits for its result.
     fn wait(self, gpu: &Gpu) -> Result<R> {
         let kernel = gpu.load(self.kernel(gpu))?;
         // SAFETY: the inputs are enqueued, and `out` is the stream's own.
@@ -36,7 +37,7 @@ pub trait Reduction<R: Pod>: Sized {
         })
     }
 
-    /// `out` has one element.
+    /// Enqueues the reduction, with its result going to the one element of `out`.
     fn store(self, gpu: &Gpu, out: SliceMut<'_, R>) -> Result<()> {
         let ([x, y], kernel) = (self.inputs(), gpu.load(self.kernel(gpu))?);
         // SAFETY: the inputs are enqueued, and so is `out`, as an output.
@@ -74,7 +75,7 @@ pub fn nrm2<T: Scalar>(x: VecRef<'_, T>) -> impl Reduction<T> {
     Total::new([x], short_vectors::SHORT_NRM2, kernels::nrm2::NRM2)
 }
 
-/// One or two vectors of one length, and the kernels that add something up over them.
+/// One or two vectors of one length, and the two kernels that can sum over them.
 struct Total<'a, T, const N: usize> {
     vectors: [VecRef<'a, T>; N],
     short: &'static Kernel,
@@ -116,7 +117,7 @@ impl<T: Scalar, const N: usize> Reduction<T> for Total<'_, T, N> {
         let (x, y) = (self.vectors[0].raw(), self.vectors[N - 1].raw());
         let is_short = std::ptr::eq(kernel.kernel, self.short);
         let (shape, grid) = match is_short {
-            true => Grid::of_legs::<T>(queue, kernel.kernel, x.len)?,
+            true => Grid::of_segments::<T>(queue, kernel.kernel, x.len)?,
             false => Grid::of_subtrees(gpu, queue, kernel.kernel, x.len)?,
         };
         let (x_inc, y_inc) = (x.inc as i64, y.inc as i64);

@@ -1,11 +1,11 @@
-//! How one kernel serves several reductions.
+//! Sign masks, which let one kernel serve `sum` and `asum`, or `min`, `max` and `iamax`.
 
 use glass_core::param_struct;
 
 use crate::kinds::End;
 
 param_struct! {
-    /// What a kernel does to each element's sign first, as `signs.cuh` takes it.
+    /// Masks that a kernel applies to each element's sign bit. Mirrors `Signs` in `signs.cuh`.
     pub struct Signs {
         cleared: u32,
         flipped: u32,
@@ -22,7 +22,7 @@ impl Signs {
         flipped: 0,
     };
 
-    /// Those that make the `end` the greatest.
+    /// The masks with which a search for the maximum finds `end`.
     pub fn towards(end: End) -> Self {
         Self {
             cleared: 0,

@@ -14,7 +14,8 @@ pub enum Factor<'a, T> {
 }
 
 impl<'a, T: Scalar> Factor<'a, T> {
-    /// The kernel's two arguments, and the memory that they name, or else `other`.
+    /// Returns the kernel's `alpha` and `alpha_at` arguments, and the access to enqueue for them. A
+    /// host value needs none, so `other` is repeated in its place.
     fn split(self, other: Access<'a>) -> (T, *mut T, Access<'a>) {
         match self {
             Self::Value(alpha) => (alpha, null_mut(), other),
@@ -35,7 +36,7 @@ pub fn axpy<T: Scalar>(
     unsafe { axpy_raw(gpu, (alpha, alpha_at), [x.raw(), y.raw()], &operands) }
 }
 
-/// `alpha_at` is null, or else stands in for `alpha`.
+/// If `alpha_at` is not null, the kernel reads alpha from there.
 ///
 /// # Safety
 /// `operands` hold `alpha_at` and the two vectors, which have one length, and that of `y` is unique.
@@ -143,7 +144,7 @@ fn launch_triple<T: Scalar>(
     }
 }
 
-/// Gives a thread to each 16 bytes of `out`, as far as a grid has threads.
+/// Launches one thread for each 16 bytes of `out`, up to the largest grid.
 ///
 /// # Safety
 /// With these arguments the kernel touches only `operands`, and writes only the outputs.
@@ -159,7 +160,8 @@ unsafe fn launch<T: Scalar, A: Args>(
     }
     let (threads, kernel) = (kernel.of::<T>().threads, gpu.load(kernel.of::<T>())?);
     let blocks = out.len.div_ceil(threads as usize * 16 / size_of::<T>());
-    // With nothing to read, a block of a long fill ends sooner than the GPU can start another.
+    // A block of `fill` loads nothing, so it ends faster than the GPU can start the next. Give each
+    // twice the work.
     let blocks = match std::ptr::eq(kernel.kernel, kernels::FILL.of::<T>()) {
         true if blocks > 8 * gpu.sm_count() as usize => blocks / 2,
         _ => blocks,

@@ -5,6 +5,7 @@ use glass_l3::{Result, Stream};
 
 use super::arm::{CONTROLS, Policy, Problems, STATES};
 
+/// The Riccati recursion over `knots` time steps (the *knot points* of a trajectory).
 pub fn kernel(knots: u32) -> Result<Kernel<f32>> {
     Kernel::new(|k| {
         let a = k.input_steps("a", knots, STATES, STATES);

@@ -76,7 +76,7 @@ impl<T: Scalar> Kernel<T> {
 
     /// Compiles what [`run`](Self::run) would need for these operands, and runs nothing.
     ///
-    /// A variant serves any operands that lie the same way. It depends on the number of problems only
+    /// A variant serves any operands that have the same layouts. It depends on the number of problems only
     /// through the choice of lanes, so preload with the count that you will use.
     ///
     /// # Errors
@@ -107,7 +107,7 @@ impl<T: Scalar> Kernel<T> {
             Ok(match stream.backend() {
                 Backend::Cpu(cpu) => Plan::on_cpu(cpu, &self.program, self.cpu_code(), bound.count),
                 Backend::Cuda(gpu) => {
-                    Plan::on_gpu(self.on(stream, gpu, bound).geometry()?, bound.count)
+                    Plan::on_gpu(self.on(stream, gpu, bound).config()?, bound.count)
                 }
             })
         })
@@ -126,7 +126,7 @@ impl<T: Scalar> Kernel<T> {
         };
         self.with_bound("ptx", stream, operands.into_views().as_ref(), |bound| {
             let run = self.on(stream, gpu, bound);
-            Ok(run.ptx(&run.geometry()?))
+            Ok(run.ptx(&run.config()?))
         })
     }
 

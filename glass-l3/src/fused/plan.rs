@@ -55,15 +55,15 @@ impl Plan {
         }
     }
 
-    pub(super) fn on_gpu(geometry: gpu::Geometry, count: u32) -> Self {
-        let launch = geometry.launch(count);
+    pub(super) fn on_gpu(config: gpu::LaunchConfig, count: u32) -> Self {
+        let launch = config.launch(count);
         Self::Gpu {
-            lanes: geometry.resources.lanes,
-            problems_per_thread: geometry.mapping.problems_per_thread,
+            lanes: config.resources.lanes,
+            problems_per_thread: config.mapping.problems_per_thread,
             blocks: launch.grid[0],
             threads_per_block: launch.block[0],
             shared_bytes: launch.shared_bytes,
-            registers: geometry.resources.registers,
+            registers: config.resources.registers,
         }
     }
 }

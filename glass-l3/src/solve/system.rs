@@ -95,7 +95,7 @@ pub(crate) struct System<'a, T> {
     /// Null if the call has none. Member `(o, i)` has `n` of them, from
     /// `o * pivot_strides[0] + i * pivot_strides[1]` on.
     pub pivots: *mut u32,
-    /// `[counts[1] * n, n]`, unless members that only read them share them, as they share a factor.
+    /// `[counts[1] * n, n]`, except that a solve with a shared factor may share its pivots too.
     pub pivot_strides: [usize; 2],
     /// Null if the call has none. Member `(o, i)` has the one at `o * counts[1] + i`.
     pub info: *mut u32,

@@ -175,19 +175,19 @@ pub(crate) struct Barrier {
     pub waits: bool,
     /// Every thread must come by this very instruction.
     pub aligned: bool,
-    pub tally: Option<Tally>,
+    pub tally: Option<PredicateReduction>,
 }
 
 /// What to make of one predicate from each thread.
 #[derive(Clone, Copy)]
-pub(crate) enum Tally {
+pub(crate) enum PredicateReduction {
     All,
     Any,
     Uniform,
     Count,
 }
 
-impl Tally {
+impl PredicateReduction {
     pub fn of(self, ayes: u32, voters: u32) -> u64 {
         match self {
             Self::All => (ayes == voters).into(),
@@ -209,7 +209,7 @@ pub(crate) enum Shuffle {
 pub(crate) enum Collective {
     Sync,
     Shuffle(Shuffle),
-    Vote(Tally),
+    Vote(PredicateReduction),
     Ballot,
     MatchAny(Type),
     MatchAll(Type),

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-/// These only move bits or steer, whatever their type.
+/// These only move bits or direct control flow, whatever their type.
 const MOVING: &str = "activemask bar barrier bra call cp cvta exit fence ld membar mov prefetch ret \
                       selp shfl st trap vote";
 /// These are admitted for integers and predicates, where every result is exact.
@@ -14,7 +14,8 @@ const ROUNDED: &str = "add div fma mul rcp sqrt sub";
 const EXACT: &str = "abs neg setp";
 const COMPARISONS: &str = "eq equ ge geu gt gtu le leu lt ltu nan ne neu num";
 const INTEGER_TYPES: &str = "b8 b16 b32 b64 s8 s16 s32 s64 u8 u16 u32 u64 pred";
-/// A self-test holds these to a chain of `fma` on each device, before their first use.
+/// Before their first use on a device, a self-test checks that these give the bits of sequential
+/// `fma`s.
 const TENSOR: [&str; 2] = [
     "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
     "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",

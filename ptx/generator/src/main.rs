@@ -148,8 +148,11 @@ impl Generator {
             } else {
                 1
             };
-            let ptx =
-                variation::settled(|| self.tools.compile(source, build), attempts, checked_in)?;
+            let ptx = variation::stable_output(
+                || self.tools.compile(source, build),
+                attempts,
+                checked_in,
+            )?;
             let most_spilled = source.rules.most_spilled();
             if source.rules != Rules::Waived {
                 lint::check(&ptx, source.rules == Rules::AllButFloatAtomics)?;

@@ -71,7 +71,7 @@ impl Nvrtc {
         ptx
     }
 
-    /// Calls `getter` and its `Size` twin.
+    /// Calls `getter` and the matching `...Size` function.
     ///
     /// # Safety
     /// `program` is live, and `getter` names one of NVRTC's functions that copy out a text.

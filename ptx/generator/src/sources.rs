@@ -54,7 +54,8 @@ pub enum Variant {
 pub enum Rules {
     All,
     AllButFloatAtomics,
-    /// For a kernel that is measured to be quicker with a few values parked outside its main loop.
+    /// Allows a few register spills, for a kernel that was measured to be faster with them outside
+    /// its main loop.
     AllButSmallSpills,
     /// For kernels that test the emulator and promise neither bits nor speed.
     Waived,

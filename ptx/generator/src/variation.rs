@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use crate::listing::Listing;
 
-/// The first of `compile`'s outputs, in which a kernel keeps its checked-in text if any of `attempts`
-/// gives that, up to numbering. `checked_in` gives the text of the file that holds a symbol's kernel.
-pub fn settled(
+/// Returns `compile`'s first output, except that a kernel keeps its checked-in text if any of
+/// `attempts` compilations reproduces that, up to register numbering. `checked_in` gives the text
+/// of the file that holds a symbol's kernel.
+pub fn stable_output(
     mut compile: impl FnMut() -> Result<String>,
     attempts: usize,
     checked_in: impl Fn(&str) -> Option<String>,
@@ -78,10 +79,10 @@ fn register_class(word: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     /// With the outputs of successive attempts.
-    fn settled(outputs: &[&String], old: Option<&String>) -> String {
+    fn stable_output(outputs: &[&String], old: Option<&String>) -> String {
         let mut next = outputs.iter();
         let compile = || Ok(next.next().unwrap().to_string());
-        super::settled(compile, outputs.len(), |_| old.cloned()).unwrap()
+        super::stable_output(compile, outputs.len(), |_| old.cloned()).unwrap()
     }
 
     fn kernel(body: &str) -> String {
@@ -99,8 +100,8 @@ mod tests {
         let same = kernel(
             "mov.u32 %r1, %tid.x; mov.u32 %r3, 1; sub.s32 %r2, %r3, %r1; st.u32 [%rd1], %r2;",
         );
-        assert_eq!(settled(&[&same], Some(&old)), old);
-        assert_eq!(settled(&[&same], None), same);
+        assert_eq!(stable_output(&[&same], Some(&old)), old);
+        assert_eq!(stable_output(&[&same], None), same);
         for (from, to) in [
             ("%r1, %r2;", "%r2, %r1;"),
             ("%r1, 1;", "%r1, 2;"),
@@ -109,8 +110,8 @@ mod tests {
         ] {
             let changed = old.replace(from, to);
             assert_ne!(changed, old);
-            assert_eq!(settled(&[&changed, &changed], Some(&old)), changed);
-            assert_eq!(settled(&[&changed, &same], Some(&old)), old);
+            assert_eq!(stable_output(&[&changed, &changed], Some(&old)), changed);
+            assert_eq!(stable_output(&[&changed, &same], Some(&old)), old);
         }
     }
 }

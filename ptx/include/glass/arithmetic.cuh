@@ -1,7 +1,7 @@
 // IEEE arithmetic that no compiler flag can change.
 //
 // Each operation is inline PTX with `.rn`: the driver may fuse an unrounded add or mul, and
-// --use_fast_math makes even __fmaf_rn flush subnormals. Tests look at bits for the same reason.
+// --use_fast_math makes even __fmaf_rn flush subnormals. Comparisons are made on the bits for the same reason.
 #ifndef GLASS_ARITHMETIC_CUH
 #define GLASS_ARITHMETIC_CUH
 
@@ -84,7 +84,7 @@ GLASS_DEVICE bool is_zero(T a) {
     return to_bits(a) << 1 == 0;
 }
 
-// -0 times +0 is the one product that changes no accumulator, so it pads a chain.
+// Pads a dot product: adding -0 times +0 changes no accumulator, not even the sign of a zero.
 template <typename T>
 GLASS_DEVICE T negative_zero() {
     using Bits = decltype(to_bits(T()));

@@ -1,4 +1,4 @@
-// The steps that every factorisation and solve is made of. Tests look at bits, as in arithmetic.cuh.
+// The steps that every factorisation and solve is made of. Comparisons are made on the bits, as in arithmetic.cuh.
 #ifndef GLASS_ELIMINATION_CUH
 #define GLASS_ELIMINATION_CUH
 
@@ -60,13 +60,13 @@ GLASS_DEVICE T divisor_for(T pivot) {
     return ieee::is_zero(pivot) ? T(1) : pivot;
 }
 
-// The best pivot so far: the first NaN, or else the first element of greatest magnitude.
+// A running search for the pivot: the first NaN, or else the first element of greatest magnitude.
 template <typename T>
 struct Pivot {
     typename Format<T>::Rank rank = -1;
     unsigned row = 0;
 
-    // Rows must be offered in rising order.
+    // Rows must be offered in increasing order.
     GLASS_DEVICE void offer(T value, unsigned its_row) {
         const auto bits = magnitude_bits(value);
         const decltype(rank) its_rank = bits > Format<T>::INFINITE_BITS ? Format<T>::INFINITE_BITS + 1 : bits;

@@ -8,7 +8,7 @@
 
 namespace glass::fused {
 
-// A = L L^T, in place. Every thread gets the status: 0, or the position from 1 of the first pivot
+// A = L L^T, in place. Every thread gets the status: 0, or the 1-based position of the first pivot
 // that is not above zero, and then L is all NaN.
 template <typename T, unsigned N, layout LA = layout::col_major, typename Group>
 GLASS_DEVICE unsigned potrf(Group group, T* A) {
@@ -29,12 +29,12 @@ GLASS_DEVICE unsigned potrf(Group group, T* A) {
         // Each thread works out the pivot for itself, which saves a barrier.
         const T pivot = reduced(col), root = ieee::sqrt(pivot);
         if (status == 0 && !detail::is_positive(pivot)) status = col + 1;
-        detail::share<N>(group, col + 1, [=](unsigned row) { *a.at(row, col) = ieee::div(reduced(row), root); });
+        detail::distribute<N>(group, col + 1, [=](unsigned row) { *a.at(row, col) = ieee::div(reduced(row), root); });
         group.sync();
         if (group.rank() == col % Group::SIZE) *a.at(col, col) = root;
     }
     if (status != 0) {
-        detail::share<N>(group, 0, [=](unsigned row) {
+        detail::distribute<N>(group, 0, [=](unsigned row) {
 #pragma unroll(Group::SIZE == 1 ? N : 1)
             for (unsigned col = 0; col < N; ++col) {
                 if (col <= row) *a.at(row, col) = detail::not_a_number<T>();
@@ -50,13 +50,13 @@ template <typename T, unsigned N, unsigned NRHS, layout LA = layout::col_major,
           layout LB = layout::col_major, typename Group>
 GLASS_DEVICE void potrs(Group group, const T* L, T* B) {
     const auto l = detail::packed<LA, N, N>(L);
-    detail::solve_each_side<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
+    detail::solve_each_rhs<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
         detail::substitute<triangle::lower, Group>(l, x);
         detail::substitute<triangle::upper, Group>(l.transposed(), x);
     });
 }
 
-// Both. If the status is not 0, B is all NaN.
+// `potrf` and then `potrs`. If the status is not 0, B is all NaN.
 template <typename T, unsigned N, unsigned NRHS, layout LA = layout::col_major,
           layout LB = layout::col_major, typename Group>
 GLASS_DEVICE unsigned posv(Group group, T* A, T* B) {

@@ -8,14 +8,14 @@
 
 namespace glass::detail {
 
-// A thread takes a strip of a row of C, so that one element of A serves several chains.
+// Each thread computes a 1 x WIDTH tile of C, so that one load of A serves several accumulators.
 template <unsigned M, unsigned N, unsigned K, typename Group, typename T>
-GLASS_DEVICE void strip_product(Group group, const Product<T, unsigned>& product) {
+GLASS_DEVICE void row_tiled_product(Group group, const Product<T, unsigned>& product) {
     constexpr unsigned WIDTH = div_ceil(N, larger(div_ceil(N, 8u), larger(Group::SIZE / M, 1u)));
     const bool has_terms = K != 0 && !ieee::is_zero(product.alpha);
-    share<M * div_ceil(N, WIDTH)>(group, 0, [&](unsigned strip) {
-        const unsigned row = strip % M, first = strip / M * WIDTH;
-        T chains[WIDTH] = {};
+    distribute<M * div_ceil(N, WIDTH)>(group, 0, [&](unsigned tile) {
+        const unsigned row = tile % M, first = tile / M * WIDTH;
+        T acc[WIDTH] = {};
         if (has_terms) {
 #pragma unroll(unrolling<Group>(K, 32))
             for (int term = 0; term < int(K); ++term) {
@@ -23,14 +23,14 @@ GLASS_DEVICE void strip_product(Group group, const Product<T, unsigned>& product
 #pragma unroll
                 for (unsigned i = 0; i < WIDTH; ++i) {
                     const unsigned col = N % WIDTH == 0 ? first + i : smaller(first + i, N - 1);
-                    chains[i] = ieee::fma(left, *product.b.at(term, col), chains[i]);
+                    acc[i] = ieee::fma(left, *product.b.at(term, col), acc[i]);
                 }
             }
         }
 #pragma unroll
         for (unsigned i = 0; i < WIDTH; ++i) {
             if (N % WIDTH != 0 && first + i >= N) continue;
-            has_terms ? product.apply(row, first + i, 0, chains[i]) : product.scale(row, first + i);
+            has_terms ? product.apply(row, first + i, 0, acc[i]) : product.scale(row, first + i);
         }
     });
 }
@@ -49,7 +49,7 @@ GLASS_DEVICE void gemm(Group group, T alpha, const T* A, const T* B, T beta, T* 
     if constexpr (K > detail::PANEL) {
         detail::direct_product<T, unsigned>(product, group.rank(), Group::SIZE);
     } else {
-        detail::strip_product<BY_COLUMNS ? M : N, BY_COLUMNS ? N : M, K>(group, product);
+        detail::row_tiled_product<BY_COLUMNS ? M : N, BY_COLUMNS ? N : M, K>(group, product);
     }
     group.sync();
 }

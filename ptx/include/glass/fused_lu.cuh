@@ -8,20 +8,20 @@
 
 namespace glass::detail {
 
-// Swaps `row` with `other`, which is from `lowest` up to N, in the columns that are this thread's.
+// Swaps `row` with `other` in this thread's columns. `other` is at least `lowest` and below N.
 template <unsigned N, unsigned COLS, typename Group, typename T>
 GLASS_DEVICE void swap_rows(Group group, Matrix<T, unsigned> a, unsigned row, unsigned other, unsigned lowest) {
-    share<COLS>(group, 0, [=](unsigned col) {
+    distribute<COLS>(group, 0, [=](unsigned col) {
         const T upper = *a.at(row, col);
         if constexpr (Group::SIZE == 1) {
-            // Registers are chosen among, since they have no addresses.
+            // Registers cannot be indexed at run time, so this selects among all the candidate rows.
             T lower = upper;
 #pragma unroll
             for (unsigned i = 0; i < N; ++i) {
                 if (i < lowest || i == row) continue;
-                const T held = *a.at(i, col);
-                lower = i == other ? held : lower;
-                *a.at(i, col) = i == other ? upper : held;
+                const T element = *a.at(i, col);
+                lower = i == other ? element : lower;
+                *a.at(i, col) = i == other ? upper : element;
             }
             *a.at(row, col) = lower;
         } else {
@@ -31,16 +31,16 @@ GLASS_DEVICE void swap_rows(Group group, Matrix<T, unsigned> a, unsigned row, un
     });
 }
 
-template <unsigned N, unsigned SIDES, layout LA, layout LB, typename Group, typename T>
+template <unsigned N, unsigned NRHS, layout LA, layout LB, typename Group, typename T>
 GLASS_DEVICE void solve_by_lu(Group group, const T* LU, const unsigned* pivots, T* B, bool has_failed) {
 #pragma unroll(unrolling<Group>(N))
     for (unsigned row = 0; row < N; ++row) {
         const unsigned other = pivots[row];
         has_failed |= other >= N;
-        swap_rows<N, SIDES>(group, packed<LB, N, SIDES>(B), row, other < N ? other : row, 0);
+        swap_rows<N, NRHS>(group, packed<LB, N, NRHS>(B), row, other < N ? other : row, 0);
     }
-    solve_each_side<N, SIDES, LB>(group, B, [=](T(&x)[N]) {
-        // Every unknown takes a term from the first.
+    solve_each_rhs<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
+        // Substitution carries this NaN into every unknown.
         if (has_failed) x[0] = not_a_number<T>();
         substitute<fused::triangle::unit_lower, Group>(packed<LA, N, N>(LU), x);
         substitute<fused::triangle::upper, Group>(packed<LA, N, N>(LU), x);
@@ -51,8 +51,8 @@ GLASS_DEVICE void solve_by_lu(Group group, const T* LU, const unsigned* pivots, 
 
 namespace glass::fused {
 
-// P A = L U, in place. Row i was swapped with row `pivots[i]`, in rising order. Every thread gets the
-// status: 0, or the position from 1 of the first pivot that is zero or NaN.
+// P A = L U, in place. Row i was swapped with row `pivots[i]`, in increasing order of i. Every thread gets the
+// status: 0, or the 1-based position of the first pivot that is zero or NaN.
 template <typename T, unsigned N, layout LA = layout::col_major, typename Group>
 GLASS_DEVICE unsigned getrf(Group group, T* A, unsigned* pivots) {
     static_assert(N > 0, "N must be positive");
@@ -71,7 +71,7 @@ GLASS_DEVICE unsigned getrf(Group group, T* A, unsigned* pivots) {
         group.sync();
         const T pivot = *a.at(col, col);
         if (status == 0 && detail::is_zero_or_nan(pivot)) status = col + 1;
-        detail::share<N>(group, col + 1, [=](unsigned row) {
+        detail::distribute<N>(group, col + 1, [=](unsigned row) {
             const T l = *a.at(row, col) = ieee::div(*a.at(row, col), detail::divisor_for(pivot));
 #pragma unroll(detail::unrolling<Group>(N, 32))
             for (unsigned j = 0; j < N; ++j) {
@@ -95,11 +95,11 @@ template <typename T, unsigned N, unsigned NRHS, layout LA = layout::col_major,
           layout LB = layout::col_major, typename Group>
 GLASS_DEVICE void getrs_transposed(Group group, const T* LU, const unsigned* pivots, T* B) {
     const auto transposed = detail::packed<LA, N, N>(LU).transposed();
-    detail::solve_each_side<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
+    detail::solve_each_rhs<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
         bool has_failed = false;
 #pragma unroll(detail::unrolling<Group>(N))
         for (unsigned row = 0; row < N; ++row) has_failed |= pivots[row] >= N;
-        // Every unknown takes a term from the first.
+        // Substitution carries this NaN into every unknown.
         if (has_failed) x[0] = detail::not_a_number<T>();
         detail::substitute<triangle::lower, Group>(transposed, x);
         detail::substitute<triangle::unit_upper, Group>(transposed, x);
@@ -125,7 +125,7 @@ GLASS_DEVICE unsigned gesv(Group group, T* A, unsigned* pivots, T* B) {
 template <typename T, unsigned N, layout LA = layout::col_major, layout LOUT = layout::col_major,
           typename Group>
 GLASS_DEVICE unsigned inv(Group group, T* A, unsigned* pivots, T* out) {
-    detail::share<N * N>(group, 0, [=](unsigned i) { out[i] = i % (N + 1) == 0; });
+    detail::distribute<N * N>(group, 0, [=](unsigned i) { out[i] = i % (N + 1) == 0; });
     return gesv<T, N, N, LA, LOUT>(group, A, pivots, out);
 }
 

@@ -14,17 +14,17 @@ namespace glass::detail::reduction {
 
 enum : unsigned { CHUNK_LENGTH = 2048, LANE_BYTES = 256 };
 
-// `take(acc, i)` is an accumulator after it has taken element i.
+// `take(acc, i)` returns `acc` with element i accumulated.
 template <typename T, typename Take>
 GLASS_DEVICE T chunk_total(size_t first, unsigned len, Take take) {
-    constexpr unsigned HELD = LANE_BYTES / sizeof(T) / WARP;
-    T held[HELD] = {};
+    constexpr unsigned ACCUMULATORS = LANE_BYTES / sizeof(T) / WARP;
+    T acc[ACCUMULATORS] = {};
 #pragma unroll 1
-    for (unsigned i = thread_in_block() % WARP; i < len; i += HELD * WARP) {
-        held[0] = take(held[0], first + i);
-        if (HELD == 2 && i + WARP < len) held[HELD - 1] = take(held[HELD - 1], first + i + WARP);
+    for (unsigned i = thread_in_block() % WARP; i < len; i += ACCUMULATORS * WARP) {
+        acc[0] = take(acc[0], first + i);
+        if (ACCUMULATORS == 2 && i + WARP < len) acc[ACCUMULATORS - 1] = take(acc[ACCUMULATORS - 1], first + i + WARP);
     }
-    T total = HELD == 2 ? ieee::add(held[0], held[HELD - 1]) : held[0];
+    T total = ACCUMULATORS == 2 ? ieee::add(acc[0], acc[ACCUMULATORS - 1]) : acc[0];
 #pragma unroll
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2) {
         total = ieee::add(total, __shfl_xor_sync(~0u, total, distance));
@@ -32,22 +32,23 @@ GLASS_DEVICE T chunk_total(size_t first, unsigned len, Take take) {
     return total;
 }
 
-// The chunks are counted in binary, and lane l keeps the subtree that bit l stands for.
+// Pairwise summation over chunks. For each set bit l of the count so far, lane l holds a finished subtree of 2^l
+// chunks.
 template <typename T, typename Take>
 GLASS_DEVICE T subtree_total(size_t first, size_t end, Take take) {
-    T kept = 0, total = 0;
+    T pending = 0, total = 0;
     unsigned chunks = 0;
 #pragma unroll 1
     for (; first < end; first += CHUNK_LENGTH, ++chunks) {
         T carried = chunk_total<T>(first, smaller<size_t>(end - first, CHUNK_LENGTH), take);
         unsigned level = 0;
 #pragma unroll 1
-        for (; chunks >> level & 1; ++level) carried = ieee::add(__shfl_sync(~0u, kept, level), carried);
-        if (thread_in_block() % WARP == level) kept = carried;
+        for (; chunks >> level & 1; ++level) carried = ieee::add(__shfl_sync(~0u, pending, level), carried);
+        if (thread_in_block() % WARP == level) pending = carried;
     }
 #pragma unroll 1
     for (unsigned level = 0; chunks != 0; ++level, chunks /= 2) {
-        if (chunks & 1) total = ieee::add(__shfl_sync(~0u, kept, level), total);
+        if (chunks & 1) total = ieee::add(__shfl_sync(~0u, pending, level), total);
     }
     return total;
 }

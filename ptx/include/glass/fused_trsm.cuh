@@ -19,31 +19,31 @@ namespace glass::detail {
 
 template <fused::triangle PART, typename Group, typename T, unsigned N>
 GLASS_DEVICE void substitute(Matrix<const T, unsigned> a, T (&x)[N]) {
-    constexpr bool RISES = PART == fused::triangle::lower || PART == fused::triangle::unit_lower;
+    constexpr bool IS_FORWARD = PART == fused::triangle::lower || PART == fused::triangle::unit_lower;
     constexpr bool DIVIDES = PART == fused::triangle::lower || PART == fused::triangle::upper;
 #pragma unroll(unrolling<Group>(N, 32))
     for (unsigned step = 0; step < N; ++step) {
-        const unsigned k = RISES ? step : N - 1 - step;
+        const unsigned k = IS_FORWARD ? step : N - 1 - step;
         if constexpr (DIVIDES) x[k] = ieee::div(x[k], *a.at(k, k));
 #pragma unroll(unrolling<Group>(N, 32))
         for (unsigned i = 0; i < N; ++i) {
-            if (RISES ? i > k : i < k) x[i] = less_product(x[i], *a.at(i, k), x[k]);
+            if (IS_FORWARD ? i > k : i < k) x[i] = less_product(x[i], *a.at(i, k), x[k]);
         }
     }
 }
 
 // Calls `solve(x)` on a copy of each column of B, and stores that.
-template <unsigned N, unsigned SIDES, layout LB, typename Group, typename T, typename Solve>
-GLASS_DEVICE void solve_each_side(Group group, T* B, Solve solve) {
-    static_assert(N > 0 && SIDES > 0, "N and NRHS must be positive");
-    const auto b = packed<LB, N, SIDES>(B);
-    share<SIDES>(group, 0, [&](unsigned side) {
+template <unsigned N, unsigned NRHS, layout LB, typename Group, typename T, typename Solve>
+GLASS_DEVICE void solve_each_rhs(Group group, T* B, Solve solve) {
+    static_assert(N > 0 && NRHS > 0, "N and NRHS must be positive");
+    const auto b = packed<LB, N, NRHS>(B);
+    distribute<NRHS>(group, 0, [&](unsigned rhs) {
         T x[N];
 #pragma unroll(unrolling<Group>(N, 32))
-        for (unsigned i = 0; i < N; ++i) x[i] = *b.at(i, side);
+        for (unsigned i = 0; i < N; ++i) x[i] = *b.at(i, rhs);
         solve(x);
 #pragma unroll(unrolling<Group>(N, 32))
-        for (unsigned i = 0; i < N; ++i) *b.at(i, side) = x[i];
+        for (unsigned i = 0; i < N; ++i) *b.at(i, rhs) = x[i];
     });
     group.sync();
 }
@@ -56,7 +56,7 @@ namespace glass::fused {
 template <typename T, unsigned N, unsigned NRHS, triangle PART, layout LA = layout::col_major,
           layout LB = layout::col_major, typename Group>
 GLASS_DEVICE void trsm(Group group, const T* A, T* B) {
-    detail::solve_each_side<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
+    detail::solve_each_rhs<N, NRHS, LB>(group, B, [=](T(&x)[N]) {
         detail::substitute<PART, Group>(detail::packed<LA, N, N>(A), x);
     });
 }

@@ -13,22 +13,22 @@
 namespace glass::detail {
 
 // The least power of two whose square is at least `threads`.
-__host__ __device__ constexpr unsigned side_of(unsigned threads) {
-    unsigned side = 1;
-    while (side * side < threads) side *= 2;
-    return side;
+__host__ __device__ constexpr unsigned square_width(unsigned threads) {
+    unsigned width = 1;
+    while (width * width < threads) width *= 2;
+    return width;
 }
 
 template <unsigned M, unsigned N, unsigned TC>
 __host__ __device__ constexpr auto tiling_for() {
     static_assert(M > 0 && N > 0 && TC > 0, "M, N and TC must be positive");
-    constexpr unsigned DOWN = smaller(side_of(TC), M), ACROSS = smaller(TC / DOWN, N);
-    constexpr unsigned ROWS = smaller<unsigned>(div_ceil(M, DOWN), MAX_HELD);
-    constexpr unsigned COLS = smaller<unsigned>(div_ceil(N, ACROSS), MAX_HELD);
+    constexpr unsigned DOWN = smaller(square_width(TC), M), ACROSS = smaller(TC / DOWN, N);
+    constexpr unsigned ROWS = smaller<unsigned>(div_ceil(M, DOWN), MAX_THREAD_TILE);
+    constexpr unsigned COLS = smaller<unsigned>(div_ceil(N, ACROSS), MAX_THREAD_TILE);
     return Tiling<ROWS, COLS>{DOWN, ACROSS};
 }
 
-// Enough for C in either layout, so that the size query holds whether or not it is told which.
+// Covers C in either layout, so the size query is right even without its layout arguments.
 template <unsigned M, unsigned N, unsigned TC>
 __host__ __device__ constexpr unsigned shared_elements_for() {
     return larger(tiling_for<M, N, TC>().shared_elements(),
@@ -48,14 +48,14 @@ GLASS_DEVICE void gemm_batched(T alpha, const T* const* A, const T* const* B, T 
                                void* smem) {
     constexpr bool BY_COLUMNS = LC == layout::col_major;
     constexpr auto tiling = detail::tiling_for<BY_COLUMNS ? M : N, BY_COLUMNS ? N : M, TC>();
-    const bool works = threadIdx.y < BATCH && threadIdx.x < tiling.down * tiling.across;
-    const unsigned i = works ? threadIdx.y : 0;
+    const bool is_active = threadIdx.y < BATCH && threadIdx.x < tiling.down * tiling.across;
+    const unsigned i = is_active ? threadIdx.y : 0;
     const auto product = detail::packed_product<M, N, K, LA, LB, LC>(alpha, A[i], B[i], beta, C[i]);
     T* shared = static_cast<T*>(smem) + i * detail::shared_elements_for<M, N, TC>();
 
-    // A product with no terms keeps to the barriers too: its neighbours' alpha may differ.
-    detail::staged_product(product, tiling, threadIdx.x, works && product.has_terms(), shared);
-    if (works && !product.has_terms()) {
+    // A product with no terms must still reach the barriers: other products in the block may have another alpha.
+    detail::staged_product(product, tiling, threadIdx.x, is_active && product.has_terms(), shared);
+    if (is_active && !product.has_terms()) {
         detail::direct_product(product, threadIdx.x, tiling.down * tiling.across);
     }
     if constexpr (TRAILING_SYNC) __syncthreads();

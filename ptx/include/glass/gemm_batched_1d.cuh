@@ -19,40 +19,39 @@ namespace glass::detail {
 // The most terms that are unrolled, and the most elements whose loads go ahead of a store.
 enum : unsigned { MAX_UNROLLED_TERMS = 32, MAX_ELEMENTS_AT_ONCE = 8 };
 
-// Neighbouring elements that one instruction loads.
+// Consecutive elements that one vector instruction loads.
 template <typename T, unsigned LEN>
-struct alignas(LEN * sizeof(T)) Run {
+struct alignas(LEN * sizeof(T)) Vector {
     T at[LEN];
 };
 
-// As `direct_product`, at sizes that are known. A store to C could change A or B, for all that the
-// compiler knows, so a thread computes several elements before it stores the first. Their loads are
-// then in flight together, and those of a row of A that they share are made once. B's columns
-// are loaded in aligned runs of RUN terms.
-template <unsigned ROWS, unsigned COLS, unsigned K, unsigned TC, unsigned RUN, typename T>
+// `direct_product` for sizes known at compile time. The compiler must assume that C aliases A and B, so a thread
+// computes several elements before it stores any. Their loads then overlap, and a row of A that they share is loaded
+// once. B's columns are loaded as aligned vectors of VECTOR elements.
+template <unsigned ROWS, unsigned COLS, unsigned K, unsigned TC, unsigned VECTOR, typename T>
 GLASS_DEVICE void unrolled_product(const Product<T, unsigned>& product, unsigned lane) {
-    // Threads that make up whole columns keep to one row each, and any others rest.
+    // With enough threads for whole columns, each stays on one row, and the remainder are idle.
     constexpr unsigned WHOLE = TC / ROWS * ROWS, STEP = WHOLE > 0 ? WHOLE : TC;
-    constexpr unsigned ELEMENTS = ROWS * COLS, TURNS = div_ceil(ELEMENTS, STEP);
-    constexpr unsigned AT_ONCE = div_ceil(TURNS, div_ceil<unsigned>(TURNS, MAX_ELEMENTS_AT_ONCE));
+    constexpr unsigned ELEMENTS = ROWS * COLS, PASSES = div_ceil(ELEMENTS, STEP);
+    constexpr unsigned AT_ONCE = div_ceil(PASSES, div_ceil<unsigned>(PASSES, MAX_ELEMENTS_AT_ONCE));
     if (lane >= smaller(STEP, ELEMENTS)) return;
 #pragma unroll 1
-    for (unsigned first = 0; first < TURNS * STEP; first += AT_ONCE * STEP) {
-        T chains[AT_ONCE];
+    for (unsigned first = 0; first < PASSES * STEP; first += AT_ONCE * STEP) {
+        T acc[AT_ONCE];
 #pragma unroll
         for (unsigned i = 0; i < AT_ONCE; ++i) {
             // A thread past the end repeats the last column, and stores nothing.
             const unsigned element = first + i * STEP + lane;
-            const bool is_whole_turn = first + (i + 1) * STEP <= ELEMENTS;
+            const bool is_full_pass = first + (i + 1) * STEP <= ELEMENTS;
             const unsigned row = (STEP == WHOLE ? lane : element) % ROWS;
-            const unsigned col = is_whole_turn ? element / ROWS : smaller(element / ROWS, COLS - 1);
-            chains[i] = 0;
+            const unsigned col = is_full_pass ? element / ROWS : smaller(element / ROWS, COLS - 1);
+            acc[i] = 0;
 #pragma unroll
-            for (unsigned term = 0; term < K; term += RUN) {
-                const auto run = *reinterpret_cast<const Run<T, RUN>*>(product.b.at(term, col));
+            for (unsigned term = 0; term < K; term += VECTOR) {
+                const auto loaded = *reinterpret_cast<const Vector<T, VECTOR>*>(product.b.at(term, col));
 #pragma unroll
-                for (unsigned j = 0; j < RUN; ++j) {
-                    chains[i] = ieee::fma(*product.a.at(row, term + j), run.at[j], chains[i]);
+                for (unsigned j = 0; j < VECTOR; ++j) {
+                    acc[i] = ieee::fma(*product.a.at(row, term + j), loaded.at[j], acc[i]);
                 }
             }
         }
@@ -62,7 +61,7 @@ GLASS_DEVICE void unrolled_product(const Product<T, unsigned>& product, unsigned
         for (unsigned i = 0; i < AT_ONCE; ++i) {
             if (first + (i + 1) * STEP > ELEMENTS && first + i * STEP + lane >= ELEMENTS) break;
             const T old = reads_c ? ieee::mul(product.beta, out[i * STEP]) : ieee::negative_zero<T>();
-            out[i * STEP] = ieee::fma(product.alpha, chains[i], old);
+            out[i * STEP] = ieee::fma(product.alpha, acc[i], old);
         }
     }
 }
@@ -77,12 +76,12 @@ GLASS_DEVICE void group_product(T alpha, const T* a, const T* b, T beta, T* c) {
     if constexpr (K > 0 && K <= MAX_UNROLLED_TERMS) {
         constexpr unsigned ROWS = LC == layout::col_major ? M : N, COLS = M * N / ROWS;
         constexpr bool ADJACENT = LC == layout::col_major ? LB == LC : LA == LC;
-        // Testing an address costs more than it saves a thread that has only a few terms.
-        constexpr bool PAYS = M * N > TC || K >= 8;
-        constexpr unsigned RUN = ADJACENT && PAYS ? smaller<unsigned>(K & (0 - K), 16 / sizeof(T)) : 1;
+        // With only a few terms for each thread, the test of alignment costs more than vector loads save.
+        constexpr bool IS_WORTHWHILE = M * N > TC || K >= 8;
+        constexpr unsigned VECTOR = ADJACENT && IS_WORTHWHILE ? smaller<unsigned>(K & (0 - K), 16 / sizeof(T)) : 1;
         if (product.has_terms()) {
-            if (RUN > 1 && reinterpret_cast<size_t>(product.b.data) % sizeof(Run<T, RUN>) == 0) {
-                return unrolled_product<ROWS, COLS, K, TC, RUN>(product, lane);
+            if (VECTOR > 1 && reinterpret_cast<size_t>(product.b.data) % sizeof(Vector<T, VECTOR>) == 0) {
+                return unrolled_product<ROWS, COLS, K, TC, VECTOR>(product, lane);
             }
             return unrolled_product<ROWS, COLS, K, TC, 1>(product, lane);
         }

@@ -12,15 +12,16 @@ GLASS_DEVICE unsigned thread_in_block() {
     return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
-// A register cannot be indexed at run time, so a thread alone unrolls every loop. A group unrolls short ones.
+// The unroll factor of a loop. Registers cannot be indexed at run time, so `one_thread` unrolls every loop fully.
+// Larger groups unroll only short loops.
 template <typename Group>
 __host__ __device__ constexpr unsigned unrolling(unsigned trips, unsigned short_loop = 8) {
     return Group::SIZE == 1 || trips <= short_loop ? larger(trips, 1u) : 1;
 }
 
-// Shares out the numbers from `first` up to END.
+// Calls `use(i)` for each i in [first, END), distributed cyclically over the group's threads.
 template <unsigned END, typename Group, typename Use>
-GLASS_DEVICE void share(Group group, unsigned first, Use use) {
+GLASS_DEVICE void distribute(Group group, unsigned first, Use use) {
     if constexpr (Group::SIZE == 1) {
 #pragma unroll
         for (unsigned i = 0; i < END; ++i) {
@@ -48,7 +49,7 @@ struct one_thread {
     GLASS_DEVICE void sync() const {}
 };
 
-// The run of LANES lanes, starting at a multiple of LANES, that the caller is in.
+// The aligned group of LANES consecutive lanes that includes the caller.
 template <unsigned LANES = detail::WARP>
 struct warp_group {
     static_assert(LANES > 0 && detail::WARP % LANES == 0, "LANES must be 1, 2, 4, 8, 16 or 32");

@@ -21,7 +21,7 @@ namespace detail {
 // Constants are enumerators: NVRTC gives a constexpr variable a symbol in the PTX, or warns of it.
 enum : unsigned { WARP = 32 };
 
-// A chain of fused multiply-adds starts afresh after this many terms.
+// The k dimension is split into panels of this many terms. The accumulator starts each panel at 0.
 enum : unsigned { PANEL = 1024 };
 
 template <typename T>
@@ -75,22 +75,22 @@ struct Product {
 
     GLASS_DEVICE bool has_terms() const { return k != 0 && !ieee::is_zero(alpha); }
 
-    // The value of the panel that begins at term `start`, for one element.
+    // One element's dot product over the panel that begins at term `start`.
     GLASS_DEVICE T panel(Index row, Index col, Index start) const {
         const unsigned terms = smaller<Index>(k - start, PANEL);
         const T* left = a.at(row, start);
         const T* right = b.at(start, col);
-        T chain = 0;
+        T acc = 0;
 #pragma unroll 4
         for (unsigned term = 0; term < terms; ++term) {
-            chain = ieee::fma(*left, *right, chain);
+            acc = ieee::fma(*left, *right, acc);
             left += a.col_stride;
             right += b.row_stride;
         }
-        return chain;
+        return acc;
     }
 
-    // Applies the value of the panel that begins at term `start`.
+    // Adds a panel's dot product to C, times alpha. Only the first panel applies beta.
     GLASS_DEVICE void apply(Index row, Index col, Index start, T value) const {
         T* out = c.at(row, col);
         const T factor = start == 0 ? beta : T(1);
@@ -98,7 +98,7 @@ struct Product {
                                      : ieee::fma(alpha, value, ieee::mul(factor, *out));
     }
 
-    // What becomes of an element when there are no terms.
+    // C = beta C, for a product with no terms.
     GLASS_DEVICE void scale(Index row, Index col) const {
         T* out = c.at(row, col);
         *out = ieee::is_zero(beta) ? T(0) : ieee::mul(beta, *out);
@@ -113,7 +113,7 @@ struct Product {
     }
 };
 
-// A product of packed matrices, turned so that C's columns are contiguous: neighbouring threads
+// A product of packed matrices, transposed if need be so that C's columns are contiguous: neighbouring threads
 // take neighbouring rows.
 template <unsigned M, unsigned N, unsigned K, layout LA, layout LB, layout LC, typename T>
 GLASS_DEVICE Product<T, unsigned> packed_product(T alpha, const T* a, const T* b, T beta, T* c) {

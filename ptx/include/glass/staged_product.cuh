@@ -1,4 +1,4 @@
-// A product of any size, a tile of C at a time, with slices of A and B staged in shared memory.
+// A product of any size, a tile of C at a time, with k-tiles of A and B staged in shared memory.
 #ifndef GLASS_STAGED_PRODUCT_CUH
 #define GLASS_STAGED_PRODUCT_CUH
 
@@ -8,12 +8,12 @@
 
 namespace glass::detail {
 
-// The terms staged between two barriers.
-enum : unsigned { SLICE = 16 };
-static_assert(PANEL % unsigned(SLICE) == 0, "no slice may straddle two panels");
+// The depth of a k-tile: the terms staged between two barriers.
+enum : unsigned { K_TILE = 16 };
+static_assert(PANEL % unsigned(K_TILE) == 0, "no k-tile may straddle two panels");
 
 // The most rows, and the most columns, of C that one thread holds in registers.
-enum : unsigned { MAX_HELD = 4 };
+enum : unsigned { MAX_THREAD_TILE = 4 };
 
 // A group of `down` x `across` threads, each of which holds ROWS x COLS elements of a tile.
 template <unsigned ROWS, unsigned COLS>
@@ -23,12 +23,12 @@ struct Tiling {
     __host__ __device__ constexpr unsigned rows() const { return ROWS * down; }
     __host__ __device__ constexpr unsigned cols() const { return COLS * across; }
 
-    // Odd strides spread a slice over the banks, whichever way it is written.
+    // Odd strides avoid bank conflicts, whether a k-tile is written by rows or by columns.
     __host__ __device__ constexpr unsigned a_stride() const { return rows() | 1; }
     __host__ __device__ constexpr unsigned b_stride() const { return cols() | 1; }
 
     __host__ __device__ constexpr unsigned shared_elements() const {
-        return SLICE * (a_stride() + b_stride());
+        return K_TILE * (a_stride() + b_stride());
     }
 
     // Thread (x, y)'s share of a copy. Neighbours in x read neighbouring addresses.
@@ -50,19 +50,19 @@ struct Tiling {
 // Computes the tile whose corner is C's first element. `product.m` and `product.n` fit the tile.
 template <unsigned ROWS, unsigned COLS, typename T, typename Index>
 GLASS_DEVICE void staged_tile(const Product<T, Index>& product, Tiling<ROWS, COLS> tiling,
-                              unsigned lane, bool works, T* shared) {
+                              unsigned lane, bool is_active, T* shared) {
     const unsigned m = product.m, n = product.n;
     const unsigned y = lane / tiling.down, x = lane - y * tiling.down;
     const Matrix<T, unsigned> a{shared, 1, tiling.a_stride()};
-    const Matrix<T, unsigned> b{a.at(0, SLICE), tiling.b_stride(), 1};
+    const Matrix<T, unsigned> b{a.at(0, K_TILE), tiling.b_stride(), 1};
 
 #pragma unroll 1
     for (Index start = 0; start < product.k; start += PANEL) {
         const unsigned terms = smaller<Index>(product.k - start, PANEL);
-        T chains[ROWS][COLS] = {};
+        T acc[ROWS][COLS] = {};
 #pragma unroll 1
-        for (unsigned first = 0; first < terms; first += SLICE) {
-            const unsigned depth = works ? smaller<unsigned>(terms - first, SLICE) : 0;
+        for (unsigned first = 0; first < terms; first += K_TILE) {
+            const unsigned depth = is_active ? smaller<unsigned>(terms - first, K_TILE) : 0;
             __syncthreads();
             tiling.stage(a, product.a.from(0, start + first), m, depth, x, y);
             tiling.stage(b, product.b.from(start + first, 0), depth, n, x, y);
@@ -74,27 +74,27 @@ GLASS_DEVICE void staged_tile(const Product<T, Index>& product, Tiling<ROWS, COL
                 for (unsigned i = 0; i < ROWS * COLS; ++i) {
                     const T left = *a.at(smaller(x + i % ROWS * tiling.down, m - 1), term);
                     const T right = *b.at(term, smaller(y + i / ROWS * tiling.across, n - 1));
-                    T& chain = chains[i % ROWS][i / ROWS];
-                    chain = ieee::fma(left, right, chain);
+                    T& sum = acc[i % ROWS][i / ROWS];
+                    sum = ieee::fma(left, right, sum);
                 }
             }
         }
 #pragma unroll
         for (unsigned i = 0; i < ROWS * COLS; ++i) {
             const unsigned row = x + i % ROWS * tiling.down, col = y + i / ROWS * tiling.across;
-            if (works && row < m && col < n) {
-                product.apply(row, col, start, chains[i % ROWS][i / ROWS]);
+            if (is_active && row < m && col < n) {
+                product.apply(row, col, start, acc[i % ROWS][i / ROWS]);
             }
         }
     }
 }
 
-// Computes tiles `first_tile`, `first_tile + tile_step` and so on, in `tiling.shared_elements()`
-// of `shared`. Every thread of the block calls this with the same sizes, for the barriers' sake;
-// one that `works` is number `lane` of a full group, and its product has terms.
+// Computes tiles `first_tile`, `first_tile + tile_step` and so on, using `tiling.shared_elements()` of `shared`. It has
+// barriers, so every thread of the block must call it with the same sizes. Only active threads compute: such a thread
+// is number `lane` of a full group, and its product has terms.
 template <unsigned ROWS, unsigned COLS, typename T, typename Index>
 GLASS_DEVICE void staged_product(const Product<T, Index>& product, Tiling<ROWS, COLS> tiling,
-                                 unsigned lane, bool works, T* shared, Index first_tile = 0,
+                                 unsigned lane, bool is_active, T* shared, Index first_tile = 0,
                                  Index tile_step = 1) {
     const Index tiles_down = div_ceil<Index>(product.m, tiling.rows());
     const Index tiles = tiles_down * div_ceil<Index>(product.n, tiling.cols());
@@ -108,7 +108,7 @@ GLASS_DEVICE void staged_product(const Product<T, Index>& product, Tiling<ROWS, 
         tile.a = product.a.from(row, 0);
         tile.b = product.b.from(0, col);
         tile.c = product.c.from(row, col);
-        staged_tile(tile, tiling, lane, works, shared);
+        staged_tile(tile, tiling, lane, is_active, shared);
     }
 }
 

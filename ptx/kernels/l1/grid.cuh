@@ -1,15 +1,16 @@
-// How the warps of a grid bring their values of one vector together.
+// Merges the partial results of a grid's warps, in the reduction of one vector.
 #ifndef GLASS_L1_GRID_CUH
 #define GLASS_L1_GRID_CUH
 
 #include "merge.cuh"
 
-// What every block is told.
+// The launch parameters of a reduction.
 struct Grid {
     u64 len;
-    // The positions for each warp.
-    u64 share;
-    // A lone block needs neither: room for a Value from each block, and a counter that holds 0.
+    // How many elements each warp reduces.
+    u64 per_warp;
+    // The addresses of one partial result for each block, and of an atomic counter that starts at 0. A grid of one
+    // block uses neither.
     u64 values, ticket;
 
     template <typename Value>
@@ -18,10 +19,11 @@ struct Grid {
         return reinterpret_cast<Value*>(values);
     }
 
-    // Stores thread 0's value as the block's. It is true in the last block to do so, which may read them all. Where
-    // each thread has many to read, that is quicker than mailboxes.
+    // Stores thread 0's value as the block's partial result. Returns true in the last block to store, which may then
+    // read them all, as in CUDA's threadFenceReduction sample. This beats flagged_partials.cuh when each thread of that
+    // block has many to read.
     template <typename Value>
-    GLASS_DEVICE bool hand_in(Value value) const {
+    GLASS_DEVICE bool store_partial(Value value) const {
         bool is_last = false;
         if (threadIdx.x == 0) {
             values_of<Value>()[blockIdx.x] = value;
@@ -43,7 +45,7 @@ GLASS_DEVICE Value merge_warps(Value value) {
     __syncthreads();
     value = {};
     if (threadIdx.x < blockDim.x / WARP) value = totals[threadIdx.x];
-    return merge_neighbours<Op, MAX_WARPS>(value);
+    return butterfly_adjacent<Op, MAX_WARPS>(value);
 }
 
 #endif

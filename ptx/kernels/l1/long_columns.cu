@@ -1,63 +1,64 @@
-// Long columns, with a full team for each chunk. Where a column has several, merge_chunks.cu takes their values.
+// Reduces long columns, with a full thread group for each chunk. If a column has several chunks, merge_chunks.cu then
+// merges their partial results.
 #include "norms.cuh"
 #include "ranking.cuh"
-#include "teams.cuh"
+#include "thread_groups.cuh"
 
-constexpr unsigned MOST_THREADS = 512;
+constexpr unsigned MAX_THREADS = 512;
 // The elements of each input that a thread loads at once.
 constexpr unsigned IN_FLIGHT = 16;
 
-// Teams go along a row of chunks, and then along the next.
-struct Piece {
+// The chunk and column of one group. Consecutive groups take the same chunk of consecutive columns.
+struct WorkItem {
     u64 chunk, column;
 
-    GLASS_DEVICE Piece(const Teams& teams, unsigned team) {
-        const u64 index = u64(blockIdx.x) * (blockDim.x / FULL_TEAM) + team;
-        chunk = index / teams.cols;
-        column = index - chunk * teams.cols;
+    GLASS_DEVICE WorkItem(const Groups& groups, unsigned group) {
+        const u64 index = u64(blockIdx.x) * (blockDim.x / FULL_GROUP) + group;
+        chunk = index / groups.cols;
+        column = index - chunk * groups.cols;
     }
 };
 
-// `scratch` has room for the values of each column's `chunks`, if those are more than one.
+// If `chunks` is above 1, `scratch` has room for that many partial results for each column.
 template <typename Op, typename Result>
-GLASS_DEVICE void reduce_chunks(const Op& op, Teams teams, const Matrix* inputs, u64 chunks, u64 scratch,
+GLASS_DEVICE void reduce_chunks(const Op& op, Groups groups, const Matrix* inputs, u64 chunks, u64 scratch,
                                 Strided<Result> out) {
-    __shared__ typename Op::Value values[MOST_THREADS / FULL_TEAM * (FULL_TEAM + 1)];
-    __shared__ u64 starts[MOST_THREADS / FULL_TEAM], places[MOST_THREADS / FULL_TEAM];
-    teams.team_bits = FULL_TEAM_BITS;
-    const unsigned team = teams.team(), row = teams.member();
-    const Piece piece(teams, team);
-    const u64 start = piece.chunk * CHUNK;
+    __shared__ typename Op::Value values[MAX_THREADS / FULL_GROUP * (FULL_GROUP + 1)];
+    __shared__ u64 starts[MAX_THREADS / FULL_GROUP], destinations[MAX_THREADS / FULL_GROUP];
+    groups.group_bits = FULL_GROUP_BITS;
+    const unsigned group = groups.group(), row = groups.rank();
+    const WorkItem item(groups, group);
+    const u64 start = item.chunk * CHUNK;
 
-    Member<Op, 1> own;
+    ThreadLanes<Op, 1> own;
 #pragma unroll
     for (unsigned input = 0; input < Op::INPUTS; ++input) {
         const Matrix& x = inputs[input];
-        own.next[0][input] = x.first + i64(start + row) * x.row_stride + i64(piece.column) * x.col_stride;
+        own.next[0][input] = x.first + i64(start + row) * x.row_stride + i64(item.column) * x.col_stride;
     }
-    if (row == 0) starts[team] = start, places[team] = piece.column * chunks + piece.chunk;
-    const int end = min(teams.rows - min(start, teams.rows), u64(CHUNK));
-    own.template take_rows<IN_FLIGHT / SLOTS<typename Op::Element>>(op, inputs, row, FULL_TEAM, end);
-    values[team * teams.pitch() + teams.place()] = own.fold(0);
+    if (row == 0) starts[group] = start, destinations[group] = item.column * chunks + item.chunk;
+    const int end = min(groups.rows - min(start, groups.rows), u64(CHUNK));
+    own.template accumulate_rows<IN_FLIGHT / SLOTS<typename Op::Element>>(op, inputs, row, FULL_GROUP, end);
+    values[group * groups.pitch() + groups.slot()] = own.fold(0);
     __syncthreads();
 
-    if (threadIdx.x >= blockDim.x / FULL_TEAM || starts[threadIdx.x] >= teams.rows) return;
-    const auto value = moved(merge_adjacent<Op, FULL_TEAM>(values + threadIdx.x * teams.pitch()), starts[threadIdx.x]);
+    if (threadIdx.x >= blockDim.x / FULL_GROUP || starts[threadIdx.x] >= groups.rows) return;
+    const auto value = offset_by(merge_adjacent<Op, FULL_GROUP>(values + threadIdx.x * groups.pitch()), starts[threadIdx.x]);
     if (chunks == 1) {
-        out[places[threadIdx.x]] = op.result(value);
+        out[destinations[threadIdx.x]] = op.result(value);
     } else {
-        reinterpret_cast<decltype(moved(value, 0))*>(scratch)[places[threadIdx.x]] = value;
+        reinterpret_cast<decltype(offset_by(value, 0))*>(scratch)[destinations[threadIdx.x]] = value;
     }
 }
 
-// They all take the arguments of the most demanding. Asking for one resident block leaves ptxas the registers to keep
-// every load in flight.
+// All the kernels share one signature, and ignore what they do not need. A launch bound of one resident block leaves
+// ptxas enough registers to keep every load in flight.
 #define KERNEL(NAME, T, RESULT, ...)                                                               \
-    extern "C" __global__ __launch_bounds__(MOST_THREADS, 1)                                       \
-    void NAME(Teams teams, Matrix x, Matrix y, Signs signs, u64 chunks, u64 scratch,               \
+    extern "C" __global__ __launch_bounds__(MAX_THREADS, 1)                                       \
+    void NAME(Groups groups, Matrix x, Matrix y, Signs signs, u64 chunks, u64 scratch,               \
               RESULT* out, i64 out_inc) {                                                          \
         const Matrix inputs[] = {x, y};                                                            \
-        reduce_chunks(__VA_ARGS__, teams, inputs, chunks, scratch, Strided<RESULT>{out, out_inc}); \
+        reduce_chunks(__VA_ARGS__, groups, inputs, chunks, scratch, Strided<RESULT>{out, out_inc}); \
     }
 
 #define KERNELS(SUFFIX, T)                                                  \

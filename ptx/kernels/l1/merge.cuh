@@ -1,19 +1,19 @@
-// What a reduction is, and the trees that merge its values.
+// The interface of a reduction, and the trees that merge its partial results.
 //
 // A reduction is a type `Op` with
-//   Element, INPUTS            what it reads, from one or two operands
-//   Value                      what it accumulates; all zeros for no elements
-//   IS_ORDERED                 whether the result depends on which elements a Value takes
-//   padding()                  an Element that changes no result, if it comes after the real ones
-//   take(value, x, y, at)      adds the elements at position `at`, which rises; with one input, y is x
-//   merge(a, b)                commutative, as both sides of a shuffle compute it
-//   result(value)              what the caller receives
+//   Element, INPUTS              the element type, and whether there are one or two operands
+//   Value                        the accumulator; all-zero bits are the identity
+//   IS_ORDERED                   whether the result depends on the order of operations
+//   padding()                    an Element that changes no result if it comes after the real ones
+//   accumulate(value, x, y, at)  adds the elements at position `at`, in increasing order; with one input, y is x
+//   merge(a, b)                  must be commutative, because both threads of a butterfly step compute it
+//   result(value)                what the caller receives
 #ifndef GLASS_L1_MERGE_CUH
 #define GLASS_L1_MERGE_CUH
 
 #include "operand.cuh"
 
-// These two fix the order of operations: the elements in a chunk, and what its lanes span.
+// These two define the order of operations: the elements in a chunk, and the bytes across all of its lanes.
 constexpr unsigned CHUNK = 2048;
 constexpr unsigned LANE_BYTES = 256;
 
@@ -25,43 +25,43 @@ constexpr unsigned WHOLE_WARP = ~0u;
 
 // The value that the thread at `lane ^ distance` holds. The intrinsic would wrap a float's
 // shuffle in two moves.
-GLASS_DEVICE float exchange(float value, unsigned distance) {
+GLASS_DEVICE float shuffle_xor(float value, unsigned distance) {
     asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(value) : "f"(value), "r"(distance));
     return value;
 }
 
 template <typename Value>
-GLASS_DEVICE Value exchange(Value value, unsigned distance) {
+GLASS_DEVICE Value shuffle_xor(Value value, unsigned distance) {
     return __shfl_xor_sync(WHOLE_WARP, value, distance);
 }
 
-// The value of the same elements, were they `start` positions further on.
+// Adds `start` to the position that a Value holds. Most hold none; ranking.cuh overloads this for those that do.
 template <typename Value>
-GLASS_DEVICE Value moved(Value value, u64 start) {
+GLASS_DEVICE Value offset_by(Value value, u64 start) {
     return value;
 }
 
-// Merges neighbours, then neighbouring pairs, and so on. Every thread ends with its group's total.
+// A butterfly reduction at distances 1, 2, 4 and so on. Every thread gets the total of its GROUP threads.
 template <typename Op, unsigned GROUP, typename Value>
-GLASS_DEVICE Value merge_neighbours(Value value) {
+GLASS_DEVICE Value butterfly_adjacent(Value value) {
 #pragma unroll
     for (unsigned distance = 1; distance < GROUP; distance *= 2) {
-        value = Op::merge(value, exchange(value, distance));
+        value = Op::merge(value, shuffle_xor(value, distance));
     }
     return value;
 }
 
-// Folds a warp's lanes by halves, the most distant first. Every thread ends with the total.
+// A butterfly reduction at distances 16, 8, 4, 2 and 1. Every thread gets the warp's total.
 template <typename Op, typename Value>
-GLASS_DEVICE Value merge_halves(Value value) {
+GLASS_DEVICE Value butterfly_halves(Value value) {
 #pragma unroll
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2) {
-        value = Op::merge(value, exchange(value, distance));
+        value = Op::merge(value, shuffle_xor(value, distance));
     }
     return value;
 }
 
-// The tree of neighbours, over an array.
+// The pairwise tree of `butterfly_adjacent`, over one thread's array.
 template <typename Op, int COUNT, typename Value>
 GLASS_DEVICE Value merge_adjacent(const Value* values) {
     if constexpr (COUNT == 1) {

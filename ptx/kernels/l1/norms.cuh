@@ -4,28 +4,29 @@
 
 #include "sums.cuh"
 
-// A tiny sum of squares is taken again with the elements scaled UP, and one above MOST with them scaled DOWN.
+// If the sum of squares is tiny, the norm comes from the elements times UP; if it is above MAX, from them times DOWN.
 template <typename T>
 struct Rescaling {
-    static constexpr float MOST = 0x1.fffffep127f, UP = 0x1p90f, DOWN = 0x1p-90f;
+    static constexpr float MAX = 0x1.fffffep127f, UP = 0x1p90f, DOWN = 0x1p-90f;
 };
 
 template <>
 struct Rescaling<double> {
-    static constexpr double MOST = 0x1.fffffffffffffp1023, UP = 0x1p600, DOWN = 0x1p-600;
+    static constexpr double MAX = 0x1.fffffffffffffp1023, UP = 0x1p600, DOWN = 0x1p-600;
 };
 
-// By the top word, which spares GPUs that are slow in double. A NaN is not tiny.
+// These compare the top 32 bits as integers, which avoids f64 instructions on GPUs where those are slow. A NaN is not
+// tiny.
 GLASS_DEVICE bool is_tiny(float squares) { return ieee::to_bits(squares) < (127u - 80) << 23; }
 
 GLASS_DEVICE bool is_tiny(double squares) { return unsigned(ieee::to_bits(squares) >> 32) < (1023u - 900) << 20; }
 
-// One pass, at one scale.
+// The sum of the squares of the elements times `scale`.
 template <typename T>
 struct Squares : Adding<T, 1> {
     T scale;
 
-    GLASS_DEVICE T take(T total, T x, T, unsigned) const {
+    GLASS_DEVICE T accumulate(T total, T x, T, unsigned) const {
         x = ieee::mul(scale, x);
         return ieee::fma(x, x, total);
     }
@@ -36,36 +37,37 @@ template <typename T>
 struct alignas(2 * sizeof(T)) BothSums {
     T plain, scaled;
 
-    // What these elements add to the scaled sum of a whole that is tiny or not. Those of a tiny part
-    // are so small that, scaled down, each square rounds to +0.
-    GLASS_DEVICE T part_of(bool is_whole_tiny) const { return is_tiny(plain) == is_whole_tiny ? scaled : 0; }
+    // What this partial result adds to the scaled sum of a longer range. If this part is tiny and the whole is not,
+    // each of its squares would round to +0 once scaled down, so it adds 0.
+    GLASS_DEVICE T contribution(bool is_whole_tiny) const { return is_tiny(plain) == is_whole_tiny ? scaled : 0; }
 };
 
 template <typename T>
-GLASS_DEVICE BothSums<T> exchange(BothSums<T> own, unsigned distance) {
-    return {exchange(own.plain, distance), exchange(own.scaled, distance)};
+GLASS_DEVICE BothSums<T> shuffle_xor(BothSums<T> own, unsigned distance) {
+    return {shuffle_xor(own.plain, distance), shuffle_xor(own.scaled, distance)};
 }
 
-// The norm in one pass, whatever the scale turns out to be. A sum of squares never falls.
+// The norm in a single pass, keeping the plain and the scaled sum together. A sum of squares never decreases, so the
+// scale changes at most once.
 template <typename T>
 struct Norm : Adding<T, 1> {
     using Value = BothSums<T>;
     using R = Rescaling<T>;
     static constexpr int BYTES_IN_FLIGHT = 128, GUARDED_IN_FLIGHT = 16;
 
-    GLASS_DEVICE Value take(Value sums, T x, T, unsigned) const {
+    GLASS_DEVICE Value accumulate(Value sums, T x, T, unsigned) const {
         const T plain = ieee::fma(x, x, sums.plain);
         x = ieee::mul(is_tiny(plain) ? R::UP : R::DOWN, x);
-        return {plain, ieee::fma(x, x, sums.part_of(is_tiny(plain)))};
+        return {plain, ieee::fma(x, x, sums.contribution(is_tiny(plain)))};
     }
 
     GLASS_DEVICE static Value merge(Value a, Value b) {
         const T plain = ieee::add(a.plain, b.plain);
-        return {plain, ieee::add(a.part_of(is_tiny(plain)), b.part_of(is_tiny(plain)))};
+        return {plain, ieee::add(a.contribution(is_tiny(plain)), b.contribution(is_tiny(plain)))};
     }
 
     GLASS_DEVICE static T result(Value sums) {
-        const T undo = is_tiny(sums.plain) ? R::DOWN : sums.plain > R::MOST ? R::UP : 1;
+        const T undo = is_tiny(sums.plain) ? R::DOWN : sums.plain > R::MAX ? R::UP : 1;
         return ieee::mul(undo, ieee::sqrt(undo == 1 ? sums.plain : sums.scaled));
     }
 };

@@ -18,7 +18,7 @@ struct Strided {
 
     GLASS_DEVICE T& operator[](u64 position) const { return first[i64(position) * inc]; }
 
-    GLASS_DEVICE bool is_packed() const { return (inc == 1) & (u64(first) % 16 == 0); }
+    GLASS_DEVICE bool is_vectorizable() const { return (inc == 1) & (u64(first) % 16 == 0); }
 };
 
 #endif

@@ -1,5 +1,4 @@
-// The reductions that compare. Each finds the greatest: the least has every sign flipped first, and the
-// greatest magnitude has them cleared.
+// The reductions that compare. Each finds a maximum: a minimum flips every sign first, and `iamax` clears them.
 #ifndef GLASS_L1_RANKING_CUH
 #define GLASS_L1_RANKING_CUH
 
@@ -10,7 +9,8 @@ GLASS_DEVICE unsigned sign_mask(unsigned bits) { return int(bits) >> 31; }
 
 GLASS_DEVICE u64 sign_mask(u64 bits) { return i64(bits) >> 63; }
 
-// Floats as unsigned ranks, which tell -0 from +0. Minus infinity is 0, and every NaN is above infinity.
+// Maps floats to unsigned ranks in the same order, with -0 below +0. Minus infinity has rank 0, and every NaN ranks
+// above infinity.
 template <typename T>
 struct Ranking {
     using Element = T;
@@ -34,7 +34,7 @@ struct Ranking {
         return ieee::from_bits(signs.apply(rank ^ (sign_mask(~rank) | SIGN)));
     }
 
-    // The element of rank 0, or +0 among magnitudes. Given a choice, the compiler would make two of each loop.
+    // The element of rank 0, or +0 if signs are cleared. It is branch-free, or the compiler would duplicate each loop.
     GLASS_DEVICE T padding() const {
         const Rank kept = sign_mask(signs.apply(SIGN) ^ signs.apply(Rank(0)));
         return ieee::from_bits(signs.apply(~FRACTION) & kept);
@@ -46,11 +46,11 @@ struct Extremum : Ranking<T> {
     using Value = typename Ranking<T>::Rank;
 
     GLASS_DEVICE static Value merge(Value a, Value b) { return max(a, b); }
-    GLASS_DEVICE Value take(Value best, T x, T, unsigned) const { return merge(best, this->rank(x)); }
+    GLASS_DEVICE Value accumulate(Value best, T x, T, unsigned) const { return merge(best, this->rank(x)); }
     GLASS_DEVICE T result(Value best) const { return this->element(best); }
 };
 
-// A position has 32 bits until it is moved to its place in the whole vector.
+// A position is 32 bits and relative to the block, until `offset_by` makes it absolute.
 template <typename Rank, typename Position>
 struct Candidate {
     Rank rank;
@@ -58,12 +58,12 @@ struct Candidate {
 };
 
 template <typename Rank, typename Position>
-GLASS_DEVICE Candidate<Rank, Position> exchange(Candidate<Rank, Position> own, unsigned distance) {
-    return {exchange(own.rank, distance), exchange(own.position, distance)};
+GLASS_DEVICE Candidate<Rank, Position> shuffle_xor(Candidate<Rank, Position> own, unsigned distance) {
+    return {shuffle_xor(own.rank, distance), shuffle_xor(own.position, distance)};
 }
 
 template <typename Rank>
-GLASS_DEVICE Candidate<Rank, u64> moved(Candidate<Rank, unsigned> own, u64 start) {
+GLASS_DEVICE Candidate<Rank, u64> offset_by(Candidate<Rank, unsigned> own, u64 start) {
     return {own.rank, start + own.position};
 }
 
@@ -77,7 +77,7 @@ GLASS_DEVICE void from_words(const u64* words, Candidate<Rank, u64>& own) {
     own = {Rank(words[0]), words[1]};
 }
 
-// The empty Value names position 0. It can win only if every element has the least rank, and then it is right.
+// The identity has position 0. It wins only if every element has the lowest rank, and then position 0 is correct.
 template <typename T>
 struct FirstExtreme : Ranking<T> {
     using R = Ranking<T>;
@@ -90,7 +90,7 @@ struct FirstExtreme : Ranking<T> {
     }
 
     // All NaNs rank alike, so that the first one wins.
-    GLASS_DEVICE Value take(Value best, T x, T, unsigned position) const {
+    GLASS_DEVICE Value accumulate(Value best, T x, T, unsigned position) const {
         const auto rank = min(this->rank(x), R::LEAST_NAN);
         return rank > best.rank ? Value{rank, position} : best;
     }

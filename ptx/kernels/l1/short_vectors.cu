@@ -1,87 +1,90 @@
-// Adds up a contiguous vector that the GPU can hold in its registers, in the fixed order.
+// Sums a contiguous vector that fits in the GPU's registers, in the library's fixed order.
 //
-// Such a call is mostly waiting, for memory and for code. So all the loads are in flight at once, a few for each thread.
-// A lane's elements are then spread over several threads, which add their legs of it in turn, as in a relay.
-#include "mailboxes.cuh"
+// Such a call is bound by the latency of memory and of instruction fetch, so all loads are issued at once, SEGMENT by
+// each thread. The elements of one lane are then spread over several threads. To keep the order, they add their
+// segments one after another, passing the accumulator on through shared memory.
+#include "flagged_partials.cuh"
 #include "norms.cuh"
 
-// The elements in a leg: the best of 8, 16 and 32 on an H200.
-constexpr unsigned LEG = 16;
+// The elements of a lane that one thread loads: the best of 8, 16 and 32 on an H200.
+constexpr unsigned SEGMENT = 16;
 // The threads for a chunk.
-constexpr unsigned TEAM = CHUNK / LEG;
-// A block has a power of two of teams, unless it is alone. A grid has no more blocks than a block has threads.
-constexpr unsigned MOST_TEAMS = 4;
+constexpr unsigned GROUP_SIZE = CHUNK / SEGMENT;
+// The groups in a block are a power of two, unless the grid has one block. A grid has no more blocks than a block has
+// threads.
+constexpr unsigned MAX_GROUPS = 4;
 
 template <typename Op, typename Value, typename T>
-GLASS_DEVICE Value take_leg(const Op& op, Value value, const T* x, const T* y) {
+GLASS_DEVICE Value accumulate_segment(const Op& op, Value value, const T* x, const T* y) {
 #pragma unroll
-    for (unsigned i = 0; i < LEG; ++i) value = op.take(value, x[i], y[i], 0);
+    for (unsigned i = 0; i < SEGMENT; ++i) value = op.accumulate(value, x[i], y[i], 0);
     return value;
 }
 
-// The scale that the leg ends with serves for all of it, for the reason that `part_of` gives.
+// The scale at the end of the segment is right for all of it, for the reason given at `contribution`.
 template <typename T>
-GLASS_DEVICE BothSums<T> take_leg(const Norm<T>&, BothSums<T> sums, const T* x, const T*) {
-    const T plain = take_leg(Dot<T>{}, sums.plain, x, x);
+GLASS_DEVICE BothSums<T> accumulate_segment(const Norm<T>&, BothSums<T> sums, const T* x, const T*) {
+    const T plain = accumulate_segment(Dot<T>{}, sums.plain, x, x);
     const Squares<T> scaled{{}, is_tiny(plain) ? Rescaling<T>::UP : Rescaling<T>::DOWN};
-    return {plain, take_leg(scaled, sums.part_of(is_tiny(plain)), x, x)};
+    return {plain, accumulate_segment(scaled, sums.contribution(is_tiny(plain)), x, x)};
 }
 
-// The value of the block's chunks, in thread 0. A lone team may lack the legs that are past the vector's end.
+// Returns the partial result of the block's chunks to thread 0. If the vector is less than a chunk, the block may omit
+// the threads whose segments are past its end.
 template <typename Op, typename T>
-GLASS_DEVICE typename Op::Value relay(const Op& op, const T* x, const T* y) {
+GLASS_DEVICE typename Op::Value reduce_block(const Op& op, const T* x, const T* y) {
     using Value = typename Op::Value;
-    constexpr unsigned LANES = LANE_BYTES / sizeof(T), LEGS = TEAM / LANES;
-    __shared__ Value lanes[MOST_TEAMS][LANES], chunks[MOST_TEAMS];
+    constexpr unsigned LANES = LANE_BYTES / sizeof(T), SEGMENTS = GROUP_SIZE / LANES;
+    __shared__ Value lanes[MAX_GROUPS][LANES], chunks[MAX_GROUPS];
 
-    Value& lane = lanes[threadIdx.x / TEAM][threadIdx.x % LANES];
-    const unsigned legs = min(LEGS, blockDim.x / LANES);
+    Value& lane = lanes[threadIdx.x / GROUP_SIZE][threadIdx.x % LANES];
+    const unsigned segments = min(SEGMENTS, blockDim.x / LANES);
 #pragma unroll 1
-    for (unsigned leg = 0; leg < legs; ++leg) {
-        if (leg == threadIdx.x / LANES % LEGS) lane = take_leg(op, leg ? lane : Value{}, x, y);
+    for (unsigned segment = 0; segment < segments; ++segment) {
+        if (segment == threadIdx.x / LANES % SEGMENTS) lane = accumulate_segment(op, segment ? lane : Value{}, x, y);
         __syncthreads();
     }
 
     // A warp folds each chunk's lanes.
     const unsigned warp = threadIdx.x / WARP;
     Value value{};
-    if (warp * TEAM < blockDim.x) {
+    if (warp * GROUP_SIZE < blockDim.x) {
         const Value* own = &lanes[warp][threadIdx.x % WARP];
-        value = merge_halves<Op>(LANES == WARP ? own[0] : Op::merge(own[0], own[LANES - WARP]));
+        value = butterfly_halves<Op>(LANES == WARP ? own[0] : Op::merge(own[0], own[LANES - WARP]));
     }
-    if (blockDim.x <= TEAM) return value;
-    if (threadIdx.x % WARP == 0 && warp < MOST_TEAMS) chunks[warp] = value;
+    if (blockDim.x <= GROUP_SIZE) return value;
+    if (threadIdx.x % WARP == 0 && warp < MAX_GROUPS) chunks[warp] = value;
     __syncthreads();
-    return warp ? value : merge_neighbours<Op, MOST_TEAMS>(chunks[threadIdx.x % MOST_TEAMS]);
+    return warp ? value : butterfly_adjacent<Op, MAX_GROUPS>(chunks[threadIdx.x % MAX_GROUPS]);
 }
 
 template <typename Op, typename T>
 GLASS_DEVICE void reduce(const Op& op, const Grid& grid, const T* x, const T* y, T* out) {
     constexpr unsigned LANES = LANE_BYTES / sizeof(T);
     const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-    const unsigned first = thread / LANES * LANES * LEG + thread % LANES;
+    const unsigned first = thread / LANES * LANES * SEGMENT + thread % LANES;
     const int left = unsigned(grid.len) - first;
     x += first, y += first;
-    T xs[LEG], ys[LEG];
+    T xs[SEGMENT], ys[SEGMENT];
 #pragma unroll
-    for (int i = 0; i < LEG; ++i) {
+    for (int i = 0; i < SEGMENT; ++i) {
         xs[i] = i * int(LANES) < left ? x[i * LANES] : op.padding();
         ys[i] = Op::INPUTS == 2 && i * int(LANES) < left ? y[i * LANES] : op.padding();
     }
 
-    const Mailboxes<typename Op::Value> mail(grid);
-    auto total = relay(op, xs, ys);
+    const FlaggedPartials<typename Op::Value> partials(grid);
+    auto total = reduce_block(op, xs, ys);
     if (gridDim.x > 1) {
-        if (!mail.post(total)) return;
-        mail.template collect<1>(threadIdx.x, &total);
-        total = merge_warps<Op, MOST_TEAMS * TEAM / WARP>(merge_neighbours<Op, WARP>(total));
+        if (!partials.publish(total)) return;
+        partials.template collect<1>(threadIdx.x, &total);
+        total = merge_warps<Op, MAX_GROUPS * GROUP_SIZE / WARP>(butterfly_adjacent<Op, WARP>(total));
     }
     if (threadIdx.x == 0) *out = op.result(total);
 }
 
 // Only a dot reads `y`.
 #define KERNEL(NAME, OP, T)                                                  \
-    extern "C" __global__ __launch_bounds__(MOST_TEAMS * TEAM, 1)            \
+    extern "C" __global__ __launch_bounds__(MAX_GROUPS * GROUP_SIZE, 1)            \
     void NAME(Grid grid, const T* x, const T* y, T* out) { reduce(OP<T>{}, grid, x, y, out); }
 
 #define KERNELS(SUFFIX, T)                         \
@@ -93,5 +96,5 @@ GLASS_DEVICE void reduce(const Op& op, const Grid& grid, const T* x, const T* y,
 KERNELS(f32, float)
 KERNELS(f64, double)
 
-EXPORT(LEG)
-EXPORT(TEAM)
+EXPORT(SEGMENT)
+EXPORT(GROUP_SIZE)

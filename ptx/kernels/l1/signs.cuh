@@ -1,4 +1,4 @@
-// A change of every element's sign, by which one kernel serves several reductions.
+// Clears or flips every element's sign, so that one kernel serves several reductions.
 #ifndef GLASS_L1_SIGNS_CUH
 #define GLASS_L1_SIGNS_CUH
 

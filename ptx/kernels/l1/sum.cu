@@ -4,7 +4,7 @@
 REDUCTION(sum_f32, Sum<float>)
 REDUCTION(sum_f64, Sum<double>)
 
-// These hold for every reduction.
+// These constants are the same in every reduction.
 EXPORT(CHUNK)
 EXPORT(LANE_BYTES)
 EXPORT(MERGED_BY_A_THREAD)

@@ -1,42 +1,42 @@
-// The elementwise operations, on one grid-stride engine.
+// The elementwise operations, which share one grid-stride loop.
 #include "operand.cuh"
 
 constexpr unsigned BLOCK = 128;
 
 #define KERNEL extern "C" __global__ __launch_bounds__(BLOCK, 4) void
 
-// The 128-bit unit in which aligned vectors are read and written.
+// What one 128-bit load or store moves.
 template <typename T>
-struct alignas(16) Pack {
+struct alignas(16) Vector128 {
     static constexpr int SLOTS = 16 / sizeof(T);
     T slot[SLOTS];
 };
 
-// A vector, and whether the engine loads its elements, stores them, or both. In a block's span from `start`, a thread
-// has a pack's worth: one pack if the span is PACKED, and else every BLOCKth element that is below `count`.
+// A vector operand, and whether the loop loads it, stores it, or both. Each thread handles 128 bits of the block's span
+// from `start`: consecutive elements if VECTORIZED, and otherwise every BLOCKth element below `count`.
 template <typename T, bool LOAD, bool STORE>
 struct Operand {
     Strided<T> vector;
 
-    template <bool PACKED>
-    GLASS_DEVICE Pack<T> load(u64 start, unsigned count) const {
-        Pack<T> pack{};
-        if (LOAD && PACKED) pack = reinterpret_cast<Pack<T>*>(vector.first + start)[threadIdx.x];
-        if (LOAD && !PACKED) each(start, count, [&](int s, T& element) { pack.slot[s] = element; });
-        return pack;
+    template <bool VECTORIZED>
+    GLASS_DEVICE Vector128<T> load(u64 start, unsigned count) const {
+        Vector128<T> loaded{};
+        if (LOAD && VECTORIZED) loaded = reinterpret_cast<Vector128<T>*>(vector.first + start)[threadIdx.x];
+        if (LOAD && !VECTORIZED) each(start, count, [&](int s, T& element) { loaded.slot[s] = element; });
+        return loaded;
     }
 
-    template <bool PACKED>
-    GLASS_DEVICE void store(u64 start, unsigned count, Pack<T> pack) const {
-        if (STORE && PACKED) reinterpret_cast<Pack<T>*>(vector.first + start)[threadIdx.x] = pack;
-        if (STORE && !PACKED) each(start, count, [&](int s, T& element) { element = pack.slot[s]; });
+    template <bool VECTORIZED>
+    GLASS_DEVICE void store(u64 start, unsigned count, Vector128<T> loaded) const {
+        if (STORE && VECTORIZED) reinterpret_cast<Vector128<T>*>(vector.first + start)[threadIdx.x] = loaded;
+        if (STORE && !VECTORIZED) each(start, count, [&](int s, T& element) { element = loaded.slot[s]; });
     }
 
     template <typename Visit>
     GLASS_DEVICE void each(u64 start, unsigned count, Visit visit) const {
         T* next = &vector[start + threadIdx.x];
 #pragma unroll
-        for (int s = 0; s < Pack<T>::SLOTS; ++s, next += BLOCK * vector.inc) {
+        for (int s = 0; s < Vector128<T>::SLOTS; ++s, next += BLOCK * vector.inc) {
             if (threadIdx.x + s * BLOCK < count) visit(s, *next);
         }
     }
@@ -49,24 +49,24 @@ using Out = Operand<T, false, true>;
 template <typename T>
 using InOut = Operand<T, true, true>;
 
-template <bool PACKED, typename T, typename Change, typename... Operands>
+template <bool VECTORIZED, typename T, typename Change, typename... Operands>
 GLASS_DEVICE void update_span(u64 start, unsigned count, Change change, Operands... operands) {
-    [=](decltype(operands.template load<PACKED>(0, 0))... packs) {
+    [=](decltype(operands.template load<VECTORIZED>(0, 0))... loaded) {
 #pragma unroll
-        for (int s = 0; s < Pack<T>::SLOTS; ++s) change(packs.slot[s]...);
-        (operands.template store<PACKED>(start, count, packs), ...);
-    }(operands.template load<PACKED>(start, count)...);
+        for (int s = 0; s < Vector128<T>::SLOTS; ++s) change(loaded.slot[s]...);
+        (operands.template store<VECTORIZED>(start, count, loaded), ...);
+    }(operands.template load<VECTORIZED>(start, count)...);
 }
 
 // Calls `change` on the operands' elements at each position, by reference. All of a thread's loads are in flight
 // together, at any alignment.
 template <typename T, typename Change, typename... Operands>
 GLASS_DEVICE void update(u64 len, Change change, Operands... operands) {
-    constexpr unsigned SPAN = BLOCK * Pack<T>::SLOTS;
+    constexpr unsigned SPAN = BLOCK * Vector128<T>::SLOTS;
     u64 start = u64(blockIdx.x) * SPAN;
-    const u64 packed = (operands.vector.is_packed() & ...) ? len - len % SPAN : 0;
+    const u64 vectorized = (operands.vector.is_vectorizable() & ...) ? len - len % SPAN : 0;
 #pragma unroll 1
-    for (; start < packed; start += u64(gridDim.x) * SPAN) update_span<true, T>(start, SPAN, change, operands...);
+    for (; start < vectorized; start += u64(gridDim.x) * SPAN) update_span<true, T>(start, SPAN, change, operands...);
 #pragma unroll 1
     for (; start < len; start += u64(gridDim.x) * SPAN) {
         update_span<false, T>(start, min(len - start, u64(SPAN)), change, operands...);
@@ -107,7 +107,7 @@ GLASS_DEVICE void limit(T low, T high, T& x) {
     x = x > high ? high : x;
 }
 
-// Where `alpha_at` is not null, it stands in for `alpha`.
+// If `alpha_at` is not null, alpha is read from there.
 #define UPDATES(SUFFIX, T)                                                                         \
     KERNEL axpy_##SUFFIX(T alpha, const T* alpha_at, T* x, i64 x_inc, T* y, i64 y_inc, u64 len) {  \
         axpy<T>(alpha_at ? *alpha_at : alpha, {{x, x_inc}}, {{y, y_inc}}, len);                    \

@@ -58,7 +58,7 @@ fn gpu_offsets_reach_past_4_gib_at_a_huge_stride() -> Result<()> {
     Ok(())
 }
 
-/// Such a value's complement is 0, which a mailbox holds while it is empty.
+/// Such a value's complement is 0, which marks a partial result as not ready.
 #[test]
 fn a_block_whose_value_has_every_bit_set_is_not_waited_for_in_vain() -> Result<()> {
     let s = &gpu_stream();

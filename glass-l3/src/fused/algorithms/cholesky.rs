@@ -6,7 +6,7 @@ use crate::fused::{Int, IntoMat, Mat};
 /// The factorisation `a = l * l'` of a symmetric positive definite matrix, from [`Mat::cholesky`].
 #[derive(Clone, Copy, Debug)]
 pub struct Cholesky<'k> {
-    /// From a failed pivot on it is NaN, which every solution then takes up.
+    /// It is NaN from a failed pivot on, which propagates to every solution.
     factor: Mat<'k>,
     status: Int<'k>,
 }

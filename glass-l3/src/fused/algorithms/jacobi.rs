@@ -56,11 +56,11 @@ fn combine<'k>(
     rows.map(|rows| Elements(x.k().vstack(&rows)))
 }
 
-/// What a sweep does with the pairs that meet: columns of `x` and `y`, in layers side by side.
-trait Meeting<'k> {
-    /// The columns that take the places of `x` and `y`, and a row of flags. `is_idle` is given in an
-    /// [`odd_even_sweep`]. Where it is true, the two must stay as they are.
-    fn meet(
+/// What a sweep does to each pair of columns. Column `j` of `x` is paired with column `j` of `y`.
+trait PairUpdate<'k> {
+    /// Returns the new `x` and `y`, and a flag for each pair. An [`odd_even_sweep`] gives
+    /// `is_idle`, and a pair for which that is true must stay as it is.
+    fn apply(
         &self,
         x: Elements<'k>,
         y: Elements<'k>,
@@ -68,27 +68,30 @@ trait Meeting<'k> {
     ) -> ([Elements<'k>; 2], Mask<'k>);
 }
 
-/// Every pair of columns in turn, by rows. Returns the new columns, and whether any meeting set its flag.
-fn cyclic_sweep<'k>(a: Mat<'k>, meeting: &impl Meeting<'k>) -> (Mat<'k>, Mask<'k>) {
+/// Updates every pair of columns in row-cyclic order. Returns the new columns, and whether any
+/// update set its flag.
+fn cyclic_sweep<'k>(a: Mat<'k>, update: &impl PairUpdate<'k>) -> (Mat<'k>, Mask<'k>) {
     let (k, n) = (a.k(), a.ncols());
     let (mut columns, mut any): (Vec<_>, _) = ((0..n).map(|j| a.col(j)).collect(), k.mask(false));
     for (p, q) in (0..n).flat_map(|p| (p + 1..n).map(move |q| (p, q))) {
-        let ([x, y], flag) = meeting.meet(Elements(columns[p]), Elements(columns[q]), None);
+        let ([x, y], flag) = update.apply(Elements(columns[p]), Elements(columns[q]), None);
         (columns[p], columns[q], any) = (x.0, y.0, any | flag);
     }
     (k.hstack(&columns), any)
 }
 
-/// `n` rounds of odd-even transposition, on an even number of columns: places `(0, 1)`, `(2, 3)` and so on
-/// meet, then `(1, 2)`, `(3, 4)`. If every meeting swaps, every pair meets once.
+/// `n` rounds of odd-even transposition on an even number of columns. One round pairs positions
+/// `(0, 1)`, `(2, 3)` and so on, and the next `(1, 2)`, `(3, 4)`. If every update swaps its pair,
+/// every two columns are paired exactly once.
 ///
-/// The even places are the first half of the columns, and the odd ones the second. They are kept in a ring
-/// that turns by one each round, so all rounds are the same code, and only half of the columns change lanes.
-/// The pair that spans the ring's seam is idle. The rows are cut into `layers`, which get lanes of their own.
+/// The first half of the columns take the even positions, and the second half the odd ones. The
+/// positions form a ring that shifts by one each round, so all rounds are the same code, and only
+/// half of the columns change lanes. The pair that joins the two ends is idle. The rows are split
+/// into `layers`, each with lanes of its own.
 fn odd_even_sweep<'k>(
     a: Mat<'k>,
     layers: usize,
-    meeting: &impl Meeting<'k>,
+    update: &impl PairUpdate<'k>,
 ) -> (Mat<'k>, Mask<'k>) {
     let (k, (rows, n)) = (a.k(), a.shape());
     let (height, pairs) = (rows / layers, n / 2);
@@ -102,13 +105,13 @@ fn odd_even_sweep<'k>(
         .to_ints();
     let start = (half(0), half(pairs), k.zeros(1, pairs).gt(0.0));
     let (x, y, flags) = k.repeat(n as u32, start, |round, (x, y, flags)| {
-        let ([first, second], new_flags) = meeting.meet(x, y, Some(idle_rounds.eq(round)));
-        let turned = k.rearrange(shape, &[first.0.0], |i, j| {
+        let ([first, second], new_flags) = update.apply(x, y, Some(idle_rounds.eq(round)));
+        let shifted = k.rearrange(shape, &[first.0.0], |i, j| {
             (0, i, j - j % pairs + (j + 1) % pairs)
         });
         (
             second,
-            Elements(Mat(turned)),
+            Elements(Mat(shifted)),
             flags | Mask(new_flags.0.block(0..1, 0..pairs)),
         )
     });
@@ -129,7 +132,7 @@ struct Orthogonalize<'k> {
     rows: usize,
     layers: usize,
     /// Once it is false, only the signs of zeros change.
-    is_going: Mask<'k>,
+    is_active: Mask<'k>,
 }
 
 /// A column of a [`Normalized`] matrix whose squared norm is not above this is taken as zero. It is far
@@ -138,8 +141,8 @@ pub fn null_threshold(format: Format) -> f64 {
     Normalized::SIZE * Normalized::SIZE * power_of_two(format.pick([-78, -176]))
 }
 
-impl<'k> Meeting<'k> for Orthogonalize<'k> {
-    fn meet(
+impl<'k> PairUpdate<'k> for Orthogonalize<'k> {
+    fn apply(
         &self,
         x: Elements<'k>,
         y: Elements<'k>,
@@ -155,7 +158,7 @@ impl<'k> Meeting<'k> for Orthogonalize<'k> {
         // Whether the squared cosine between the two is above a bound.
         let exceeds = |bound: Elements<'k>| (xy * xy).gt(xx * yy * bound);
         let bound = select(
-            self.is_going,
+            self.is_active,
             self.rows as f64 * epsilon * epsilon,
             f64::INFINITY,
         );
@@ -193,16 +196,16 @@ pub fn orthogonalize(a: Mat<'_>, rows: usize) -> (Mat<'_>, Mask<'_>) {
         if is_unrolled { a } else { padded(a, 0.0) },
         layers_for(rows, a.shape()),
     );
-    let (a, is_done) = k.converge(MOST_SWEEPS, start, |a, is_going| {
-        let meeting = Orthogonalize {
+    let (a, is_done) = k.converge(MOST_SWEEPS, start, |a, is_active| {
+        let update = Orthogonalize {
             rows,
             layers,
-            is_going,
+            is_active,
         };
         if is_unrolled {
-            return cyclic_sweep(a, &meeting);
+            return cyclic_sweep(a, &update);
         }
-        let ((reversed, wants_more), (rows, n)) = (odd_even_sweep(a, layers, &meeting), a.shape());
+        let ((reversed, wants_more), (rows, n)) = (odd_even_sweep(a, layers, &update), a.shape());
         (
             Mat(k.rearrange([rows, n], &[reversed.0], |i, j| (0, i, n - 1 - j))),
             wants_more,
@@ -217,11 +220,11 @@ fn padded(a: Mat<'_>, value: f64) -> Mat<'_> {
         .hstack(&[a, a.k().from_element(a.nrows(), a.ncols() % 2, value)])
 }
 
-/// Puts each pair in the order of its first row.
+/// A compare-exchange, keyed on the first row.
 struct Order;
 
-impl<'k> Meeting<'k> for Order {
-    fn meet(
+impl<'k> PairUpdate<'k> for Order {
+    fn apply(
         &self,
         x: Elements<'k>,
         y: Elements<'k>,
@@ -276,7 +279,8 @@ pub fn finished<'k>(a: Elements<'k>, factors: Elements<'k>) -> Mat<'k> {
     a.fma(factors, 0.0).0
 }
 
-/// 0, or 1 if the matrix is not finite, or 2 if the sweeps ran out. Also 1 for a status of 0, or else NaN.
+/// The status (0, or 1 if the matrix is not finite, or 2 if the sweeps ran out), and a factor for
+/// the results: 1 if the status is 0, and otherwise NaN.
 pub fn status_and_poison<'k>(is_finite: Mask<'k>, is_done: Mask<'k>) -> (Int<'k>, Elements<'k>) {
     (
         is_finite.select(is_done.select(0, 2), 1),

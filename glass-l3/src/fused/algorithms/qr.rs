@@ -15,7 +15,7 @@ const ROW_BLOCK: u32 = 8;
 /// `a = q * r`, from [`Mat::qr`].
 #[derive(Clone, Copy, Debug)]
 pub struct Qr<'k> {
-    /// The scaled matrix. Each method reduces it again, which adds no work, as equal values are shared.
+    /// The scaled matrix. Each method reduces it again, which adds no work, because common subexpressions are merged.
     a: Mat<'k>,
     scales: Scale<'k>,
     is_finite: Mask<'k>,
@@ -29,7 +29,7 @@ struct Reflection<'k> {
 }
 
 impl<'k> Reflection<'k> {
-    /// The one that takes a column to its norm times the first axis, and that norm.
+    /// The reflection that maps a column to its norm times the first unit vector, and that norm.
     fn of(column: Mat<'k>) -> (Self, Mat<'k>) {
         let (head, square) = (Elements(column.at(0, 0)), Elements(column.norm_squared()));
         if column.nrows() == 1 {

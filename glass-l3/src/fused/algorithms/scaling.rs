@@ -63,7 +63,8 @@ pub struct Normalized<'k> {
     pub matrix: Elements<'k>,
     /// What the original was divided by, before the multiplication by [`SIZE`](Self::SIZE).
     pub scale: Scale<'k>,
-    /// What brings the matrix the rest of the way, which is more than `SIZE` if it was subnormal.
+    /// The second factor, which brings the matrix to about `SIZE`. It is above `SIZE` if the matrix
+    /// was subnormal.
     pub boost: Scale<'k>,
     pub is_finite: Mask<'k>,
 }

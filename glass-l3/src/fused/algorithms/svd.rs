@@ -117,7 +117,7 @@ fn tall_svd(a: Mat<'_>) -> Svd<'_> {
 fn completed<'k>(u: Elements<'k>, is_null: Mask<'k>) -> Elements<'k> {
     let k = u.k();
     let nulls = select(is_null, 1.0, 0.0).0.sum().to_int();
-    // A row that is true only at the first of the least elements of a row.
+    // A one-hot mask of the first minimum of a row.
     let at_least = |row: Elements<'k>| {
         let (row, len) = (row.0, row.0.ncols());
         let (_, position) = (1..len).fold((row.at(0, 0), k.int(0)), |best, i| {

@@ -1,24 +1,27 @@
-//! Brings each lane the value that it needs: from its own registers, by a shuffle, or through shared memory.
+//! Gathers a pack's inputs into the lanes that need them: from a lane's own registers, by shuffles,
+//! or through shared memory.
 
 use std::collections::HashSet;
 use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
 
-use super::lower::{Home, Lowering, Pack, first_of, lanes_of};
+use super::lower::{Location, Lowering, Pack, first_of, lanes_of};
 use super::machine::{Arg, Buffer, Inst, Lanes, Pattern, Reg, SharedAddress};
 use crate::fused::ir::{Id, Type};
 
-/// Going through shared memory costs about two shuffles for each register, and at least this many. A
-/// shuffle that broadcasts counts double, since one read of shared memory broadcasts up to four values.
-const LEAST_SAVING: usize = 14;
-/// A value that was gathered for an earlier statement is used again if it was last used this few
-/// instructions before the present one began. Otherwise it is fetched again, which frees its register.
+/// The cost of an exchange through shared memory, in shuffles: two for each register, and at least
+/// this many. A broadcasting shuffle counts double, since one shared load broadcasts up to four
+/// values.
+const MIN_SAVING: usize = 14;
+/// A gathered value is reused by a later statement only if its last use was within this many
+/// instructions of that statement's start. Otherwise it is gathered again, which shortens its live
+/// range.
 const REUSE_DISTANCE: usize = 32;
 
-/// What serves some of a pack's lanes, with one instruction or none.
+/// Where some of a pack's lanes get their values. Each source costs at most one instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
-    AtHand(Arg),
+    Local(Arg),
     Shuffle(Reg),
     Buffer(usize),
 }
@@ -26,7 +29,7 @@ enum Source {
 impl Lowering<'_> {
     pub fn forget_gathers(&mut self) {
         // Clearing would take time in proportion to the largest statement so far.
-        (self.gathered, self.chunks) = Default::default();
+        (self.gathered, self.vectors) = Default::default();
     }
 
     fn is_recent(&self, last_use: usize) -> bool {
@@ -34,13 +37,14 @@ impl Lowering<'_> {
     }
 
     pub fn gather_scalar(&mut self, id: Id) -> Arg {
-        self.gather(&self.repeated(id))
+        self.gather(&self.replicated(id))
     }
 
-    /// An argument that has each of the pack's nodes in its lane, and anything in the other lanes.
+    /// Returns an argument that holds each of the pack's nodes in its lane. Other lanes are
+    /// unspecified.
     pub fn gather(&mut self, pack: &Pack) -> Arg {
         let sources = self.sources(pack);
-        if let [(Source::AtHand(arg), _)] = sources[..] {
+        if let [(Source::Local(arg), _)] = sources[..] {
             return arg;
         }
         let known = self.gathered.get(pack).copied();
@@ -55,10 +59,10 @@ impl Lowering<'_> {
 
     /// Whether some node of the pack is in a register of another lane.
     fn crosses_lanes(&self, pack: &Pack) -> bool {
-        let mut homes = (0..)
+        let mut locations = (0..)
             .zip(pack)
-            .filter_map(|(lane, id)| Some((lane, self.home((*id)?))));
-        homes.any(|(lane, home)| matches!(home, Home::Lane(_, own) if own != lane))
+            .filter_map(|(lane, id)| Some((lane, self.location((*id)?))));
+        locations.any(|(lane, location)| matches!(location, Location::Lane(_, own) if own != lane))
     }
 
     /// Each source, with the lane or the offset that each of its lanes reads.
@@ -67,18 +71,18 @@ impl Lowering<'_> {
         let mut sources: Vec<(Source, Vec<Option<u32>>)> = Vec::new();
         for (lane, id) in pack.iter().enumerate() {
             let Some(id) = *id else { continue };
-            let (source, place) = match (self.program.constant(id), self.home(id)) {
+            let (source, place) = match (self.program.constant(id), self.location(id)) {
                 (Some(bits), _) => (
-                    Source::AtHand(Arg::Constant(self.program.node(id).ty, bits)),
+                    Source::Local(Arg::Constant(self.program.node(id).ty, bits)),
                     0,
                 ),
-                (_, Home::Repeated(reg)) => (Source::AtHand(Arg::Reg(reg)), 0),
-                (_, Home::Shared { buffer, offset }) => (Source::Buffer(buffer), offset),
-                (_, Home::Lane(reg, own)) => match self.published.get(&id) {
+                (_, Location::Replicated(reg)) => (Source::Local(Arg::Reg(reg)), 0),
+                (_, Location::Shared { buffer, offset }) => (Source::Buffer(buffer), offset),
+                (_, Location::Lane(reg, own)) => match self.shared_copies.get(&id) {
                     Some(&(buffer, offset)) if crosses_lanes => (Source::Buffer(buffer), offset),
                     _ => (Source::Shuffle(reg), own.into()),
                 },
-                (_, Home::Unset) => unreachable!("a node is used before it is made"),
+                (_, Location::Unset) => unreachable!("a node is used before it is made"),
             };
             let known = sources.iter().position(|(known, _)| *known == source);
             let at = known.unwrap_or_else(|| {
@@ -92,7 +96,7 @@ impl Lowering<'_> {
             if let Source::Shuffle(reg) = *source
                 && (0..).zip(&*places).all(is_own)
             {
-                *source = Source::AtHand(Arg::Reg(reg));
+                *source = Source::Local(Arg::Reg(reg));
             }
         }
         sources
@@ -102,7 +106,7 @@ impl Lowering<'_> {
         let mut blend = None;
         for (source, places) in sources {
             let arg = match *source {
-                Source::AtHand(arg) => arg,
+                Source::Local(arg) => arg,
                 Source::Buffer(buffer) => self.read_shared(buffer, places),
                 Source::Shuffle(from) => {
                     let (to, pattern) = (self.register(ty), self.pattern(places, 0));
@@ -119,7 +123,8 @@ impl Lowering<'_> {
         blend.expect("a pack has a node")
     }
 
-    /// The numbers less `base`. A lane that has none copies a neighbour's, so that its address is valid.
+    /// Interns the per-lane `numbers`, minus `base`. A lane with none copies a neighbour's, so that
+    /// its address is valid.
     pub fn pattern(&mut self, numbers: &[Option<u32>], base: u32) -> Pattern {
         let mut last = least_and_first(numbers).1;
         let filled = numbers.iter().map(|number| {
@@ -145,8 +150,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The reals in 16 bytes.
-    pub fn chunk_len(&self) -> u32 {
+    /// How many reals a 128-bit vector holds.
+    pub fn vector_len(&self) -> u32 {
         16 / self.program.precision.bytes() as u32
     }
 
@@ -158,7 +163,7 @@ impl Lowering<'_> {
             _ => self.thread.buffers[at.buffer].stride,
         };
         let all = steps.fold(stride, |all, step| all | step);
-        let widest = self.chunk_len();
+        let widest = self.vector_len();
         [4, 2, 1]
             .into_iter()
             .filter(move |&len| len <= widest && all % len == 0)
@@ -175,28 +180,28 @@ impl Lowering<'_> {
         let room = self.thread.buffers[buffer].len - furthest;
         let fits = |&len: &u32| at.offset / len * len + len <= room;
         let len = self.vector_lens(at).find(fits).unwrap_or(1);
-        let chunk = SharedAddress {
+        let vector = SharedAddress {
             offset: at.offset / len * len,
             ..at
         };
-        let known = self.chunks.get(&chunk).copied();
+        let known = self.vectors.get(&vector).copied();
         let regs = match known.filter(|&(_, last_use)| self.is_recent(last_use)) {
             Some((regs, _)) => regs,
             None => {
                 self.finish_copies();
                 let mut regs = [0; 4];
                 regs[..len as usize].fill_with(|| self.register(Type::Real));
-                self.emit(Inst::ReadShared((regs, len as usize), chunk));
+                self.emit(Inst::ReadShared((regs, len as usize), vector));
                 regs
             }
         };
-        self.chunks.insert(chunk, (regs, self.thread.insts.len()));
+        self.vectors.insert(vector, (regs, self.thread.insts.len()));
         Arg::Reg(regs[(at.offset % len) as usize])
     }
 
     /// Writes values to a buffer that nothing has read yet, in vectors where they are adjacent.
     pub fn write_shared(&mut self, mut writes: Vec<(Arg, SharedAddress, Lanes)>) {
-        // The buffer's memory may have been another's, which some lane could still be reading.
+        // The memory may be reused from another buffer, which some lane could still be reading.
         self.emit(Inst::SyncWarp);
         writes.sort_by_key(|&(_, at, lanes)| (at.pattern, lanes, at.offset));
         let mut rest = &writes[..];
@@ -218,9 +223,9 @@ impl Lowering<'_> {
         self.emit(Inst::SyncWarp);
     }
 
-    /// A length in whole vectors, and an odd number of them: at such a stride, lanes use different banks.
+    /// Rounds `len` up to an odd number of vectors. At such a stride, lanes use different banks.
     pub fn without_bank_conflicts(&self, len: u32) -> u32 {
-        (len.div_ceil(self.chunk_len()) | 1) * self.chunk_len()
+        (len.div_ceil(self.vector_len()) | 1) * self.vector_len()
     }
 
     pub fn buffer(&mut self, len: u32, stride: u32, common: Option<usize>) -> usize {
@@ -233,8 +238,9 @@ impl Lowering<'_> {
         self.thread.buffers.len() - 1
     }
 
-    /// Writes to shared memory the registers that these gathers would otherwise shuffle, if that is cheaper.
-    pub fn publish_for<'a>(&mut self, gathers: impl Iterator<Item = &'a Pack>) {
+    /// Copies to shared memory the registers that these gathers would shuffle, if that is cheaper
+    /// than the shuffles.
+    pub fn share_if_cheaper<'a>(&mut self, gathers: impl Iterator<Item = &'a Pack>) {
         if !self.may_use_shared || self.thread.lanes == 1 {
             return;
         }
@@ -243,9 +249,9 @@ impl Lowering<'_> {
         for pack in gathers.filter(|pack| self.crosses_lanes(pack)) {
             let is_broadcast = pack.iter().flatten().all(|&id| id == first_of(pack));
             for &id in pack.iter().flatten() {
-                if let Home::Lane(reg, lane) = self.home(id)
+                if let Location::Lane(reg, lane) = self.location(id)
                     && self.program.node(id).ty == Type::Real
-                    && !self.published.contains_key(&id)
+                    && !self.shared_copies.contains_key(&id)
                 {
                     lanes |= 1 << lane;
                     saving +=
@@ -254,22 +260,22 @@ impl Lowering<'_> {
                 }
             }
         }
-        if saving >= LEAST_SAVING.max(2 * regs.len()) {
-            self.publish(&regs, lanes.trailing_zeros()..=lanes.ilog2());
+        if saving >= MIN_SAVING.max(2 * regs.len()) {
+            self.share(&regs, lanes.trailing_zeros()..=lanes.ilog2());
         }
     }
 
-    /// Each of these lanes writes a part, with the registers in order.
-    fn publish(&mut self, regs: &[Reg], lanes: RangeInclusive<u32>) {
+    /// Each of these lanes writes `regs`, in order, to its own part of a new buffer.
+    fn share(&mut self, regs: &[Reg], lanes: RangeInclusive<u32>) {
         let part = match regs.len() as u32 {
             len @ 1..=2 => len,
             len => self.without_bank_conflicts(len),
         };
         let len = part * lanes.clone().count() as u32;
         let buffer = self.buffer(len, self.without_bank_conflicts(len), None);
-        // A read may take a whole vector, so the last one is filled up.
+        // Reads load whole vectors, so the last one is padded.
         let written = (regs.len() as u32)
-            .next_multiple_of(self.chunk_len())
+            .next_multiple_of(self.vector_len())
             .min(part);
         let mut writes = Vec::new();
         for place in 0..written {
@@ -287,10 +293,10 @@ impl Lowering<'_> {
             ));
             for pair in self.contents[&reg].iter().zip(offsets) {
                 if let (&Some(id), Some(offset)) = pair
-                    && let Entry::Vacant(entry) = self.published.entry(id)
+                    && let Entry::Vacant(entry) = self.shared_copies.entry(id)
                 {
                     entry.insert((buffer, offset));
-                    self.publications.push(id);
+                    self.shared_order.push(id);
                 }
             }
         }

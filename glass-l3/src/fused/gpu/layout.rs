@@ -10,25 +10,25 @@ use crate::fused::operands::Element;
 pub struct Layout {
     pub element: Element,
     pub order: Order,
-    pub members: Members,
+    pub members: BatchLayout,
 }
 
-/// How one matrix lies.
+/// The storage order of one matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// With no gaps, as any 1x1 does.
+    /// Packed. Every 1x1 counts as this.
     ColumnMajor,
-    /// With no gaps.
+    /// Packed.
     RowMajor,
     Strided,
 }
 
-/// How the problems' matrices lie.
+/// Where the matrices of consecutive problems are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Members {
-    /// There is a plain number in the parameters.
+pub enum BatchLayout {
+    /// The operand is a number in the kernel's parameters.
     Value,
-    /// They all have the same one, at each index.
+    /// All problems read the same matrix, or the same sequence of steps.
     Common,
     /// One after another, with no gaps in or between them.
     Packed,
@@ -40,7 +40,7 @@ impl Layout {
     pub const UNUSED: Self = Self {
         element: Element::Real,
         order: Order::Strided,
-        members: Members::Value,
+        members: BatchLayout::Value,
     };
 
     #[inline]
@@ -56,13 +56,13 @@ impl Layout {
             _ => Order::Strided,
         };
         let members = match binding.problem_stride {
-            _ if binding.value.is_some() => Members::Value,
-            _ if binding.nesting.is_some() => Members::Nested,
-            0 if !declaration.is_written => Members::Common,
-            stride if stride == rows * cols && order != Order::Strided => Members::Packed,
-            _ => Members::Strided,
+            _ if binding.value.is_some() => BatchLayout::Value,
+            _ if binding.nesting.is_some() => BatchLayout::Nested,
+            0 if !declaration.is_written => BatchLayout::Common,
+            stride if stride == rows * cols && order != Order::Strided => BatchLayout::Packed,
+            _ => BatchLayout::Strided,
         };
-        debug_assert!(members != Members::Packed || declaration.role != Role::Table);
+        debug_assert!(members != BatchLayout::Packed || declaration.role != Role::Table);
         Self {
             element: binding.element,
             order,
@@ -70,7 +70,7 @@ impl Layout {
         }
     }
 
-    /// The elements from one row, and from one column, to the next, if the variant knows them.
+    /// The row and column strides in elements, if they are compiled into the variant.
     pub fn strides(self, [rows, cols]: Shape) -> Option<[usize; 2]> {
         match self.order {
             Order::ColumnMajor => Some([1, rows]),
@@ -94,7 +94,7 @@ impl Element {
 /// problem stride counts members.
 #[derive(Clone, Copy)]
 pub enum Field {
-    /// Or the plain number.
+    /// The address, or the value of an operand that is a plain number.
     Address,
     RowStride,
     ColStride,
@@ -110,7 +110,7 @@ pub enum Field {
 const FIELDS: usize = Field::InnerStride as usize + 1;
 
 impl Field {
-    /// Its place in bytes among the parameters, which start with the number of problems.
+    /// Its byte offset in the parameters, which start with the number of problems.
     pub fn offset(self, operand: usize) -> usize {
         8 * (1 + FIELDS * operand + self as usize)
     }

@@ -1,9 +1,10 @@
 //! Lowers a program to one thread's instructions, for a given number of lanes in each problem.
 //!
-//! A statement's elements are dealt out to the lanes along one axis, and the nodes that then sit side by
-//! side become one instruction: a *pack*, as in SLP vectorisation. A scalar is repeated in every lane.
-//! [`gather`](super::gather) brings a pack its arguments from wherever they are, so any way of dealing
-//! gives the same bits, and the choices here affect only speed.
+//! A statement's elements are distributed cyclically over the lanes, along one axis. Nodes that do
+//! the same operation in different lanes become one instruction: a *pack*, as in SLP vectorisation.
+//! A scalar is replicated in every lane. [`gather`](super::gather) fetches a pack's arguments from
+//! wherever they are, so every distribution gives the same bits, and the choices here affect only
+//! speed.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,14 +12,15 @@ use super::layout::Layout;
 use super::machine::{Arg, Inst, Lanes, Pattern, Reg, SharedAddress, Thread};
 use crate::fused::ir::{Group, Id, Kind, Loop, Op, Place, Program, Statement, Type};
 
-/// A matrix of up to this many elements is repeated in every lane, if its arguments all are.
-const LARGEST_REPEATED: usize = 4;
+/// A matrix of up to this many elements is replicated in every lane, if all its arguments are.
+const LARGEST_REPLICATED: usize = 4;
 /// The rows of a product that are computed together: as many as one load from shared memory brings.
 const ROW_BLOCK: u32 = 4;
 /// The instructions that it takes to bring a value from another lane, on average.
 const COST_OF_A_MOVE: f64 = 0.4;
 
-/// Matrices usually meet others by columns, so dealing out rows must be this much better to be chosen.
+/// Most statements are distributed by columns, so a distribution by rows must be better by this
+/// factor to be chosen.
 const COST_OF_ROWS: f64 = 1.4;
 
 /// The node in each lane of a problem, where there is one.
@@ -26,10 +28,10 @@ pub type Pack = Vec<Option<Id>>;
 
 /// Where a node's value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum Location {
     Unset,
     /// In every lane.
-    Repeated(Reg),
+    Replicated(Reg),
     Lane(Reg, u8),
     /// A staged input's element, which is read when it is needed.
     Shared {
@@ -40,7 +42,7 @@ pub enum Home {
 
 /// Element `at` goes to lane `(at[axis] + shift) % lanes`.
 #[derive(Clone, Copy, Debug)]
-pub struct Deal {
+pub struct Distribution {
     pub axis: usize,
     pub shift: u32,
 }
@@ -50,19 +52,19 @@ pub struct Lowering<'p> {
     pub layouts: &'p [Layout],
     pub may_use_shared: bool,
     pub thread: Thread,
-    pub homes: Vec<Home>,
+    pub locations: Vec<Location>,
     pub patterns: HashMap<Vec<u32>, Pattern>,
     /// The nodes in each register that has different ones in different lanes.
     pub contents: HashMap<Reg, Pack>,
     /// The nodes that have also been written to shared memory, each with its buffer and its offset.
-    pub published: HashMap<Id, (usize, u32)>,
+    pub shared_copies: HashMap<Id, (usize, u32)>,
     /// The same nodes in order, so that those of a loop can be forgotten at its end.
-    pub publications: Vec<Id>,
+    pub shared_order: Vec<Id>,
     /// Recent gathers and reads, each with the position of its last use.
     pub gathered: HashMap<Pack, (Arg, usize)>,
-    pub chunks: HashMap<SharedAddress, ([Reg; 4], usize)>,
+    pub vectors: HashMap<SharedAddress, ([Reg; 4], usize)>,
     pub statement_start: usize,
-    /// Whether some copy to shared memory has not been waited for.
+    /// Whether an asynchronous copy to shared memory is still outstanding.
     pub is_copying: bool,
     /// The buffers of the plain inputs that are staged, by operand.
     pub staged: HashMap<usize, usize>,
@@ -77,13 +79,13 @@ pub fn lower(program: &Program, layouts: &[Layout], lanes: usize, may_use_shared
             lanes,
             ..Thread::default()
         },
-        homes: vec![Home::Unset; program.nodes.len()],
+        locations: vec![Location::Unset; program.nodes.len()],
         patterns: HashMap::new(),
         contents: HashMap::new(),
-        published: HashMap::new(),
-        publications: Vec::new(),
+        shared_copies: HashMap::new(),
+        shared_order: Vec::new(),
         gathered: HashMap::new(),
-        chunks: HashMap::new(),
+        vectors: HashMap::new(),
         statement_start: 0,
         is_copying: false,
         staged: HashMap::new(),
@@ -103,28 +105,28 @@ impl Lowering<'_> {
         (self.thread.registers.len() - 1) as Reg
     }
 
-    pub fn home(&self, id: Id) -> Home {
-        self.homes[id as usize]
+    pub fn location(&self, id: Id) -> Location {
+        self.locations[id as usize]
     }
 
-    pub fn repeated(&self, id: Id) -> Pack {
+    pub fn replicated(&self, id: Id) -> Pack {
         vec![Some(id); self.thread.lanes]
     }
 
-    /// A new register for the nodes of a pack.
-    pub fn house(&mut self, pack: &Pack) -> Reg {
+    /// Allocates a register for a pack, and records it as the location of the pack's nodes.
+    pub fn allocate(&mut self, pack: &Pack) -> Reg {
         let first = first_of(pack);
         let reg = self.register(self.program.node(first).ty);
-        let is_repeated = pack.iter().all(|&id| id == Some(first));
+        let is_replicated = pack.iter().all(|&id| id == Some(first));
         for (lane, id) in (0..).zip(pack) {
             if let Some(id) = *id {
-                self.homes[id as usize] = match is_repeated {
-                    true => Home::Repeated(reg),
-                    false => Home::Lane(reg, lane),
+                self.locations[id as usize] = match is_replicated {
+                    true => Location::Replicated(reg),
+                    false => Location::Lane(reg, lane),
                 };
             }
         }
-        if !is_repeated {
+        if !is_replicated {
             self.contents.insert(reg, pack.clone());
         }
         reg
@@ -145,13 +147,13 @@ impl Lowering<'_> {
     fn compute(&mut self, group: &Group) {
         let packs = self.packs_of(group);
         let arguments: Vec<Vec<Pack>> = packs.iter().map(|pack| self.arguments(pack)).collect();
-        self.publish_for(arguments.iter().flatten());
+        self.share_if_cheaper(arguments.iter().flatten());
         for (pack, arguments) in packs.iter().zip(&arguments) {
             let mut args = [Arg::Reg(0); 3];
             for (arg, argument) in args.iter_mut().zip(arguments) {
                 *arg = self.gather(argument);
             }
-            let to = self.house(pack);
+            let to = self.allocate(pack);
             self.emit(match self.program.node(first_of(pack)).kind {
                 Kind::Op(op, _) => Inst::Op(op, to, args),
                 _ => Inst::Problem(to),
@@ -173,7 +175,8 @@ impl Lowering<'_> {
         let uses: Vec<(Place, Id)> = elements
             .clone()
             .flat_map(|(place, id)| {
-                // A phi's next value has no home yet, and its mask is not data.
+                // Only a phi's first value counts: the next has no location yet, and the mask is
+                // not data.
                 let most = if let Kind::Op(..) = node(id).kind {
                     3
                 } else {
@@ -185,26 +188,26 @@ impl Lowering<'_> {
             .collect();
         let places: Vec<Place> = elements.clone().map(|(place, _)| place).collect();
         let is_scalar = places.iter().all(|place| place.at == places[0].at);
-        let is_repeatable = group.shape[0] * group.shape[1] <= LARGEST_REPEATED
+        let can_replicate = group.shape[0] * group.shape[1] <= LARGEST_REPLICATED
             && !uses
                 .iter()
-                .any(|&(_, id)| matches!(self.home(id), Home::Lane(..)));
-        // Sharing equal values can make an element's partial result out of another element's.
+                .any(|&(_, id)| matches!(self.location(id), Location::Lane(..)));
+        // Common subexpression elimination can make one element depend on another's partial result.
         let first = group.nodes[0];
         let are_independent = uses.iter().all(|&(place, id)| {
             id < first || self.program.constant(id).is_some() || node(id).place.at == place.at
         });
-        let deal = match is_scalar || is_repeatable || self.thread.lanes == 1 {
+        let distribution = match is_scalar || can_replicate || self.thread.lanes == 1 {
             true => None,
-            false if self.is_made_by_rows(group) => Some(Deal { axis: 1, shift: 0 }),
-            false => Some(self.best_deal(&places, &uses)),
+            false if self.is_computed_by_rows(group) => Some(Distribution { axis: 1, shift: 0 }),
+            false => Some(self.best_distribution(&places, &uses)),
         };
 
         let lanes = self.thread.lanes as u32;
         let mut keyed: Vec<_> = elements
             .map(|(Place { at, step }, id)| {
-                let (along, across) = match deal {
-                    Some(Deal { axis, shift }) => (at[axis] + shift, at[1 - axis]),
+                let (along, across) = match distribution {
+                    Some(Distribution { axis, shift }) => (at[axis] + shift, at[1 - axis]),
                     None => (at[1] * lanes, at[0]),
                 };
                 let block = if are_independent {
@@ -221,7 +224,7 @@ impl Lowering<'_> {
             .collect();
         keyed.sort_unstable();
         let pack_of = |members: &[(_, u32, Id)]| {
-            let mut pack = vec![deal.is_none().then_some(members[0].2); lanes as usize];
+            let mut pack = vec![distribution.is_none().then_some(members[0].2); lanes as usize];
             for &(_, lane, id) in members {
                 pack[lane as usize] = Some(id);
             }
@@ -231,7 +234,7 @@ impl Lowering<'_> {
     }
 
     /// Whether these are phis whose next values are computed a row at a time, and so with a lane for each column.
-    fn is_made_by_rows(&self, group: &Group) -> bool {
+    fn is_computed_by_rows(&self, group: &Group) -> bool {
         let is_in_a_row = |&id: &Id| match self.program.node(id).kind {
             Kind::Phi { next, .. } => self.program.node(next).place.at[0] == 0,
             _ => false,
@@ -239,16 +242,18 @@ impl Lowering<'_> {
         group.shape[1] > 1 && group.nodes.iter().all(is_in_a_row)
     }
 
-    /// The deal with the fewest packs and moves, for nodes at `places` that have these inputs.
-    pub fn best_deal(&self, places: &[Place], uses: &[(Place, Id)]) -> Deal {
+    /// The distribution with the fewest packs and moves between lanes, for nodes at `places` with
+    /// these inputs.
+    pub fn best_distribution(&self, places: &[Place], uses: &[(Place, Id)]) -> Distribution {
         let lanes = self.thread.lanes as u32;
         let in_lanes = || {
-            uses.iter().filter_map(|&(place, id)| match self.home(id) {
-                Home::Lane(_, lane) => Some((place.at, id, u32::from(lane))),
-                _ => None,
-            })
+            uses.iter()
+                .filter_map(|&(place, id)| match self.location(id) {
+                    Location::Lane(_, lane) => Some((place.at, id, u32::from(lane))),
+                    _ => None,
+                })
         };
-        let cost = |&Deal { axis, shift }: &Deal| {
+        let cost = |&Distribution { axis, shift }: &Distribution| {
             let pack = |place: &Place| {
                 (
                     place.step,
@@ -261,21 +266,23 @@ impl Lowering<'_> {
             let moves: HashSet<Id> = misplaced.map(|(_, id, _)| id).collect();
             packs.len() as f64 * [COST_OF_ROWS, 1.0][axis] + COST_OF_A_MOVE * moves.len() as f64
         };
-        let mut deals = Vec::new();
+        let mut candidates = Vec::new();
         for axis in [1, 0] {
             let mut votes = [0u32; 32];
             for (at, _, lane) in in_lanes() {
                 votes[(lane.wrapping_sub(at[axis]) % lanes) as usize] += 1;
             }
-            let favourite = (0..lanes).rev().max_by_key(|&shift| votes[shift as usize]);
-            deals.push(Deal { axis, shift: 0 });
-            deals.extend(
-                favourite
+            let commonest = (0..lanes).rev().max_by_key(|&shift| votes[shift as usize]);
+            candidates.push(Distribution { axis, shift: 0 });
+            candidates.extend(
+                commonest
                     .filter(|&shift| shift > 0)
-                    .map(|shift| Deal { axis, shift }),
+                    .map(|shift| Distribution { axis, shift }),
             );
         }
-        let costs = deals.into_iter().map(|deal| (cost(&deal), deal));
+        let costs = candidates
+            .into_iter()
+            .map(|distribution| (cost(&distribution), distribution));
         let best = costs.min_by(|a, b| a.0.total_cmp(&b.0));
         best.expect("there is a deal for each axis").1
     }
@@ -284,14 +291,14 @@ impl Lowering<'_> {
         let packs = inner.state.iter().flat_map(|group| self.packs_of(group));
         let packs: Vec<Pack> = packs.collect();
         let arguments: Vec<Vec<Pack>> = packs.iter().map(|pack| self.arguments(pack)).collect();
-        let phis: Vec<Reg> = packs.iter().map(|pack| self.house(pack)).collect();
+        let phis: Vec<Reg> = packs.iter().map(|pack| self.allocate(pack)).collect();
         self.assign(&phis, arguments.iter().map(|arguments| &arguments[0]));
         self.finish_copies();
 
-        let Home::Repeated(active) = self.home(inner.active) else {
+        let Location::Replicated(active) = self.location(inner.active) else {
             unreachable!("a loop's mask is a scalar");
         };
-        let (usual_trips, outer_publications) = (inner.usual_trips, self.publications.len());
+        let (usual_trips, outer_shared) = (inner.usual_trips, self.shared_order.len());
         self.forget_gathers();
         self.emit(Inst::While {
             active,
@@ -303,14 +310,14 @@ impl Lowering<'_> {
         self.finish_copies();
         self.emit(Inst::End);
         self.forget_gathers();
-        for id in self.publications.split_off(outer_publications) {
-            self.published.remove(&id);
+        for id in self.shared_order.split_off(outer_shared) {
+            self.shared_copies.remove(&id);
         }
     }
 
-    /// Sets all the phis at once.
+    /// Assigns the phis as a parallel copy: every source is read before any phi is written.
     fn assign<'a>(&mut self, phis: &[Reg], values: impl Iterator<Item = &'a Pack> + Clone) {
-        self.publish_for(values.clone());
+        self.share_if_cheaper(values.clone());
         let is_phi = |reg: Reg| phis.binary_search(&reg).is_ok();
         let mut args = Vec::new();
         for (value, &phi) in values.zip(phis) {

@@ -1,4 +1,5 @@
-//! The program of one thread, between lowering and printing: one instruction for each few lines of PTX.
+//! The machine IR of one thread, between lowering and printing. Each instruction is a few lines of
+//! PTX.
 
 use crate::fused::ir::{Op, Type};
 
@@ -16,7 +17,7 @@ pub enum Arg {
 }
 
 /// Up to four values for one instruction, and how many there are.
-pub type Chunk<E> = ([E; 4], usize);
+pub type Vector<E> = ([E; 4], usize);
 
 /// In each lane, element `offset + pattern[lane]` of the problem's part of a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,8 +53,8 @@ pub enum Inst {
     Blend(Reg, Lanes, [Arg; 2]),
     /// Each lane takes the second register from lane `pattern[lane]` of its problem.
     Shuffle(Reg, Reg, Pattern),
-    ReadShared(Chunk<Reg>, SharedAddress),
-    WriteShared(Chunk<Arg>, SharedAddress, Lanes),
+    ReadShared(Vector<Reg>, SharedAddress),
+    WriteShared(Vector<Arg>, SharedAddress, Lanes),
     /// The warp copies its problems' members between an operand and a buffer. Its index and mask are the
     /// same in every lane.
     Stage(Access, usize),
@@ -64,7 +65,7 @@ pub enum Inst {
     Locate(Access),
     Load(Reg, GlobalAddress),
     Store(Arg, GlobalAddress, Lanes),
-    /// A loop's head, which leaves it if the mask is false in every lane of the warp.
+    /// A loop's header, which exits once the mask is false in every lane of the warp.
     While {
         active: Reg,
         usual_trips: f64,
@@ -133,11 +134,11 @@ pub struct Buffer {
 pub struct Thread {
     /// How many lanes a problem has.
     pub lanes: usize,
-    /// The copies that a warp starts before anything else.
+    /// How many of the first instructions are copies that a warp starts before anything else.
     pub prologue: usize,
     pub insts: Vec<Inst>,
     pub registers: Vec<Type>,
-    /// Each has a number for every lane of a problem.
+    /// Per-lane offsets: each pattern has a number for every lane of a problem.
     pub patterns: Vec<Vec<u32>>,
     pub buffers: Vec<Buffer>,
 }

@@ -4,15 +4,16 @@
 //! 16-byte pieces, so that every access to global memory is coalesced. Anything else is accessed directly.
 
 use super::gather::least_and_first;
-use super::layout::Members;
-use super::lower::{Deal, Home, Lowering, Pack, lanes_of};
+use super::layout::BatchLayout;
+use super::lower::{Distribution, Location, Lowering, Pack, lanes_of};
 use super::machine::{Access, GlobalAddress, Inst};
 use crate::fused::ir::{Group, Id, Kind, Member, Op, Place, Role, Statement, Store, Type, walk};
 
 /// A common matrix of up to this many elements is loaded by each thread, which needs no block barrier.
 const LARGEST_UNSTAGED_COMMON: usize = 16;
-/// How many nodes are examined before an index is assumed to differ between problems.
-const MOST_EXAMINED: u32 = 64;
+/// How many nodes the uniformity analysis visits before it assumes that an index differs between
+/// problems.
+const MAX_EXAMINED: u32 = 64;
 
 impl Lowering<'_> {
     /// Starts the copies of all plain inputs at once, so that their latencies overlap.
@@ -27,7 +28,7 @@ impl Lowering<'_> {
                 let buffer = self.stage_in(*member);
                 self.staged.insert(*operand, buffer);
             } else if self.may_use_shared
-                && self.layouts[*operand].members == Members::Common
+                && self.layouts[*operand].members == BatchLayout::Common
                 && group.nodes.len() > LARGEST_UNSTAGED_COMMON
             {
                 let len = self.common_column(rows, cols) * cols as u32;
@@ -40,7 +41,7 @@ impl Lowering<'_> {
 
     /// The padded length of a column in the block's copy of a common matrix.
     fn common_column(&self, rows: usize, cols: usize) -> u32 {
-        match rows < self.chunk_len() as usize || cols == 1 {
+        match rows < self.vector_len() as usize || cols == 1 {
             true => rows as u32,
             false => self.without_bank_conflicts(rows as u32),
         }
@@ -52,14 +53,14 @@ impl Lowering<'_> {
         let mut controls = member.index.into_iter().chain(mask);
         self.may_use_shared
             && declaration.ty == Type::Real
-            && self.layouts[member.operand].members == Members::Packed
+            && self.layouts[member.operand].members == BatchLayout::Packed
             && len > 1
             && 4 * used >= len
-            && controls.all(|id| self.is_uniform(id, &mut { MOST_EXAMINED }))
+            && controls.all(|id| self.is_uniform(id, &mut { MAX_EXAMINED }))
     }
 
-    /// Whether a node is known to have one value in all the problems of a warp, which take every trip of
-    /// a loop together.
+    /// Whether a node is warp-uniform: known to have one value in all the problems of a warp. They
+    /// run every iteration of a loop together.
     fn is_uniform(&self, id: Id, budget: &mut u32) -> bool {
         let Some(left) = budget.checked_sub(1) else {
             return false;
@@ -71,7 +72,7 @@ impl Lowering<'_> {
             Kind::Problem => false,
             Kind::Load { operand, index } => {
                 let members = self.layouts[operand].members;
-                matches!(members, Members::Value | Members::Common)
+                matches!(members, BatchLayout::Value | BatchLayout::Common)
                     && index.is_none_or(|index| self.is_uniform(index, budget))
             }
             Kind::Op(..) => kind.inputs().all(|input| self.is_uniform(input, budget)),
@@ -99,7 +100,7 @@ impl Lowering<'_> {
         let [rows, cols] = self.program.operands[operand].shape;
         let len = (rows * cols) as u32;
         let stride =
-            match len.is_multiple_of(self.chunk_len()) && self.thread.problems_per_warp() > 1 {
+            match len.is_multiple_of(self.vector_len()) && self.thread.problems_per_warp() > 1 {
                 true => self.without_bank_conflicts(len),
                 false => len,
             };
@@ -152,7 +153,7 @@ impl Lowering<'_> {
             for &id in &group.nodes {
                 let [row, col] = self.program.node(id).place.at;
                 let offset = row * strides[0] + col * strides[1];
-                self.homes[id as usize] = Home::Shared { buffer, offset };
+                self.locations[id as usize] = Location::Shared { buffer, offset };
             }
             return;
         }
@@ -160,15 +161,15 @@ impl Lowering<'_> {
         self.emit(Inst::Locate(access));
         let is_small = group.nodes.len() <= LARGEST_UNSTAGED_COMMON;
         let packs = match self.layouts[operand].members {
-            Members::Value | Members::Common if is_small => {
-                group.nodes.iter().map(|&id| self.repeated(id)).collect()
+            BatchLayout::Value | BatchLayout::Common if is_small => {
+                group.nodes.iter().map(|&id| self.replicated(id)).collect()
             }
             _ => self.packs_of(group),
         };
         for pack in packs {
             let place = |id: &Option<Id>| id.map(|id| self.program.node(id).place.at);
             let places: Vec<_> = pack.iter().map(place).collect();
-            let (to, at) = (self.house(&pack), self.global_address(operand, &places));
+            let (to, at) = (self.allocate(&pack), self.global_address(operand, &places));
             self.emit(Inst::Load(to, at));
         }
     }
@@ -190,8 +191,8 @@ impl Lowering<'_> {
 
     pub fn store(&mut self, store: &Store) {
         let operand = store.member.operand;
-        let parts = self.deal_for_store(store);
-        self.publish_for(parts.iter().map(|(pack, _)| pack));
+        let parts = self.distribute_store(store);
+        self.share_if_cheaper(parts.iter().map(|(pack, _)| pack));
         let access = self.access(store.member, store.mask, true);
         let declaration = &self.program.operands[operand];
         if declaration.is_read {
@@ -222,8 +223,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// Gives each element to one lane. Each part is a pack of values, and their places.
-    fn deal_for_store(&self, store: &Store) -> Vec<(Pack, Vec<Option<[u32; 2]>>)> {
+    /// Assigns each element to one lane. Returns packs of values, each with the elements'
+    /// positions.
+    fn distribute_store(&self, store: &Store) -> Vec<(Pack, Vec<Option<[u32; 2]>>)> {
         let (shape, lanes) = (
             self.program.operands[store.member.operand].shape,
             self.thread.lanes,
@@ -238,7 +240,7 @@ impl Lowering<'_> {
             .copied()
             .zip(store.values.iter().copied())
             .collect();
-        let Deal { axis, shift } = self.best_deal(&places, &uses);
+        let Distribution { axis, shift } = self.best_distribution(&places, &uses);
         let across = shape[1 - axis];
         let count = (shape[axis] + shift as usize).div_ceil(lanes) * across;
         let mut parts = vec![(vec![None; lanes], vec![None; lanes]); count];

@@ -3,9 +3,9 @@
 //! | Module | Stage |
 //! |---|---|
 //! | [`layout`] | says what a variant may assume of each operand |
-//! | [`lower`], [`gather`], [`memory`] | deal each statement out to the lanes, giving [`machine`] instructions |
+//! | [`lower`], [`gather`], [`memory`] | distribute each statement over the lanes, giving [`machine`] instructions |
 //! | [`resources`] | places shared memory, and estimates registers and time |
-//! | [`print`], [`print_access`], [`spelling`] | write the PTX |
+//! | [`print`], [`print_access`], [`templates`] | write the PTX |
 //! | [`variants`] | chooses the lanes for a batch, and keeps what has been compiled |
 
 mod gather;
@@ -16,7 +16,7 @@ mod memory;
 mod print;
 mod print_access;
 mod resources;
-mod spelling;
+mod templates;
 mod variants;
 
-pub use variants::{Forced, Geometry, MOST_VARIANTS, Run, Variants};
+pub use variants::{Forced, LaunchConfig, MOST_VARIANTS, Run, Variants};

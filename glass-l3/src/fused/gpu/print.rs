@@ -18,7 +18,7 @@ use std::fmt::Write;
 use super::layout::{Layout, signature};
 use super::machine::{Access, Arg, Inst, Lanes, Pattern, Reg, SharedAddress, Thread};
 use super::resources::Resources;
-use super::spelling::spell;
+use super::templates::template;
 use crate::fused::ir::{Op, Precision, Program, Type};
 
 /// Appends a line of PTX.
@@ -35,7 +35,7 @@ pub(super) use ptx;
 pub struct Mapping {
     pub lanes: u32,
     pub problems_per_thread: u32,
-    pub most_registers: u32,
+    pub max_registers: u32,
     /// A warp prefetches the plain inputs of the one that starts this many after it.
     pub warps_ahead: Option<u32>,
 }
@@ -161,12 +161,12 @@ impl Printer<'_> {
             }
         }
         let (entry, bytes) = signature(self.layouts.len());
-        let (symbol, most_registers) = (entry.symbol, self.mapping.most_registers);
+        let (symbol, max_registers) = (entry.symbol, self.mapping.max_registers);
         let target = if self.has_async_copies { 80 } else { 60 };
         self.text = format!(
             ".version 7.8\n.target sm_{target}\n.address_size 64\n\n\
              .extern .shared .align 16 .b8 memory[];\n\n\
-             .visible .entry {symbol}(.param .align 8 .b8 args[{bytes}])\n.maxnreg {most_registers}\n{{\n"
+             .visible .entry {symbol}(.param .align 8 .b8 args[{bytes}])\n.maxnreg {max_registers}\n{{\n"
         );
         let (real, copies) = (self.real, self.copies);
         let [reals, ints, masks] = counts.map(|count| count * copies + 1);
@@ -285,7 +285,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Most patterns rise evenly over a range of lanes, and are level on both sides of it.
+    /// Most patterns are affine over a range of lanes and constant outside it, which is a clamp and
+    /// a multiply-add.
     fn compute_pattern(&mut self, number: Pattern) {
         let pattern = &self.thread.patterns[number];
         let changes = || (1..pattern.len()).filter(|&lane| pattern[lane] != pattern[lane - 1]);
@@ -343,7 +344,7 @@ impl Printer<'_> {
 
     fn op(&mut self, op: Op, to: Reg, args: [String; 3]) {
         let ty = self.thread.registers[to as usize];
-        let mut pieces = spell(op, ty, self.program.precision).split('$');
+        let mut pieces = template(op, ty, self.program.precision).split('$');
         let (to, mut line) = (self.reg(to), pieces.next().unwrap_or_default().to_owned());
         for piece in pieces {
             let (name, rest) = piece.split_at(1);
@@ -441,7 +442,7 @@ impl Printer<'_> {
             self.reg(to),
             self.reg(from),
         );
-        // The high byte of the last operand but one keeps the shuffle within a problem's lanes.
+        // The segment mask, in bits 8 to 12, keeps the shuffle within one problem's lanes.
         let within = (32 - self.thread.lanes) << 8 | 31;
         let shuffle = |to: &str, from: &str| {
             format!("shfl.sync.idx.b32 {to}, {from}, %pattern{pattern}, {within:#x}, 0xffffffff;")

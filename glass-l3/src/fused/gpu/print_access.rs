@@ -1,7 +1,7 @@
 //! The PTX that reads and writes operands. Every access is within its operand, as a thread's problem is
 //! always one of the batch, and each index is tested against its limit.
 
-use super::layout::{Field, Members};
+use super::layout::{BatchLayout, Field};
 use super::machine::{Access, Arg, Buffer, GlobalAddress, Lanes, Reg};
 use super::print::{Printer, ptx};
 use crate::fused::operands::Element;
@@ -23,12 +23,12 @@ impl Printer<'_> {
         let (operand, copy) = (access.operand, self.copy);
         let [rows, cols] = self.program.operands[operand].shape;
         match self.layouts[operand].members {
-            Members::Value | Members::Common => self.line("mov.u64 %w0, 0;"),
-            Members::Packed => {
+            BatchLayout::Value | BatchLayout::Common => self.line("mov.u64 %w0, 0;"),
+            BatchLayout::Packed => {
                 let bytes = rows * cols * self.element_bytes(operand);
                 ptx!(self, "mul.wide.u32 %w0, {problem}, {bytes};");
             }
-            Members::Strided | Members::Nested => {
+            BatchLayout::Strided | BatchLayout::Nested => {
                 self.parameter("%w1", Field::ProblemStride, operand);
                 ptx!(
                     self,
@@ -53,7 +53,7 @@ impl Printer<'_> {
                 ptx!(this, "cvt.u64.u32 %w2, %t0; mad.lo.u64 %w0, %w1, %w2, %w0;");
             }
         };
-        if self.layouts[operand].members == Members::Nested {
+        if self.layouts[operand].members == BatchLayout::Nested {
             add_index(self, Field::MembersPerIndex);
             self.parameter("%w1", Field::InnerCount, operand);
             ptx!(
@@ -78,7 +78,7 @@ impl Printer<'_> {
     pub fn locate(&mut self, access: Access) {
         let copy = self.copy;
         self.is_guarded = access.index.is_some();
-        if self.layouts[access.operand].members != Members::Value {
+        if self.layouts[access.operand].members != BatchLayout::Value {
             self.find_member(access, &format!("%problem{copy}"));
         }
         if access.is_store {
@@ -141,7 +141,7 @@ impl Printer<'_> {
             Element::U32 => ("u32", "0xffffffff"),
             Element::U64 => ("u64", "0xffffffff"),
         };
-        if layout.members == Members::Value {
+        if layout.members == BatchLayout::Value {
             // Only a seed has a second row, which is its high half.
             let offset = Field::Address.offset(at.operand) + 4 * at.at[0] as usize;
             return ptx!(self, "ld.param.{ty} {to}, [args+{offset}];");
@@ -286,7 +286,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Guesses that the index goes on as it has been going, and has that step brought to the L2 cache.
+    /// Extrapolates the index from its last two values, and prefetches that step into L2.
     fn prefetch_next_step(&mut self, operand: usize, index: Arg, buffer: usize, bytes: u32) {
         ptx!(
             self,
@@ -320,7 +320,8 @@ impl Printer<'_> {
         }
     }
 
-    /// A load fills the whole buffer: with the last member where there are no more, or with NaN.
+    /// The slow path of `stage`. A load fills the whole buffer: past the batch's end with the last
+    /// member, and for an index out of range with NaN.
     fn stage_elements(&mut self, access: Access, buffer: Buffer, end: &str) {
         let label = self.label();
         let Buffer {

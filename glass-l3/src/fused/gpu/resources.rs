@@ -7,23 +7,23 @@ use glass_core::occupancy::Limits;
 use super::machine::{Inst, Thread};
 use crate::fused::ir::{Op, Precision, Type};
 
-const MOST_WARPS_PER_BLOCK: u32 = 4;
-pub const MOST_REGISTERS: u32 = 255;
+const MAX_WARPS_PER_BLOCK: u32 = 4;
+pub const MAX_REGISTERS: u32 = 255;
 /// For addresses, counters and the compiler's temporaries.
 const FIXED_REGISTERS: u32 = 20;
 /// Room for the compiler to start loads early.
 const SPARE_REGISTERS: u32 = 8;
 /// The shared memory that the system takes for each block, on GPUs that take any.
 const RESERVED_SHARED_BYTES: u32 = 1024;
-/// Each issues for its own warps, and they all share the path to shared memory.
+/// The warp schedulers of a multiprocessor. They share one path to shared memory.
 const SCHEDULERS: u32 = 4;
 
 // These come from `glass-bench report fused` with each number of lanes forced, on an H100.
 
-/// A lone warp stalls for this many cycles for each that it issues in.
+/// A warp alone on its scheduler stalls for this many cycles for each instruction that it issues.
 const STALLS: f64 = 4.0;
-/// The compiler reorders and recomputes, and so fits more live values than it has registers: a few in a
-/// loop, and more in straight code.
+/// The estimated registers from which ptxas spills, in a loop and in straight-line code. Both are
+/// above 255, because it reschedules and rematerialises values.
 const SPILLS_FROM: [u32; 2] = [270, 315];
 /// How much slower a loop's body is for each register that it spills.
 const COST_OF_A_SPILL: f64 = 0.03;
@@ -43,46 +43,47 @@ pub struct Resources {
     pub is_streaming: bool,
 }
 
-/// The first and the last instruction during which something must be kept, and which thing it is.
-type Span = (usize, usize, usize);
+/// The first and last instruction at which a register or a buffer is live, and its index.
+type LiveRange = (usize, usize, usize);
 
-/// The spans of `len` things. `uses` names those that an instruction touches, and says which it overwrites.
+/// The live ranges of `len` registers or buffers. `uses` reports each that an instruction touches,
+/// and whether it overwrites it.
 fn lifetimes(
     thread: &Thread,
     len: usize,
     uses: impl Fn(&Inst, &mut dyn FnMut(usize, bool)),
-) -> Vec<Span> {
-    let (mut spans, mut current) = (Vec::<Span>::new(), vec![None; len]);
-    // For each open loop, its start, and the older spans that it uses.
+) -> Vec<LiveRange> {
+    let (mut ranges, mut current) = (Vec::<LiveRange>::new(), vec![None; len]);
+    // For each open loop: its start, and the ranges that began before it and are used in it.
     let mut loops: Vec<(usize, Vec<usize>)> = Vec::new();
     for (now, inst) in thread.insts.iter().enumerate() {
         match inst {
             Inst::While { .. } => loops.push((now, Vec::new())),
             Inst::End => {
-                for span in loops.pop().into_iter().flat_map(|(_, kept)| kept) {
+                for range in loops.pop().into_iter().flat_map(|(_, kept)| kept) {
                     // A phi is free from its last use until it is overwritten.
-                    if current[spans[span].2] == Some(span) {
-                        spans[span].1 = now;
+                    if current[ranges[range].2] == Some(range) {
+                        ranges[range].1 = now;
                     }
                 }
             }
             _ => {}
         }
-        uses(inst, &mut |thing, overwrites| {
-            let span = current[thing].filter(|_| !overwrites).unwrap_or_else(|| {
-                spans.push((now, now, thing));
-                spans.len() - 1
+        uses(inst, &mut |item, overwrites| {
+            let range = current[item].filter(|_| !overwrites).unwrap_or_else(|| {
+                ranges.push((now, now, item));
+                ranges.len() - 1
             });
-            (current[thing], spans[span].1) = (Some(span), now);
+            (current[item], ranges[range].1) = (Some(range), now);
             if let Some((_, kept)) = loops
                 .iter_mut()
-                .find(|&&mut (start, _)| start > spans[span].0)
+                .find(|&&mut (start, _)| start > ranges[range].0)
             {
-                kept.push(span);
+                kept.push(range);
             }
         });
     }
-    spans
+    ranges
 }
 
 impl Resources {
@@ -116,7 +117,7 @@ impl Resources {
     /// The block size that keeps the most warps on a multiprocessor, and how many that is.
     pub fn occupancy(&self, limits: &Limits, shared_limit: u32) -> (u32, u32) {
         let registers = (self.registers + SPARE_REGISTERS)
-            .min(MOST_REGISTERS)
+            .min(MAX_REGISTERS)
             .next_multiple_of(8);
         let by_registers = limits.registers_per_sm / (32 * registers * SCHEDULERS) * SCHEDULERS;
         let resident = |warps: u32| {
@@ -125,7 +126,7 @@ impl Resources {
             let blocks = blocks.min(by_registers.min(limits.threads_per_sm / 32) / warps);
             (warps, blocks.max(1) * warps)
         };
-        let sizes = [1, 2, MOST_WARPS_PER_BLOCK].into_iter();
+        let sizes = [1, 2, MAX_WARPS_PER_BLOCK].into_iter();
         let sizes = sizes.filter(|&warps| self.shared_bytes(warps) <= shared_limit);
         sizes
             .map(resident)
@@ -133,11 +134,12 @@ impl Resources {
             .unwrap_or((1, 1))
     }
 
-    /// The most registers with which this many warps fit on a multiprocessor. Unless it is told, the compiler
-    /// takes many more than it needs. Below 64, more warps are not worth a risk of spills.
+    /// The register limit at which this many warps fit on a multiprocessor. Without one, ptxas
+    /// takes many more than it needs. It is at least 64: below that, more warps are not worth the
+    /// risk of spills.
     pub fn registers_for(warps: u32, limits: &Limits) -> u32 {
         let each = limits.registers_per_sm / (32 * warps.next_multiple_of(SCHEDULERS));
-        (each / 8 * 8).clamp(64, MOST_REGISTERS)
+        (each / 8 * 8).clamp(64, MAX_REGISTERS)
     }
 
     /// About how many cycles a batch takes, if `resident` warps fit on each of `sm_count` multiprocessors.
@@ -152,7 +154,7 @@ impl Resources {
 
 /// First fit, in order of first use. Returns the bytes that are common to a block, and those of each warp.
 fn place_buffers(thread: &mut Thread, precision: Precision, limit: u32) -> Option<(u32, u32)> {
-    let spans = lifetimes(thread, thread.buffers.len(), |inst, touch| {
+    let ranges = lifetimes(thread, thread.buffers.len(), |inst, touch| {
         inst.buffer()
             .into_iter()
             .for_each(|buffer| touch(buffer, false));
@@ -175,7 +177,7 @@ fn place_buffers(thread: &mut Thread, precision: Precision, limit: u32) -> Optio
     let room = limit.checked_sub(common_bytes)?;
     // The start, the end and the last use of each buffer that is in use, by start.
     let (mut taken, mut warp_bytes) = (Vec::<(u32, u32, usize)>::new(), 0);
-    for (first, last, buffer) in spans {
+    for (first, last, buffer) in ranges {
         let buffer = &mut thread.buffers[buffer];
         if buffer.common.is_some() {
             continue;
@@ -195,16 +197,16 @@ fn place_buffers(thread: &mut Thread, precision: Precision, limit: u32) -> Optio
     Some((common_bytes, warp_bytes))
 }
 
-/// How many are needed at each instruction.
+/// The register pressure at each instruction.
 fn registers(thread: &Thread, precision: Precision) -> Vec<u32> {
-    let spans = lifetimes(thread, thread.registers.len(), |inst, touch| {
+    let ranges = lifetimes(thread, thread.registers.len(), |inst, touch| {
         inst.for_each_input(|reg| touch(reg as usize, false));
         inst.results()
             .iter()
             .for_each(|&reg| touch(reg as usize, true));
     });
     let mut changes = vec![0i32; thread.insts.len()];
-    for (first, last, reg) in spans {
+    for (first, last, reg) in ranges {
         let width = match thread.registers[reg] {
             Type::Real => precision.bytes() as i32 / 4,
             Type::Int => 1,
@@ -235,7 +237,7 @@ fn registers(thread: &Thread, precision: Precision) -> Vec<u32> {
 
 /// The instructions of one loop's body, or of the top level, without those of inner loops.
 #[derive(Default)]
-struct Level {
+struct Region {
     trips: f64,
     instructions: f64,
     issue_slots: f64,
@@ -243,7 +245,7 @@ struct Level {
     registers: u32,
 }
 
-impl Level {
+impl Region {
     fn work(&self) -> f64 {
         let spilled = f64::from(
             self.registers
@@ -260,35 +262,35 @@ impl Level {
 
 fn work(thread: &Thread, precision: Precision, live: &[u32]) -> f64 {
     let (mut total, mut outer) = (30.0, Vec::new());
-    let mut level = Level {
+    let mut region = Region {
         trips: 1.0,
-        ..Level::default()
+        ..Region::default()
     };
     for (inst, &live) in thread.insts.iter().zip(live) {
         if let Inst::While { usual_trips, .. } = inst {
-            let trips = level.trips * usual_trips;
+            let trips = region.trips * usual_trips;
             outer.push(std::mem::replace(
-                &mut level,
-                Level {
+                &mut region,
+                Region {
                     trips,
-                    ..Level::default()
+                    ..Region::default()
                 },
             ));
         }
         let (slots, passes) = cost(thread, inst, precision.bytes() as f64 / 4.0);
-        level.instructions += cost(thread, inst, 1.0).0;
-        level.issue_slots += slots;
-        level.shared_passes += passes;
-        level.registers = level.registers.max(live);
+        region.instructions += cost(thread, inst, 1.0).0;
+        region.issue_slots += slots;
+        region.shared_passes += passes;
+        region.registers = region.registers.max(live);
         if let Inst::End = inst {
-            total += std::mem::replace(&mut level, outer.pop().unwrap_or_default()).work();
+            total += std::mem::replace(&mut region, outer.pop().unwrap_or_default()).work();
         }
     }
-    total + level.work()
+    total + region.work()
 }
 
-/// On Hopper, an instruction's issue slots and its passes through shared memory, which serves one warp in
-/// each cycle. A real has this many 32-bit words.
+/// An instruction's issue slots and shared-memory wavefronts on Hopper, where shared memory serves
+/// one a cycle. `words` is the size of a real in 32-bit words.
 fn cost(thread: &Thread, inst: &Inst, words: f64) -> (f64, f64) {
     match *inst {
         Inst::Op(Op::Copy | Op::Neg | Op::Abs, ..) | Inst::Wait | Inst::SyncWarp => (0.25, 0.0),

@@ -9,20 +9,22 @@ use super::layout::{FEW_OPERANDS, Layout, Parameters, signature};
 use super::lower::lower;
 use super::machine::Thread;
 use super::print::{Mapping, print};
-use super::resources::{MOST_REGISTERS, Resources};
+use super::resources::{MAX_REGISTERS, Resources};
 use crate::fused::binding::{Bound, MOST_OPERANDS};
 use crate::fused::ir::{Program, Statement, walk};
 
 /// The most compiled variants that a kernel keeps. The least recently used one goes first.
 pub const MOST_VARIANTS: usize = 32;
 /// Fewer lanes are not tried once a thread would need this many registers.
-const HOPELESS_REGISTERS: u32 = 400;
-/// A thread with one scalar in flight cannot fill the memory's pipeline, so it takes this many problems.
+const REGISTER_CUTOFF: u32 = 400;
+/// One load in flight for each thread cannot saturate memory, so a streaming kernel's thread takes
+/// this many problems.
 const STREAMED_PROBLEMS: u32 = 4;
-/// For each multiprocessor. On an H100, 3 gains up to a tenth on the Kalman steps, and 8 loses that again.
+/// The prefetch distance, in warps for each multiprocessor. On an H100, 3 gains up to a tenth on
+/// the Kalman steps, and 8 loses that again.
 const WARPS_AHEAD: u32 = 3;
 
-/// What a test or a benchmark has chosen in the library's place.
+/// Choices that the caller has overridden.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Forced {
     pub lanes: Option<u32>,
@@ -32,13 +34,13 @@ pub struct Forced {
 
 /// One launch's shape.
 #[derive(Clone, Copy, Debug)]
-pub struct Geometry {
+pub struct LaunchConfig {
     pub resources: Resources,
     pub mapping: Mapping,
     pub warps_per_block: u32,
 }
 
-/// All that a variant depends on, but for the number of problems.
+/// Everything that a variant depends on, except the number of problems.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Key {
     architecture: u32,
@@ -54,19 +56,19 @@ struct Candidate {
     resources: Resources,
     warps_per_block: u32,
     resident_warps: u32,
-    /// What leaves room for that many warps.
-    most_registers: u32,
+    /// The register limit at which that many warps fit.
+    max_registers: u32,
 }
 
 struct Variant {
     key: Key,
-    /// All of the key's, as a batch of another length may want another.
+    /// Every candidate for this key, since a batch of another length may choose another.
     candidates: Arc<[Candidate]>,
     mapping: Mapping,
     code: Arc<Generated>,
 }
 
-/// The most recently used is last.
+/// An LRU cache of compiled variants, the most recently used last.
 #[derive(Default)]
 pub struct Variants(Mutex<Vec<Variant>>);
 
@@ -85,22 +87,22 @@ impl Variants {
     }
 
     /// Compiles the variant if this is its first use. No lock is held meanwhile, so warm calls go on.
-    pub fn prepare(&self, run: &Run<'_>) -> Result<(Arc<Generated>, Geometry)> {
+    pub fn prepare(&self, run: &Run<'_>) -> Result<(Arc<Generated>, LaunchConfig)> {
         let key = run.key();
         let mut variants = self.lock();
         let known = variants.iter().rev().find(|variant| variant.key == key);
         let candidates = known.map(|variant| Arc::clone(&variant.candidates));
         if let Some(candidates) = &candidates {
-            let geometry = run.choose(candidates);
+            let config = run.choose(candidates);
             let is_wanted = |variant: &Variant| {
-                variant.mapping == geometry.mapping
+                variant.mapping == config.mapping
                     && variant.key == key
                     && variant.code.is_on(run.gpu)
             };
             if let Some(position) = variants.iter().rposition(is_wanted) {
                 let code = Arc::clone(&variants[position].code);
                 variants[position..].rotate_left(1);
-                return Ok((code, geometry));
+                return Ok((code, config));
             }
         }
         drop(variants);
@@ -113,32 +115,32 @@ impl Variants {
         run: &Run<'_>,
         key: Key,
         candidates: Option<Arc<[Candidate]>>,
-    ) -> Result<(Arc<Generated>, Geometry)> {
+    ) -> Result<(Arc<Generated>, LaunchConfig)> {
         let candidates = candidates.map_or_else(|| run.candidates(&key).map(Arc::from), Ok)?;
-        let geometry = run.choose(&candidates);
+        let config = run.choose(&candidates);
         let (entry, _) = signature(run.program.operands.len());
-        let shared_bytes = geometry.resources.shared_bytes(geometry.warps_per_block);
-        let code = Arc::new(run.gpu.compile(entry, &run.ptx(&geometry), shared_bytes)?);
+        let shared_bytes = config.resources.shared_bytes(config.warps_per_block);
+        let code = Arc::new(run.gpu.compile(entry, &run.ptx(&config), shared_bytes)?);
         let mut variants = self.lock();
         variants.push(Variant {
             key,
             candidates,
-            mapping: geometry.mapping,
+            mapping: config.mapping,
             code: Arc::clone(&code),
         });
         let evicted = (variants.len() > MOST_VARIANTS).then(|| variants.remove(0));
-        // Unloading waits for the GPU, so the lock goes first.
+        // Unloading waits for the GPU, so release the lock first.
         drop(variants);
         drop(evicted);
-        Ok((code, geometry))
+        Ok((code, config))
     }
 
     /// # Safety
     /// The operands were bound to the program on this GPU's stream, and there is at least one problem.
     pub unsafe fn launch(&self, run: &Run<'_>) -> Result<()> {
-        let (code, geometry) = self.prepare(run)?;
+        let (code, config) = self.prepare(run)?;
         let (bound, bytes) = (run.bound, run.program.precision.bytes());
-        let (shape, accesses) = (geometry.launch(bound.count), bound.accesses());
+        let (shape, accesses) = (config.launch(bound.count), bound.accesses());
         // SAFETY: the variant was printed for these layouts, and accesses only what a `Bound` allows.
         unsafe {
             if bound.bindings().len() <= FEW_OPERANDS {
@@ -154,7 +156,7 @@ impl Variants {
     }
 }
 
-impl Geometry {
+impl LaunchConfig {
     pub fn launch(&self, count: u32) -> Launch {
         let per_block =
             32 / self.resources.lanes * self.mapping.problems_per_thread * self.warps_per_block;
@@ -212,9 +214,9 @@ impl Run<'_> {
                 resources,
                 warps_per_block,
                 resident_warps,
-                most_registers: Resources::registers_for(resident_warps, &limits),
+                max_registers: Resources::registers_for(resident_warps, &limits),
             });
-            if resources.registers > HOPELESS_REGISTERS && resources.work > 2000.0 {
+            if resources.registers > REGISTER_CUTOFF && resources.work > 2000.0 {
                 break;
             }
         }
@@ -222,7 +224,7 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn choose(&self, candidates: &[Candidate]) -> Geometry {
+    fn choose(&self, candidates: &[Candidate]) -> LaunchConfig {
         let (count, sm_count) = (self.bound.count, self.gpu.sm_count());
         let timed = candidates.iter().map(|candidate| {
             (
@@ -239,7 +241,7 @@ impl Run<'_> {
                 resources,
                 warps_per_block,
                 resident_warps,
-                most_registers,
+                max_registers,
             },
         ) = quickest.expect("some number of lanes was tried");
         let fills_the_gpu = count / STREAMED_PROBLEMS >= 16 * resident_warps * sm_count;
@@ -250,18 +252,19 @@ impl Run<'_> {
             _ => 1,
         };
         // Eight warps fit on a multiprocessor however many registers they take.
-        let is_crowded = count / (32 / resources.lanes * problems_per_thread) > 8 * sm_count;
+        let is_occupancy_bound =
+            count / (32 / resources.lanes * problems_per_thread) > 8 * sm_count;
         let mapping = Mapping {
             lanes: resources.lanes,
             problems_per_thread,
-            most_registers: if is_crowded {
-                most_registers
+            max_registers: if is_occupancy_bound {
+                max_registers
             } else {
-                MOST_REGISTERS
+                MAX_REGISTERS
             },
-            warps_ahead: is_crowded.then_some(WARPS_AHEAD * sm_count),
+            warps_ahead: is_occupancy_bound.then_some(WARPS_AHEAD * sm_count),
         };
-        Geometry {
+        LaunchConfig {
             resources,
             mapping,
             warps_per_block,
@@ -269,20 +272,20 @@ impl Run<'_> {
     }
 
     /// What [`Variants::launch`] would choose. It compiles nothing.
-    pub fn geometry(&self) -> Result<Geometry> {
+    pub fn config(&self) -> Result<LaunchConfig> {
         Ok(self.choose(&self.candidates(&self.key())?))
     }
 
-    pub fn ptx(&self, geometry: &Geometry) -> String {
+    pub fn ptx(&self, config: &LaunchConfig) -> String {
         let key = self.key();
-        let (thread, resources) = self.lower(&key, geometry.resources.lanes);
+        let (thread, resources) = self.lower(&key, config.resources.lanes);
         let layouts = &key.layouts[..self.program.operands.len()];
         print(
             self.program,
             layouts,
             &thread,
             &resources,
-            geometry.mapping,
+            config.mapping,
             key.target,
         )
     }

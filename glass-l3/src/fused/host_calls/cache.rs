@@ -63,7 +63,7 @@ fn trace<T: Scalar>(key: Key, problem: &dyn Fn(&Tracer)) -> Result<Arc<Kernel<T>
         size,
         kernel: Arc::clone(&kernel) as _,
     });
-    // Dropping a kernel waits for its GPUs, so the lock goes first.
+    // Dropping a kernel waits for its GPUs, so release the lock first.
     drop(entries);
     drop(evicted);
     Ok(kernel)

@@ -2,7 +2,7 @@
 
 use glass_core::{BatchMut, BatchRef, Result, Scalar, Stream};
 
-use super::{cache, checked_side};
+use super::{cache, checked_order};
 
 /// The determinant of each matrix, up to 64x64, with the bits of [`Lu::det`](crate::fused::Lu::det). Each of
 /// `out` is 1x1. The first call for a shape [compiles](crate#decompositions).
@@ -30,7 +30,7 @@ pub fn det_batched<T: Scalar>(
     out: BatchMut<'_, T>,
 ) -> Result<()> {
     const CALL: &str = "det_batched";
-    let n = checked_side(CALL, &a)?;
+    let n = checked_order(CALL, &a)?;
     cache::run::<T, _>(stream, (CALL, [n, n, 0]), (a, out), &|k| {
         k.output("out", k.input("a", n, n).lu().det());
     })

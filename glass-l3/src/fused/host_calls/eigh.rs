@@ -2,7 +2,7 @@
 
 use glass_core::{BatchMut, BatchRef, MemoryMut, Result, Scalar, Stream};
 
-use super::{cache, checked_side};
+use super::{cache, checked_order};
 
 /// The eigenvalues and eigenvectors of each symmetric matrix, up to 64x64, with the bits of
 /// [`Mat::eigh`](crate::fused::Mat::eigh).
@@ -39,7 +39,7 @@ pub fn eigh_batched<'i, T: Scalar>(
 ) -> Result<()> {
     const CALL: &str = "eigh_batched";
     let (n, info) = (
-        checked_side(CALL, &a)?,
+        checked_order(CALL, &a)?,
         glass_core::backend::slice_mut_of(info),
     );
     cache::run::<T, _>(

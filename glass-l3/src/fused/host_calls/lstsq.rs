@@ -7,7 +7,7 @@ use super::{cache, shape_of};
 use crate::fused::algorithms::{MOST_RANK, solve_by_rows};
 
 /// The right-hand sides of one launch.
-const SIDES: usize = 16;
+const RHS_PER_LAUNCH: usize = 16;
 /// A matrix with more rows than this, and than twice its columns, is read a block of rows at a time.
 const FEW_ROWS: usize = 32;
 
@@ -51,17 +51,17 @@ pub fn lstsq_batched<'i, T: Scalar>(
     info: impl MemoryMut<'i, Element = u32>,
 ) -> Result<()> {
     const CALL: &str = "lstsq_batched";
-    let ([m, n], [b_rows, all_sides], [x_rows, x_cols]) =
+    let ([m, n], [b_rows, total_rhs], [x_rows, x_cols]) =
         (shape_of(&a), shape_of(&b), shape_of(&x.as_ref()));
     if n > MOST_RANK {
         return Err(error!(
             Shape,
             "{CALL}: a has {n} columns, and may have up to {MOST_RANK}"
         ));
-    } else if [b_rows, x_rows, x_cols] != [m, n, all_sides] {
+    } else if [b_rows, x_rows, x_cols] != [m, n, total_rhs] {
         return Err(error!(
             Shape,
-            "{CALL}: a is {m}x{n} and b is {b_rows}x{all_sides}, but x is {x_rows}x{x_cols}"
+            "{CALL}: a is {m}x{n} and b is {b_rows}x{total_rhs}, but x is {x_rows}x{x_cols}"
         ));
     }
     let rows = u32::try_from(m).map_err(|_| {
@@ -76,28 +76,28 @@ pub fn lstsq_batched<'i, T: Scalar>(
     let wanted = if n == 0 || a.count() == 0 {
         1
     } else {
-        all_sides.max(1)
+        total_rhs.max(1)
     };
-    for first in (0..wanted).step_by(SIDES) {
-        let sides = SIDES.min(all_sides - first);
+    for first in (0..wanted).step_by(RHS_PER_LAUNCH) {
+        let nrhs = RHS_PER_LAUNCH.min(total_rhs - first);
         let (b, x) = (
-            b.block(.., first..first + sides)?,
-            x.reborrow().block(.., first..first + sides)?,
+            b.block(.., first..first + nrhs)?,
+            x.reborrow().block(.., first..first + nrhs)?,
         );
         if m <= FEW_ROWS.max(2 * n) {
-            cache::run::<T, _>(stream, (CALL, [m, n, sides]), (a, b, x, &mut info), &|k| {
+            cache::run::<T, _>(stream, (CALL, [m, n, nrhs]), (a, b, x, &mut info), &|k| {
                 let qr = k.input("a", m, n).qr();
-                k.output("x", qr.solve(k.input("b", m, sides)));
+                k.output("x", qr.solve(k.input("b", m, nrhs)));
                 k.output_int("info", qr.status());
             })?;
         } else {
             cache::run::<T, _>(
                 stream,
-                (CALL, [usize::MAX, n, sides]),
+                (CALL, [usize::MAX, n, nrhs]),
                 (a, b, rows, x, &mut info),
                 &|k| {
-                    let readers = [k.input_rows("a", n), k.input_rows("b", sides)];
-                    let (x, status) = solve_by_rows(k, readers, k.input_int("rows"), [n, sides]);
+                    let readers = [k.input_rows("a", n), k.input_rows("b", nrhs)];
+                    let (x, status) = solve_by_rows(k, readers, k.input_int("rows"), [n, nrhs]);
                     k.output("x", x);
                     k.output_int("info", status);
                 },

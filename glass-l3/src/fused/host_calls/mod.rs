@@ -30,7 +30,7 @@ fn checked_shape<T: Scalar>(call: &str, a: &BatchRef<'_, T>) -> Result<Shape> {
 }
 
 /// The rows of `a`, if it is square and within the limits.
-fn checked_side<T: Scalar>(call: &str, a: &BatchRef<'_, T>) -> Result<usize> {
+fn checked_order<T: Scalar>(call: &str, a: &BatchRef<'_, T>) -> Result<usize> {
     match checked_shape(call, a)? {
         [rows, cols] if rows == cols => Ok(rows),
         [rows, cols] => Err(error!(

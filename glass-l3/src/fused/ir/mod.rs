@@ -13,7 +13,8 @@ pub use simplify::simplify;
 /// A node's position in [`Program::nodes`].
 pub type Id = u32;
 
-/// Every program starts with this constant, which an accumulator can start from without changing a product.
+/// Node 0 of every program is the constant -0: adding it changes no value, so an accumulator can
+/// start from it.
 pub const NEGATIVE_ZERO: Id = 0;
 
 /// Rows and columns.
@@ -71,7 +72,8 @@ pub enum Kind {
     Op(Op, [Id; 3]),
     /// An element of an operand.
     Load { operand: usize, index: Option<Id> },
-    /// A loop's variable, or phi. After the loop it keeps its last value.
+    /// A loop-carried value: `first` on entry, and `next` after each iteration. `active` is the
+    /// loop's mask. After the loop it keeps its last value.
     Phi { first: Id, next: Id, active: Id },
 }
 
@@ -133,7 +135,7 @@ pub struct Store {
     pub values: Vec<Id>,
 }
 
-/// The body runs again for as long as `active` is true in any of the problems that run side by side.
+/// The body runs again for as long as `active` is true in any of the problems that run in lockstep.
 /// The tracer has masked its updates and stores, so a problem's extra trips have no effect.
 #[derive(Clone, Debug)]
 pub struct Loop {

@@ -1,7 +1,6 @@
 //! The primitives: one table of their types and their meaning.
 //!
-//! Constant folding and the CPU's interpreter both run this table. A GPU has its own spelling of each
-//! row, in `gpu/spelling.rs`.
+//! Constant folding and the CPU's interpreter both run this table. A GPU has a PTX template for each row, in `gpu/templates.rs`.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
@@ -66,7 +65,7 @@ macro_rules! reals {
 }
 reals!(f32: [u32; 16], f64: [u64; 8]);
 
-/// Something to do with one primitive's function, which is inlined into it.
+/// Receives one primitive's function as a closure, so that it is inlined into the visitor's loop.
 pub trait Visitor<W> {
     type Output;
     fn visit<const ARITY: usize>(self, function: impl Fn([W; ARITY]) -> W) -> Self::Output;
@@ -202,7 +201,7 @@ fn sign<T: Real>() -> T::Word {
     T::word(1 << (8 * size_of::<T>() - 1))
 }
 
-/// With a choice each way round, equal operands have their signs combined and a NaN's bits survive.
+/// Selects in both orders and ORs the results, so that -0 wins over +0 and a NaN stays a NaN.
 #[inline(always)]
 fn minimum<T: Real>(a: T::Word, b: T::Word) -> T::Word {
     let lesser = |a, b| match convert!(from Real a) < convert!(from Real b) {

@@ -1,5 +1,5 @@
-//! What is done to a whole program once it is traced. The tracer has already folded constants and
-//! shared equal values.
+//! Copy propagation, dead code elimination and load sinking. The tracer has already folded
+//! constants and eliminated common subexpressions.
 
 use super::{Group, Id, Kind, Node, Op, Program, Role, Statement, walk};
 
@@ -55,7 +55,7 @@ fn forward_accesses(body: &mut [Statement], forward: &impl Fn(&mut Id)) {
 
 /// Which nodes some store depends on.
 fn liveness(program: &Program) -> Vec<bool> {
-    /// Whether there are any stores.
+    /// Collects the nodes that stores read, and returns whether `body` has a store.
     fn find_roots(body: &[Statement], nodes: &[Node], roots: &mut Vec<Id>) -> bool {
         let mut has_stores = false;
         for statement in body {

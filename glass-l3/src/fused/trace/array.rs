@@ -9,7 +9,7 @@ use super::builder::{Builder, Traced, Zeros, mistake};
 use super::tracer::{Recording, Tracer};
 use crate::fused::ir::{Id, Op, Place, Shape, Type};
 
-/// A handle on a [`Grid`] in a tracer.
+/// A handle on a [`NodeMatrix`] in a tracer.
 #[derive(Clone, Copy)]
 pub struct Array<'k> {
     pub(super) k: &'k Tracer,
@@ -17,13 +17,13 @@ pub struct Array<'k> {
 }
 
 #[derive(Clone)]
-pub struct Grid {
+pub struct NodeMatrix {
     pub shape: Shape,
     /// By columns.
     pub ids: Rc<[Id]>,
 }
 
-impl Grid {
+impl NodeMatrix {
     pub fn scalar(id: Id) -> Self {
         Self {
             shape: [1, 1],
@@ -84,7 +84,7 @@ impl Tracer {
         self.array(|recording| {
             recording.builder.spend(&shape)?;
             let id = recording.builder.constant(ty, bits);
-            Ok(Grid::from_fn(shape, |_, _| id))
+            Ok(NodeMatrix::from_fn(shape, |_, _| id))
         })
     }
 
@@ -99,7 +99,7 @@ impl Tracer {
     ) -> Array<'k> {
         self.array_from(parts, |recording, parts| {
             recording.builder.spend(&shape)?;
-            Ok(Grid::from_fn(shape, |i, j| {
+            Ok(NodeMatrix::from_fn(shape, |i, j| {
                 let (part, row, col) = source(i, j);
                 parts[part].at(row, col)
             }))
@@ -122,11 +122,11 @@ impl Tracer {
             let mut shape = [across; 2];
             shape[axis] = parts.iter().map(|part| part.shape[axis]).sum();
             recording.builder.spend(&shape)?;
-            let lines: Vec<(&Grid, usize)> = parts
+            let lines: Vec<(&NodeMatrix, usize)> = parts
                 .iter()
                 .flat_map(|part| (0..part.shape[axis]).map(move |line| (part, line)))
                 .collect();
-            Ok(Grid::from_fn(shape, |row, col| match axis {
+            Ok(NodeMatrix::from_fn(shape, |row, col| match axis {
                 0 => lines[row].0.at(lines[row].1, col),
                 _ => lines[col].0.at(row, lines[col].1),
             }))
@@ -157,11 +157,11 @@ impl<'k> Array<'k> {
         self.k.rearrange([rows.len(), cols.len()], &[self], source)
     }
 
-    /// As [`Grid::map`].
+    /// As [`NodeMatrix::map`].
     #[track_caller]
     pub fn map<const N: usize>(op: Op, zeros: Zeros, args: [Self; N]) -> Self {
         args[0].k.array_from(&args, |recording, args| {
-            Grid::map(&mut recording.builder, op, zeros, args)
+            NodeMatrix::map(&mut recording.builder, op, zeros, args)
         })
     }
 
@@ -192,11 +192,11 @@ impl<'k> Array<'k> {
     #[track_caller]
     pub fn accumulate(self, op: Op, zeros: Zeros, a: Self, b: Self) -> Self {
         self.k
-            .array_from(&[self, a, b], |Recording { builder, .. }, grids| {
-                let [start, a, b] = [0, 1, 2].map(|i| &grids[i]);
+            .array_from(&[self, a, b], |Recording { builder, .. }, matrices| {
+                let [start, a, b] = [0, 1, 2].map(|i| &matrices[i]);
                 let (shape @ [rows, cols], terms) = ([a.shape[0], b.shape[1]], a.shape[1]);
                 builder.spend(&[rows, cols, terms])?;
-                let mut sums = Grid::from_fn(shape, |row, col| start.at(row, col))
+                let mut sums = NodeMatrix::from_fn(shape, |row, col| start.at(row, col))
                     .ids
                     .to_vec();
                 for step in 0..terms {
@@ -211,7 +211,7 @@ impl<'k> Array<'k> {
                 }
                 builder.end_statement(shape);
                 let ids = sums.into();
-                Ok(Grid { shape, ids })
+                Ok(NodeMatrix { shape, ids })
             })
     }
 
@@ -219,15 +219,17 @@ impl<'k> Array<'k> {
     #[track_caller]
     pub fn fold(self, op: Op, empty: Self) -> Self {
         self.k
-            .array_from(&[self, empty], |Recording { builder, .. }, grids| {
-                builder.spend(&grids[0].shape)?;
-                let elements = grids[0].ids.iter().copied().enumerate();
+            .array_from(&[self, empty], |Recording { builder, .. }, matrices| {
+                builder.spend(&matrices[0].shape)?;
+                let elements = matrices[0].ids.iter().copied().enumerate();
                 let total = elements.reduce(|(_, total), (step, id)| {
                     let place = place(0, 0, step);
                     (step, builder.op(op, Zeros::Structural, &[total, id], place))
                 });
                 builder.end_statement([1, 1]);
-                Ok(Grid::scalar(total.map_or(grids[1].ids[0], |(_, id)| id)))
+                Ok(NodeMatrix::scalar(
+                    total.map_or(matrices[1].ids[0], |(_, id)| id),
+                ))
             })
     }
 

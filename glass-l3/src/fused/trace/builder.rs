@@ -1,4 +1,4 @@
-//! Adds nodes and statements to a program, folding constants and sharing equal values on the way.
+//! Adds nodes and statements to a program, with constant folding and common subexpression elimination.
 
 use std::collections::HashMap;
 
@@ -12,13 +12,13 @@ use crate::fused::ir::{
 pub const MOST_OPERATIONS: usize = 1 << 22;
 
 /// Why a trace is refused. The tracer adds the caller's file and line.
-pub struct Mistake(pub fn(Message) -> Error, pub String);
+pub struct TraceError(pub fn(Message) -> Error, pub String);
 
-pub type Traced<T> = Result<T, Mistake>;
+pub type Traced<T> = Result<T, TraceError>;
 
 macro_rules! mistake {
     ($kind:ident, $($text:tt)+) => {
-        $crate::fused::trace::Mistake(glass_core::Error::$kind, format!($($text)+))
+        $crate::fused::trace::TraceError(glass_core::Error::$kind, format!($($text)+))
     };
 }
 pub(in crate::fused) use mistake;
@@ -81,7 +81,7 @@ impl Builder {
         self.program
     }
 
-    /// Counts work towards the limit, before it is done. The amount is the product of `factors`.
+    /// Charges the product of `factors` against [`MOST_OPERATIONS`], before that work is done.
     pub fn spend(&mut self, factors: &[usize]) -> Traced<()> {
         // An empty matrix counts its other dimension, which loops still run over.
         let amount = factors
@@ -188,7 +188,7 @@ impl Builder {
         {
             return id;
         }
-        // A copy is asked for when a value needs an identity of its own.
+        // A copy is never merged with its source: callers use it to give a value a node of its own.
         if op == Op::Copy {
             return self.fresh(Kind::Op(op, args), ty, place);
         }
@@ -212,7 +212,7 @@ impl Builder {
         }
     }
 
-    /// The structural zero's rule, which is the one rewrite that can change a result.
+    /// Drops the terms of a structural zero. This is the only rewrite that can change a result.
     fn without_zeros(&mut self, op: Op, [a, b, c]: [Id; 3], place: Place) -> Option<Id> {
         let zeros = [a, b, c].map(|id| self.is_zero(id));
         Some(match (op, zeros) {
@@ -226,7 +226,7 @@ impl Builder {
         })
     }
 
-    /// An existing node that equals the result for every input.
+    /// Algebraic identities: an existing node that equals the result for every input.
     fn identity(&self, op: Op, [a, b, c]: [Id; 3]) -> Option<Id> {
         use Op::*;
         let bits = [a, b, c].map(|id| self.program.constant(id));

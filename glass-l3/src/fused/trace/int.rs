@@ -6,7 +6,7 @@ use std::ops::{
     Mul, MulAssign, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
 };
 
-use super::array::{Array, Grid};
+use super::array::{Array, NodeMatrix};
 use super::builder::Zeros;
 use super::{Mask, Mat, Tracer};
 use crate::fused::ir::{Kind, Op, Place, Type};
@@ -56,7 +56,7 @@ impl Tracer {
                 let builder = &mut recording.builder;
                 let id = builder.fresh(Kind::Problem, Type::Int, Place::default());
                 builder.end_statement([1, 1]);
-                Ok(Grid::scalar(id))
+                Ok(NodeMatrix::scalar(id))
             })]
         });
         Int(problem)

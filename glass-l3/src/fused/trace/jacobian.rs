@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::array::{Grid, place};
+use super::array::{NodeMatrix, place};
 use super::builder::{Traced, Zeros, mistake};
 use super::tracer::Recording;
 use super::{IntoMat, Mask, Mat, Tracer};
@@ -26,8 +26,8 @@ pub struct Derivatives {
 /// A function that is differentiated by a formula, and not through its implementation.
 #[derive(Clone)]
 struct Call {
-    args: [Grid; 2],
-    result: Grid,
+    args: [NodeMatrix; 2],
+    result: NodeMatrix,
     partials: Partials,
 }
 
@@ -36,7 +36,7 @@ impl Tracer {
     /// are columns. Where `y[i]` does not depend on `x[j]`, that element is a structural zero.
     ///
     /// Only the closure's argument varies: a value that it captures is a constant, even `x` itself.
-    /// `select`, `min`, `max` and `abs` have the derivative of the side that is taken, and `floor` and
+    /// `select`, `min`, `max` and `abs` have the derivative of the branch that is taken, and `floor` and
     /// `round` have 0. A result that depends on `x` through a traced loop is a mistake, and so is one that
     /// comes through `eigh`, `svd` or `nearest_rotation`, which have loops. A Rust `for` is fine.
     ///
@@ -67,10 +67,10 @@ impl Tracer {
         self.recording().derivatives.depth -= 1;
         y.require("jacobian", "a column for y", is_column);
 
-        let path = self.check(&[x.0, y.0], |recording, grids| {
+        let path = self.check(&[x.0, y.0], |recording, matrices| {
             refuse_round_trips(recording, first_statement)?;
-            let nodes = path_between(recording, &grids[0].ids, &grids[1].ids)?;
-            Ok((nodes, grids[0].clone(), grids[1].clone()))
+            let nodes = path_between(recording, &matrices[0].ids, &matrices[1].ids)?;
+            Ok((nodes, matrices[0].clone(), matrices[1].clone()))
         });
         let Some((nodes, xs, ys)) = path else {
             return (y, y);
@@ -106,15 +106,15 @@ impl Tracer {
             return result;
         }
         Mat(
-            self.array_from(&[args[0].0, args[1].0, result.0], |recording, grids| {
+            self.array_from(&[args[0].0, args[1].0, result.0], |recording, matrices| {
                 let Recording {
                     builder,
                     derivatives,
                     ..
                 } = recording;
-                builder.spend(&grids[2].shape)?;
-                let result =
-                    Grid::from_fn(grids[2].shape, |row, col| match grids[2].at(row, col) {
+                builder.spend(&matrices[2].shape)?;
+                let result = NodeMatrix::from_fn(matrices[2].shape, |row, col| {
+                    match matrices[2].at(row, col) {
                         id if builder.program.constant(id).is_some() => id,
                         id => {
                             let copy =
@@ -123,10 +123,11 @@ impl Tracer {
                             derivatives.results.insert(copy, (call, [row, col]));
                             copy
                         }
-                    });
+                    }
+                });
                 builder.end_statement(result.shape);
                 derivatives.calls.push(Call {
-                    args: [grids[0].clone(), grids[1].clone()],
+                    args: [matrices[0].clone(), matrices[1].clone()],
                     result: result.clone(),
                     partials,
                 });
@@ -208,8 +209,8 @@ impl<'k> Pass<'k> {
         *self.tangents.get(&id).unwrap_or(&self.zero)
     }
 
-    fn value(&self, grid: Grid) -> Mat<'k> {
-        Mat(self.k.handle(Some(grid)))
+    fn value(&self, matrix: NodeMatrix) -> Mat<'k> {
+        Mat(self.k.handle(Some(matrix)))
     }
 
     fn varies(&self, args: &[Id]) -> bool {
@@ -239,15 +240,15 @@ impl<'k> Pass<'k> {
         }
         let [by_a, by_b] = self.partials[&number].map(|partial| {
             let element = self.k.grid_of(partial.0).at(row, col);
-            self.value(Grid::scalar(element))
+            self.value(NodeMatrix::scalar(element))
         });
         Some(self.of(args[0]).mul_add(by_a, self.of(args[1]) * by_b))
     }
 
     fn through_op(&self, op: Op, args: [Id; 3], id: Id) -> Option<Mat<'k>> {
-        let [a, b, _] = args.map(|id| self.value(Grid::scalar(id)));
+        let [a, b, _] = args.map(|id| self.value(NodeMatrix::scalar(id)));
         let [da, db, dc] = args.map(|id| self.of(id));
-        let result = self.value(Grid::scalar(id));
+        let result = self.value(NodeMatrix::scalar(id));
         let sign = |x: Mat<'k>| self.k.constant(1.0).copysign(x);
         Some(match op {
             Op::Copy => da,
@@ -264,7 +265,8 @@ impl<'k> Pass<'k> {
             Op::Min | Op::Max => result.eq(a).select(da, db),
             Op::Select => Mask(a.0).select(db, dc),
             Op::WithHighWord => unreachable!("only a function with its own partials edits bits"),
-            // These are constant in pieces. Each is named, so that a new primitive must choose.
+            // These are piecewise constant. There is no wildcard, so a new primitive must be given
+            // a derivative.
             Op::Floor | Op::ToReal => return None,
             Op::Lt | Op::Le | Op::Eq | Op::Ne | Op::IntLt | Op::IntEq => return None,
             Op::MaskAnd | Op::MaskOr | Op::MaskXor => return None,
@@ -280,15 +282,17 @@ impl Mat<'_> {
     fn divided_keeping_zeros(self, divisor: Self) -> Self {
         Self(
             self.k()
-                .array_from(&[self.0, divisor.0], |recording, grids| {
+                .array_from(&[self.0, divisor.0], |recording, matrices| {
                     let builder = &mut recording.builder;
-                    builder.spend(&grids[0].shape)?;
+                    builder.spend(&matrices[0].shape)?;
                     let quotients =
-                        Grid::from_fn(grids[0].shape, |row, col| match grids[0].at(row, col) {
-                            id if builder.is_zero(id) => id,
-                            id => {
-                                let args = [id, grids[1].ids[0]];
-                                builder.op(Op::Div, Zeros::Ordinary, &args, place(row, col, 0))
+                        NodeMatrix::from_fn(matrices[0].shape, |row, col| {
+                            match matrices[0].at(row, col) {
+                                id if builder.is_zero(id) => id,
+                                id => {
+                                    let args = [id, matrices[1].ids[0]];
+                                    builder.op(Op::Div, Zeros::Ordinary, &args, place(row, col, 0))
+                                }
                             }
                         });
                     builder.end_statement(quotients.shape);

@@ -1,9 +1,9 @@
 //! Loops that are traced once.
 //!
-//! Problems that run side by side all take as many trips as the slowest. So a loop whose length differs
+//! Problems that share a warp or a SIMD vector run in lockstep, so all take as many trips as the slowest. So a loop whose length differs
 //! by problem has an `active` mask, which guards its stores and every update of its state.
 
-use super::array::{Array, Grid, describe, place};
+use super::array::{Array, NodeMatrix, describe, place};
 use super::builder::{Builder, Traced, mistake};
 use super::state::{State, flattened, rebuilt};
 use super::tracer::Recording;
@@ -18,7 +18,7 @@ const UNKNOWN_TRIPS: f64 = 8.0;
 /// A loop whose body is being traced.
 struct Open {
     /// The phis of `active`, of the state and of the random streams' counters, in that order.
-    phis: Vec<Grid>,
+    phis: Vec<NodeMatrix>,
     state: Vec<Group>,
 }
 
@@ -137,7 +137,7 @@ impl Tracer {
         let mask = self.recording().builder.block().mask;
         mask.map_or_else(
             || self.mask(true),
-            |id| Mask(self.handle(Some(Grid::scalar(id)))),
+            |id| Mask(self.handle(Some(NodeMatrix::scalar(id)))),
         )
     }
 
@@ -153,15 +153,15 @@ impl Tracer {
         body: impl FnOnce(Int<'k>, S::Traced) -> (R, Mask<'k>),
     ) -> S::Traced {
         let before = flattened(self, (first, 0u32, state));
-        let open = self.check(&before, |recording, grids| {
-            Open::new(recording, grids, is_masked)
+        let open = self.check(&before, |recording, matrices| {
+            Open::new(recording, matrices, is_masked)
         });
         let Some(open) = open else {
             return rebuilt::<S>(self, &[]);
         };
-        let handles = |grids: &[Grid]| -> Vec<Array<'k>> {
-            let handle = |grid: &Grid| self.handle(Some(grid.clone()));
-            grids.iter().map(handle).collect()
+        let handles = |matrices: &[NodeMatrix]| -> Vec<Array<'k>> {
+            let handle = |matrix: &NodeMatrix| self.handle(Some(matrix.clone()));
+            matrices.iter().map(handle).collect()
         };
         let phis = handles(&open.phis);
         let (active, i, state) = rebuilt::<(Mask<'k>, Int<'k>, S)>(self, &phis);
@@ -171,7 +171,10 @@ impl Tracer {
         let mut after = flattened(self, (goes_on, i + 1, next));
         let counters = self.recording().counters.clone();
         after.extend(handles(
-            &counters.into_iter().map(Grid::scalar).collect::<Vec<_>>(),
+            &counters
+                .into_iter()
+                .map(NodeMatrix::scalar)
+                .collect::<Vec<_>>(),
         ));
         self.check(&after, |_, after| same_shapes(&open.phis, after));
         if is_masked {
@@ -187,7 +190,7 @@ impl Tracer {
     }
 }
 
-fn same_shapes(before: &[Grid], after: &[Grid]) -> Traced<()> {
+fn same_shapes(before: &[NodeMatrix], after: &[NodeMatrix]) -> Traced<()> {
     match before.iter().zip(after).find(|(a, b)| a.shape != b.shape) {
         None => Ok(()),
         Some((before, after)) => {
@@ -201,7 +204,7 @@ fn same_shapes(before: &[Grid], after: &[Grid]) -> Traced<()> {
 }
 
 impl Open {
-    fn new(recording: &mut Recording, first: &[Grid], is_masked: bool) -> Traced<Self> {
+    fn new(recording: &mut Recording, first: &[NodeMatrix], is_masked: bool) -> Traced<Self> {
         let Recording {
             builder, counters, ..
         } = recording;
@@ -212,11 +215,11 @@ impl Open {
             ));
         }
         let (mut phis, mut state) = (Vec::new(), Vec::new());
-        let counts = counters.iter().map(|&id| Grid::scalar(id));
-        for grid in first.iter().cloned().chain(counts) {
-            builder.spend(&grid.shape)?;
-            phis.push(Grid::from_fn(grid.shape, |row, col| {
-                let first = grid.at(row, col);
+        let counts = counters.iter().map(|&id| NodeMatrix::scalar(id));
+        for matrix in first.iter().cloned().chain(counts) {
+            builder.spend(&matrix.shape)?;
+            phis.push(NodeMatrix::from_fn(matrix.shape, |row, col| {
+                let first = matrix.at(row, col);
                 let (next, active, ty) = (first, first, builder.program.node(first).ty);
                 let kind = Kind::Phi {
                     first,
@@ -225,7 +228,7 @@ impl Open {
                 };
                 builder.fresh(kind, ty, place(row, col, 0))
             }));
-            state.push(builder.take_group(grid.shape));
+            state.push(builder.take_group(matrix.shape));
         }
         *counters = phis[first.len()..].iter().map(|phi| phi.ids[0]).collect();
         let mask = is_masked.then_some(phis[0].ids[0]);
@@ -234,7 +237,12 @@ impl Open {
     }
 
     /// Returns the state after the loop, without the counters.
-    fn close(self, recording: &mut Recording, next: &[Grid], usual_trips: f64) -> Vec<Grid> {
+    fn close(
+        self,
+        recording: &mut Recording,
+        next: &[NodeMatrix],
+        usual_trips: f64,
+    ) -> Vec<NodeMatrix> {
         let (builder, active) = (&mut recording.builder, self.phis[0].ids[0]);
         let body = builder.close();
         builder.push(Statement::Loop(Loop {
@@ -244,16 +252,16 @@ impl Open {
             usual_trips,
         }));
         let pairs = self.phis.iter().zip(next);
-        let mut last: Vec<Grid> = pairs.map(|pair| link(builder, pair, active)).collect();
+        let mut last: Vec<NodeMatrix> = pairs.map(|pair| link(builder, pair, active)).collect();
         let counters = last.split_off(last.len() - recording.counters.len());
-        recording.counters = counters.iter().map(|grid| grid.ids[0]).collect();
+        recording.counters = counters.iter().map(|matrix| matrix.ids[0]).collect();
         last
     }
 }
 
 /// Gives phis their next values. After the loop, one that never changes is just its first value.
-fn link(builder: &mut Builder, (phis, nexts): (&Grid, &Grid), mask: u32) -> Grid {
-    Grid::from_fn(phis.shape, |row, col| {
+fn link(builder: &mut Builder, (phis, nexts): (&NodeMatrix, &NodeMatrix), mask: u32) -> NodeMatrix {
+    NodeMatrix::from_fn(phis.shape, |row, col| {
         let id = phis.at(row, col);
         match &mut builder.program.nodes[id as usize].kind {
             Kind::Phi {

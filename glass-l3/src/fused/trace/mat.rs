@@ -132,13 +132,15 @@ impl<'k> Mat<'k> {
         needed: &str,
         is_right: impl FnOnce(Shape) -> bool,
     ) -> (usize, usize) {
-        let shape = self.k().check(&[self.0], |_, grids| match grids[0].shape {
-            shape if is_right(shape) => Ok(shape),
-            shape => {
-                let shape = describe(shape);
-                Err(mistake!(Shape, "{operation} needs {needed}, not {shape}"))
-            }
-        });
+        let shape = self
+            .k()
+            .check(&[self.0], |_, matrices| match matrices[0].shape {
+                shape if is_right(shape) => Ok(shape),
+                shape => {
+                    let shape = describe(shape);
+                    Err(mistake!(Shape, "{operation} needs {needed}, not {shape}"))
+                }
+            });
         shape.unwrap_or_default().into()
     }
 
@@ -406,11 +408,11 @@ impl<'k> Mat<'k> {
     /// As [`require`](Self::require).
     #[track_caller]
     pub(super) fn require_same_shape(self, operation: &str, other: Self) -> (usize, usize) {
-        let shape = self.k().check(&[self.0, other.0], |_, grids| {
-            if grids[0].shape == grids[1].shape {
-                return Ok(grids[0].shape);
+        let shape = self.k().check(&[self.0, other.0], |_, matrices| {
+            if matrices[0].shape == matrices[1].shape {
+                return Ok(matrices[0].shape);
             }
-            let [a, b] = [0, 1].map(|i| describe(grids[i].shape));
+            let [a, b] = [0, 1].map(|i| describe(matrices[i].shape));
             Err(mistake!(
                 Shape,
                 "{operation} needs equal shapes, not {a} and {b}"

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glass_core::backend::Generated;
 
-use super::array::{Array, Grid, describe, place};
+use super::array::{Array, NodeMatrix, describe, place};
 use super::builder::{Traced, mistake};
 use super::{Int, IntoInt, IntoMat, Mat, State, Tracer};
 use crate::fused::ir::{Declaration, Kind, Member, Role, Shape, Statement, Store, Type};
@@ -133,7 +133,8 @@ impl Tracer {
         )
     }
 
-    /// Starts a count that loops carry unseen, and returns its number. It is not inside a loop.
+    /// Creates a counter that every loop carries as hidden state, and returns its number. Call it
+    /// outside any loop.
     pub(in crate::fused) fn new_counter(&self) -> usize {
         let recording = &mut *self.recording();
         let zero = recording.builder.constant(Type::Int, 0);
@@ -143,7 +144,8 @@ impl Tracer {
 
     /// Adds to a count, and returns what it was.
     pub(in crate::fused) fn advance_counter(&self, counter: usize, by: u32) -> Int<'_> {
-        let before = Int(self.array(|recording| Ok(Grid::scalar(recording.counters[counter]))));
+        let before =
+            Int(self.array(|recording| Ok(NodeMatrix::scalar(recording.counters[counter]))));
         self.check(&[(before + by).0], |recording, after| {
             recording.counters[counter] = after[0].ids[0];
             Ok(())
@@ -207,35 +209,35 @@ impl Tracer {
         self.array_from(index.as_slice(), |recording, index| {
             let (builder, index) = (
                 &mut recording.builder,
-                index.first().map(|grid| grid.ids[0]),
+                index.first().map(|matrix| matrix.ids[0]),
             );
             let Declaration { shape, ty, .. } = builder.program.operands[operand];
             builder.spend(&shape)?;
-            let grid = Grid::from_fn(shape, |row, col| {
+            let matrix = NodeMatrix::from_fn(shape, |row, col| {
                 builder.fresh(Kind::Load { operand, index }, ty, place(row, col, 0))
             });
             let group = builder.take_group(shape);
             builder.push(Statement::Load(Member { operand, index }, group));
-            Ok(grid)
+            Ok(matrix)
         })
     }
 
     #[track_caller]
     fn store(&self, operand: usize, index: Option<Array<'_>>, value: Array<'_>) {
         let args: Vec<_> = std::iter::once(value).chain(index).collect();
-        self.check(&args, |recording, grids| {
+        self.check(&args, |recording, matrices| {
             let builder = &mut recording.builder;
             let Declaration { name, shape, .. } = &builder.program.operands[operand];
-            if grids[0].shape != *shape {
-                let (shape, given) = (describe(*shape), describe(grids[0].shape));
+            if matrices[0].shape != *shape {
+                let (shape, given) = (describe(*shape), describe(matrices[0].shape));
                 return Err(mistake!(Shape, "`{name}` is {shape} but is set to {given}"));
             }
-            builder.spend(&grids[0].shape)?;
-            let index = grids.get(1).map(|grid| grid.ids[0]);
+            builder.spend(&matrices[0].shape)?;
+            let index = matrices.get(1).map(|matrix| matrix.ids[0]);
             builder.push(Statement::Store(Store {
                 member: Member { operand, index },
                 mask: builder.block().mask,
-                values: grids[0].ids.to_vec(),
+                values: matrices[0].ids.to_vec(),
             }));
             Ok(())
         });

@@ -14,7 +14,7 @@ mod tracer;
 
 pub(super) use array::{Array, describe};
 pub use builder::MOST_OPERATIONS;
-pub(super) use builder::{Mistake, Zeros, mistake};
+pub(super) use builder::{TraceError, Zeros, mistake};
 pub use int::{Int, IntoInt};
 pub(super) use jacobian::Partials;
 pub use mask::Mask;

@@ -11,8 +11,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glass_core::{Error, Result};
 
-use super::array::{Array, Grid};
-use super::builder::{Builder, Mistake, Scope, Traced, mistake};
+use super::array::{Array, NodeMatrix};
+use super::builder::{Builder, Scope, TraceError, Traced, mistake};
 use super::jacobian::Derivatives;
 use crate::fused::ir::{Id, Precision, Program, simplify};
 
@@ -32,8 +32,8 @@ type Call = (&'static str, Vec<(usize, Rc<[Id]>)>);
 
 pub struct Recording {
     pub builder: Builder,
-    /// The first stands in for every result after a mistake.
-    grids: Vec<(Grid, Scope)>,
+    /// The first is the placeholder that every operation returns after an error.
+    matrices: Vec<(NodeMatrix, Scope)>,
     /// The results of [`Tracer::shared`], by name and arguments.
     results: HashMap<Call, Vec<usize>>,
     /// For each random stream, the next block's number.
@@ -43,12 +43,12 @@ pub struct Recording {
 }
 
 impl Recording {
-    fn add(&mut self, grid: Grid) -> usize {
-        self.grids.push((grid, self.builder.block().scope));
-        self.grids.len() - 1
+    fn add(&mut self, matrix: NodeMatrix) -> usize {
+        self.matrices.push((matrix, self.builder.block().scope));
+        self.matrices.len() - 1
     }
 
-    fn fail(&mut self, Mistake(kind, text): Mistake, caller: &Location<'_>) {
+    fn fail(&mut self, TraceError(kind, text): TraceError, caller: &Location<'_>) {
         let (file, line) = (caller.file(), caller.line());
         let error = || Error::new(kind, format_args!("{file}:{line}: {text}"));
         self.failure.get_or_insert_with(error);
@@ -59,11 +59,11 @@ impl Tracer {
     pub(in crate::fused) fn new(precision: Precision) -> Self {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let mut builder = Builder::new(precision);
-        let placeholder = Grid::scalar(builder.real(f64::NAN));
+        let placeholder = NodeMatrix::scalar(builder.real(f64::NAN));
         Self {
             recording: RefCell::new(Recording {
                 builder,
-                grids: vec![(placeholder, 0)],
+                matrices: vec![(placeholder, 0)],
                 results: HashMap::new(),
                 counters: Vec::new(),
                 derivatives: Derivatives::default(),
@@ -91,8 +91,8 @@ impl Tracer {
         self.recording.borrow_mut()
     }
 
-    pub(super) fn grid_of(&self, array: Array<'_>) -> Grid {
-        self.recording.borrow().grids[array.index].0.clone()
+    pub(super) fn grid_of(&self, array: Array<'_>) -> NodeMatrix {
+        self.recording.borrow().matrices[array.index].0.clone()
     }
 
     pub(in crate::fused) fn has_failed(&self) -> bool {
@@ -102,25 +102,25 @@ impl Tracer {
     /// Whether an array is this tracer's, and its loop has not ended.
     pub(super) fn is_usable(&self, array: Array<'_>) -> bool {
         let recording = self.recording.borrow();
-        ptr::eq(array.k, self) && recording.builder.is_open(recording.grids[array.index].1)
+        ptr::eq(array.k, self) && recording.builder.is_open(recording.matrices[array.index].1)
     }
 
     #[track_caller]
-    pub(in crate::fused) fn refuse(&self, mistake: Mistake) -> Array<'_> {
+    pub(in crate::fused) fn refuse(&self, mistake: TraceError) -> Array<'_> {
         self.array(|_| Err(mistake))
     }
 
-    /// Runs one step of the trace, on the grids of `args`, unless there has been a mistake.
+    /// Runs one step of the trace, on the nodes of `args`, unless there has been a mistake.
     #[track_caller]
     pub(super) fn check<R>(
         &self,
         args: &[Array<'_>],
-        step: impl FnOnce(&mut Recording, &[Grid]) -> Traced<R>,
+        step: impl FnOnce(&mut Recording, &[NodeMatrix]) -> Traced<R>,
     ) -> Option<R> {
         let caller = Location::caller();
-        if let Some(stranger) = args.iter().find(|arg| !ptr::eq(arg.k, self)) {
+        if let Some(foreign) = args.iter().find(|arg| !ptr::eq(arg.k, self)) {
             // One kernel is being made inside the other's closure, and the inner one is at fault.
-            let inner = std::cmp::max_by_key(self, stranger.k, |k| k.serial);
+            let inner = std::cmp::max_by_key(self, foreign.k, |k| k.serial);
             let mistake = mistake!(Shape, "a value is used outside the kernel that made it");
             inner.recording().fail(mistake, caller);
             return None;
@@ -129,23 +129,23 @@ impl Tracer {
         if recording.failure.is_some() {
             return None;
         }
-        let grid = |arg: &Array<'_>| match &recording.grids[arg.index] {
-            (grid, scope) if recording.builder.is_open(*scope) => Ok(grid.clone()),
+        let matrix = |arg: &Array<'_>| match &recording.matrices[arg.index] {
+            (matrix, scope) if recording.builder.is_open(*scope) => Ok(matrix.clone()),
             _ => Err(mistake!(
                 Shape,
                 "a value is used outside the loop that made it: return it as part of the loop's state"
             )),
         };
-        let grids: Traced<Vec<Grid>> = args.iter().map(grid).collect();
-        let outcome = grids.and_then(|grids| step(recording, &grids));
+        let matrices: Traced<Vec<NodeMatrix>> = args.iter().map(matrix).collect();
+        let outcome = matrices.and_then(|matrices| step(recording, &matrices));
         outcome
             .map_err(|mistake| recording.fail(mistake, caller))
             .ok()
     }
 
-    /// A handle on a grid, which is valid until the current loop ends.
-    pub(super) fn handle(&self, grid: Option<Grid>) -> Array<'_> {
-        let index = grid.map_or(0, |grid| self.recording().add(grid));
+    /// A handle on a matrix of nodes, which is valid until the current loop ends.
+    pub(super) fn handle(&self, matrix: Option<NodeMatrix>) -> Array<'_> {
+        let index = matrix.map_or(0, |matrix| self.recording().add(matrix));
         Array { k: self, index }
     }
 
@@ -154,7 +154,7 @@ impl Tracer {
     pub(super) fn array_from<'k>(
         &'k self,
         args: &[Array<'k>],
-        step: impl FnOnce(&mut Recording, &[Grid]) -> Traced<Grid>,
+        step: impl FnOnce(&mut Recording, &[NodeMatrix]) -> Traced<NodeMatrix>,
     ) -> Array<'k> {
         match self.check(args, step) {
             // The placeholder comes from the tracer that has failed, so that no other one goes on with it.
@@ -162,17 +162,20 @@ impl Tracer {
                 let failed = args.iter().map(|arg| arg.k).find(|k| k.has_failed());
                 failed.unwrap_or(self).handle(None)
             }
-            grid => self.handle(grid),
+            matrix => self.handle(matrix),
         }
     }
 
     #[track_caller]
-    pub(super) fn array(&self, step: impl FnOnce(&mut Recording) -> Traced<Grid>) -> Array<'_> {
+    pub(super) fn array(
+        &self,
+        step: impl FnOnce(&mut Recording) -> Traced<NodeMatrix>,
+    ) -> Array<'_> {
         self.array_from(&[], |recording, _| step(recording))
     }
 
-    /// Traces `function` once for each name and arguments. Equal nodes are always shared, but equal loops
-    /// are not, so a function that has a loop goes through this.
+    /// Memoises `function` by name and arguments. Common subexpression elimination merges equal
+    /// nodes but not equal loops, so a function that has a loop goes through this.
     #[track_caller]
     pub(in crate::fused) fn shared<'k, const N: usize>(
         &'k self,
@@ -180,10 +183,12 @@ impl Tracer {
         args: &[Array<'k>],
         function: impl FnOnce() -> [Array<'k>; N],
     ) -> [Array<'k>; N] {
-        let lookup = self.check(args, |recording, grids| {
-            let key = grids.iter().map(|grid| (grid.shape[0], grid.ids.clone()));
+        let lookup = self.check(args, |recording, matrices| {
+            let key = matrices
+                .iter()
+                .map(|matrix| (matrix.shape[0], matrix.ids.clone()));
             let key = (name, key.collect());
-            let is_valid = |&index: &usize| recording.builder.is_open(recording.grids[index].1);
+            let is_valid = |&index: &usize| recording.builder.is_open(recording.matrices[index].1);
             let known = recording.results.get(&key);
             let known = known.filter(|known| known.iter().all(is_valid)).cloned();
             Ok((key, known))

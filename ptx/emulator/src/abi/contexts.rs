@@ -115,7 +115,7 @@ extern "C" fn cuCtxSynchronize() -> Status {
     waiting_call(|| {
         let context = Context::current()?;
         if let Some((_, capture)) = context.state().captures.iter().next() {
-            return Err(capture.spoil(
+            return Err(capture.invalidate(
                 Status::STREAM_CAPTURE_UNSUPPORTED,
                 "a context with a capturing stream cannot be waited for",
             ));

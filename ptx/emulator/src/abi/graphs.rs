@@ -226,7 +226,7 @@ extern "C" fn cuStreamEndCapture(stream: usize, graph: Out<usize>) -> Status {
     })
 }
 
-/// Writes a `CUstreamCaptureStatus`, and gives the graph of a capture that is whole.
+/// Writes a `CUstreamCaptureStatus`, and gives the graph of a capture that is still valid.
 fn capture_status(stream: usize, status: Out<u32>) -> Result<Option<usize>> {
     let (number, graph) = match Stream::get(stream)?.capture()? {
         None => (0, None),

@@ -14,7 +14,7 @@ const DEFAULT_STREAM: usize = 0;
 struct Host(*mut u8);
 
 impl Host {
-    /// Its address, if it is pinned or managed memory, which a stream reaches in its own time.
+    /// Its address, if it is pinned or managed memory, which a stream accesses asynchronously.
     fn pinned_in(&self, stream: &Stream) -> Result<Option<u64>> {
         match self.0.addr() as u64 {
             0 => invalid("the host pointer is null"),
@@ -102,7 +102,7 @@ macro_rules! placement_hints {
 
 placement_hints! { cuMemAdvise cuMemAdvise_v2 cuMemPrefetchAsync cuMemPrefetchAsync_v2 }
 
-/// The frame of a copy, which has nothing to do when it is empty.
+/// Wraps the body of a copy, and skips it if the copy is empty.
 fn copy(stream: usize, len: usize, body: impl FnOnce(&Stream) -> Result) -> Status {
     call(|| {
         let stream = Stream::get(stream)?;

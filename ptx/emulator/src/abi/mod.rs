@@ -113,19 +113,19 @@ fn status_of(outcome: Result) -> Status {
     status
 }
 
-/// The frame of a driver call.
+/// Wraps the body of every driver call.
 fn call(body: impl FnOnce() -> Result) -> Status {
     status_of(injected_failure().and_then(|()| body()))
 }
 
-/// The frame of a call that blocks the host until work is done.
+/// As [`call`], for one that blocks the host until work is done.
 fn waiting_call(body: impl FnOnce() -> Result) -> Status {
     thread::with(|thread| thread.usage.waits += 1);
     call(body)
 }
 
-/// The frame of a call that frees something. It does so even when made to fail, since a program
-/// could do nothing about that leak, and tests look for those that it could have avoided.
+/// As [`call`], for one that frees something. It frees even when a failure is injected: a program
+/// could not avoid that leak, and tests look only for avoidable ones.
 fn freeing_call(body: impl FnOnce() -> Result) -> Status {
     status_of(injected_failure().and(body()))
 }

@@ -53,7 +53,7 @@ extern "C" fn cuStreamQuery(stream: usize) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamWaitEvent(stream: usize, event: usize, flags: u32) -> Status {
     call(|| match flags {
-        0 => Event::hold_up(event, &Stream::get(stream)?),
+        0 => Event::make_stream_wait(event, &Stream::get(stream)?),
         _ => invalid("the emulator's waits take no flags"),
     })
 }

@@ -1,4 +1,4 @@
-//! A kernel's control-flow graph, and the order in which divergent paths take turns.
+//! A kernel's control-flow graph, and the order in which divergent paths are scheduled.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

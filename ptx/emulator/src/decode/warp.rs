@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::opcode::{Opcode, unknown};
 use super::{Decoded, memory};
-use crate::program::{Barrier, Collective, Op, Registers, Shuffle, Tally};
+use crate::program::{Barrier, Collective, Op, PredicateReduction, Registers, Shuffle};
 use crate::syntax::Type;
 
 const SHUFFLES: [(&str, Shuffle); 4] = [
@@ -13,16 +13,16 @@ const SHUFFLES: [(&str, Shuffle); 4] = [
     ("idx", Shuffle::Index),
 ];
 
-const VOTES: [(&str, Tally); 3] = [
-    ("all", Tally::All),
-    ("any", Tally::Any),
-    ("uni", Tally::Uniform),
+const VOTES: [(&str, PredicateReduction); 3] = [
+    ("all", PredicateReduction::All),
+    ("any", PredicateReduction::Any),
+    ("uni", PredicateReduction::Uniform),
 ];
 
-const BARRIER_TALLIES: [(&str, Tally); 3] = [
-    ("and", Tally::All),
-    ("or", Tally::Any),
-    ("popc", Tally::Count),
+const BARRIER_TALLIES: [(&str, PredicateReduction); 3] = [
+    ("and", PredicateReduction::All),
+    ("or", PredicateReduction::Any),
+    ("popc", PredicateReduction::Count),
 ];
 
 impl<'a> Builder<'a> {

@@ -42,8 +42,8 @@ impl Capture {
         self.invalidated.load(SeqCst)
     }
 
-    /// A forbidden call fails, and takes the capture with it.
-    pub fn spoil(&self, status: Status, cause: &str) -> Error {
+    /// Invalidates the capture, and returns the error for the forbidden call.
+    pub fn invalidate(&self, status: Status, cause: &str) -> Error {
         self.invalidated.store(true, SeqCst);
         status.because(cause)
     }
@@ -59,7 +59,7 @@ impl Capture {
     }
 }
 
-/// Where a stream, or an event recorded on it, has got to in a capture.
+/// The nodes on which the next captured work depends, for a stream or for an event recorded on it.
 #[derive(Clone)]
 pub(crate) struct Frontier {
     pub capture: Arc<Capture>,
@@ -94,19 +94,19 @@ impl Captures {
         self.0.insert(origin, Frontier { capture, nodes });
     }
 
-    /// Gives the graph's handle, and whether the capture is whole.
+    /// Gives the graph's handle, and whether the capture is still valid.
     pub fn end(&mut self, stream: usize) -> Result<(usize, Result)> {
         let Some(Frontier { capture, nodes }) = self.of(stream).cloned() else {
             return Err(Status::ILLEGAL_STATE.because("the stream is not capturing"));
         };
         if capture.origin != stream {
-            return Err(capture.spoil(
+            return Err(capture.invalidate(
                 Status::STREAM_CAPTURE_UNMATCHED,
                 "the capture began on another stream",
             ));
         }
         if capture.mode != Mode::Relaxed && capture.thread != thread::current().id() {
-            return Err(capture.spoil(
+            return Err(capture.invalidate(
                 Status::STREAM_CAPTURE_WRONG_THREAD,
                 "the capture began on another thread",
             ));
@@ -139,7 +139,7 @@ impl Captures {
         event.capture.check()?;
         let own = self.0.entry(stream).or_insert_with(|| event.clone());
         if own.capture.handle != handle {
-            return Err(own.capture.spoil(
+            return Err(own.capture.invalidate(
                 Status::STREAM_CAPTURE_MERGE,
                 "the event is of another capture",
             ));
@@ -157,7 +157,7 @@ impl Captures {
             false => own == Mode::Global && capture.mode == Mode::Global,
         };
         match self.iter().map(|(_, capture)| capture).find(forbids) {
-            Some(capture) => Err(capture.spoil(
+            Some(capture) => Err(capture.invalidate(
                 Status::STREAM_CAPTURE_UNSUPPORTED,
                 "a capture forbids this call, unless the thread's capture mode is relaxed",
             )),

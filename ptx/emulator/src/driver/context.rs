@@ -81,7 +81,7 @@ impl Context {
         self.state().captures.permit_unsafe_call(mode)
     }
 
-    /// The frame of a call that synchronises, which is when pools give memory back.
+    /// Wraps a call that synchronises, which is when pools release memory.
     pub fn waiting(&self, wait: impl FnOnce() -> Result) -> Result {
         self.permit_unsafe_call()?;
         wait()?;

@@ -47,7 +47,7 @@ impl Event {
     }
 
     /// Makes `stream` wait for the record that the event holds now.
-    pub fn hold_up(handle: usize, stream: &Stream) -> Result {
+    pub fn make_stream_wait(handle: usize, stream: &Stream) -> Result {
         let record = lock(&handles::event(handle)?.1.last_record).clone();
         match record {
             Some(Record::Queued(marker, time)) => {
@@ -57,10 +57,12 @@ impl Event {
                 )?;
                 stream.enqueue(Work::Wait(marker, Some(time))).map(drop)
             }
-            Some(Record::Captured(frontier)) if stream.is_legacy() => Err(frontier.capture.spoil(
-                Status::STREAM_CAPTURE_IMPLICIT,
-                "the legacy stream cannot join a capture",
-            )),
+            Some(Record::Captured(frontier)) if stream.is_legacy() => {
+                Err(frontier.capture.invalidate(
+                    Status::STREAM_CAPTURE_IMPLICIT,
+                    "the legacy stream cannot join a capture",
+                ))
+            }
             Some(Record::Captured(frontier)) => stream
                 .context
                 .healthy()?
@@ -76,7 +78,7 @@ impl Event {
         context.check()?;
         match lock(&event.last_record).clone() {
             Some(Record::Queued(marker, _)) => Ok(Some(marker)),
-            Some(Record::Captured(frontier)) => Err(frontier.capture.spoil(
+            Some(Record::Captured(frontier)) => Err(frontier.capture.invalidate(
                 Status::CAPTURED_EVENT,
                 "the event was last recorded in a capture",
             )),

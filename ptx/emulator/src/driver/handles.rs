@@ -162,7 +162,7 @@ pub(crate) fn live_on(ordinal: usize) -> Live {
             .state()
             .heap
             .iter()
-            .filter(|(_, allocation)| !allocation.doomed)
+            .filter(|(_, allocation)| !allocation.is_free_queued)
         {
             live.allocations += 1;
             live.bytes += allocation.storage.len();

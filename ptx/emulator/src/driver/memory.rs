@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::graph::Task;
-use super::objects::{Context, Parcel, Source, State, Target, Work};
+use super::objects::{Context, DeferredBytes, Source, State, Target, Work};
 use super::stream::Stream;
 use super::{handles, thread};
 use crate::error::{Error, Result, Status, invalid};
@@ -32,7 +32,7 @@ impl State {
         match self.heap.find(base, 1) {
             Some((allocation, range))
                 if range.start == 0
-                    && !allocation.doomed
+                    && !allocation.is_free_queued
                     && origins.contains(&allocation.origin) =>
             {
                 Ok(allocation)
@@ -58,7 +58,7 @@ impl Context {
                 .state()
                 .heap
                 .iter()
-                .any(|(_, allocation)| allocation.doomed)
+                .any(|(_, allocation)| allocation.is_free_queued)
             {
                 self.synchronize()?;
             }
@@ -166,7 +166,7 @@ impl Stream {
             return self.context.check();
         }
         let mut state = self.context.state();
-        (state.freeable(base, &[Origin::Pool, Origin::Device])?).doomed = true;
+        (state.freeable(base, &[Origin::Pool, Origin::Device])?).is_free_queued = true;
         (state.pools.values_mut()).for_each(|pool| pool.queue_free(self.id, base));
         drop(state);
         self.enqueue(Work::Free(base)).map(drop)
@@ -200,7 +200,9 @@ impl Stream {
             .unwrap_or(&self.context)
             .check_range("the copy's source", from, len)?;
         match peer {
-            Some(peer) => self.copy_to(to, len, || Source::Peer(peer, from, Parcel::default())),
+            Some(peer) => self.copy_to(to, len, || {
+                Source::Peer(peer, from, DeferredBytes::default())
+            }),
             None => {
                 self.context
                     .check_range("the copy's destination", to, len)?;
@@ -224,11 +226,11 @@ impl Stream {
     /// Waits for the stream, as a copy to pageable memory does.
     pub fn download(&self, from: u64, len: usize, deliver: impl FnOnce(&[u8])) -> Result {
         self.context.check_range("the copy's source", from, len)?;
-        let parcel = Parcel::default();
-        let (from, to) = (Source::Address(from), Target::Caller(Arc::clone(&parcel)));
+        let deferred = DeferredBytes::default();
+        let (from, to) = (Source::Address(from), Target::Caller(Arc::clone(&deferred)));
         thread::with(|thread| thread.usage.waits += 1);
         self.enqueue(Work::Copy { from, to, len })?.wait()?;
-        if let Some(Ok(snapshot)) = parcel.get() {
+        if let Some(Ok(snapshot)) = deferred.get() {
             deliver(&snapshot.bytes);
         }
         Ok(())

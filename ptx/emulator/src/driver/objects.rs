@@ -44,7 +44,7 @@ pub(crate) struct Queue {
     /// Emulated nanoseconds.
     pub clock: u64,
     pub launches: u64,
-    /// It does not take turns with the legacy default stream.
+    /// It does not synchronise with the legacy default stream.
     pub(super) non_blocking: bool,
     pub(super) abandoned: bool,
     /// The position at which a query last found it busy, and when one first did so there.
@@ -63,20 +63,20 @@ pub(crate) struct Marker {
 pub(crate) type Time = Arc<OnceLock<u64>>;
 
 /// Bytes that are filled in later, or from elsewhere.
-pub(crate) type Parcel = Arc<OnceLock<Result<Snapshot>>>;
+pub(crate) type DeferredBytes = Arc<OnceLock<Result<Snapshot>>>;
 
 pub(crate) enum Source {
     /// Memory of the stream's own context.
     Address(u64),
     /// Pageable host memory, which is read when the copy is queued.
     Pageable(Snapshot),
-    Peer(Arc<Context>, u64, Parcel),
+    Peer(Arc<Context>, u64, DeferredBytes),
 }
 
 pub(crate) enum Target {
     Address(u64),
     /// Pageable host memory, which the caller waits to fill.
-    Caller(Parcel),
+    Caller(DeferredBytes),
 }
 
 pub(crate) enum Work {

@@ -129,7 +129,7 @@ impl Stream {
         self.id == LEGACY
     }
 
-    /// For the legacy stream, the capture of a stream that it takes turns with.
+    /// For the legacy stream, the capture of a stream that it implicitly synchronises with.
     pub fn implicit_capture<'s>(&self, state: &'s State) -> Option<&'s Capture> {
         let blocks = |id| {
             state
@@ -141,15 +141,15 @@ impl Stream {
         captures.find_map(|(id, capture)| (self.is_legacy() && blocks(id)).then_some(capture))
     }
 
-    /// For what a graph cannot hold.
+    /// Fails if the stream is capturing. It guards the calls that a graph cannot record.
     pub fn refuse_capture(&self, status: Status, cause: &str) -> Result {
         let state = self.context.state();
         if let Some(capture) = self.implicit_capture(&state) {
             let cause = "the legacy stream would have to wait for a stream that is capturing";
-            return Err(capture.spoil(Status::STREAM_CAPTURE_IMPLICIT, cause));
+            return Err(capture.invalidate(Status::STREAM_CAPTURE_IMPLICIT, cause));
         }
         match state.captures.of(self.id) {
-            Some(frontier) => Err(frontier.capture.spoil(status, cause)),
+            Some(frontier) => Err(frontier.capture.invalidate(status, cause)),
             None => Ok(()),
         }
     }

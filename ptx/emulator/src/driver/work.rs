@@ -99,8 +99,8 @@ impl Work {
 fn copy(state: &mut State, from: &Source, to: &Target, len: usize) -> Result<Step> {
     let read;
     let snapshot = match (from, to) {
-        (Source::Address(address), Target::Caller(parcel)) => {
-            let _ = parcel.set(Ok(state.read(*address, len)?));
+        (Source::Address(address), Target::Caller(deferred)) => {
+            let _ = deferred.set(Ok(state.read(*address, len)?));
             return Ok(transfer_of(len));
         }
         (Source::Address(address), _) => {
@@ -108,12 +108,12 @@ fn copy(state: &mut State, from: &Source, to: &Target, len: usize) -> Result<Ste
             &read
         }
         (Source::Pageable(snapshot), _) => snapshot,
-        (Source::Peer(peer, address, parcel), _) => match parcel.get() {
+        (Source::Peer(peer, address, deferred), _) => match deferred.get() {
             Some(fetched) => fetched.as_ref().map_err(Clone::clone)?,
             None => {
-                let (peer, address, parcel) = (Arc::clone(peer), *address, Arc::clone(parcel));
+                let (peer, address, deferred) = (Arc::clone(peer), *address, Arc::clone(deferred));
                 return Ok(Step::Outside(Box::new(move || {
-                    parcel.get_or_init(|| peer.healthy()?.read(address, len));
+                    deferred.get_or_init(|| peer.healthy()?.read(address, len));
                 })));
             }
         },

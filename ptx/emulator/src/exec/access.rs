@@ -1,7 +1,7 @@
 //! Loads, stores and atomics, and the checks of their alignment and order.
 
 use super::interpreter::Interpreter;
-use super::order::Viewpoint;
+use super::order::Observer;
 use super::race::{Hazard, Race};
 use super::traffic;
 use crate::error::{Error, Result, Status};
@@ -113,7 +113,8 @@ impl Interpreter<'_, '_> {
         };
         match (self.transfer(request, active & !later)).and_then(|()| self.transfer(request, later))
         {
-            // A bad address explains a race, and a race explains memory that is not yet written.
+            // Report the root cause: a bad address before a race, and a race before a read of
+            // unwritten memory.
             Err(error) if error.status == Status::ILLEGAL_ADDRESS => Err(error),
             moved => ordered.and(moved),
         }
@@ -132,7 +133,7 @@ impl Interpreter<'_, '_> {
     fn check_races(&mut self, request: &Request, active: Mask) -> Result {
         let thread = self.thread(0);
         let segment = self.segment(request.instruction, active)?;
-        let view = Viewpoint {
+        let view = Observer {
             history: &self.launch.history,
             clock: &self.warp.clock,
             block: thread.block,

@@ -1,7 +1,7 @@
 //! A block's barriers.
 
 use super::launch::Launch;
-use super::order::{Knowledge, Thread};
+use super::order::{Thread, VectorClock};
 use super::warp::{Path, Warp};
 use crate::error::{Error, Result, Status};
 use crate::lanes::{self, WARP_SIZE};
@@ -10,7 +10,7 @@ use crate::program::{Barrier, Instruction, Op, successors};
 const BARRIERS_PER_BLOCK: u32 = 16;
 
 /// A barrier at which some warps have arrived.
-struct Gathering {
+struct PendingBarrier {
     number: u32,
     /// How many threads it awaits; 0 for all that are live.
     threads: u32,
@@ -21,11 +21,11 @@ struct Gathering {
     waiting: u32,
     ayes: u32,
     voters: u32,
-    knowledge: Knowledge,
+    vector_clock: VectorClock,
 }
 
 #[derive(Default)]
-pub(super) struct Barriers(Vec<Gathering>);
+pub(super) struct Barriers(Vec<PendingBarrier>);
 
 fn barrier_at(code: &[Instruction], pc: usize) -> Barrier {
     match code[pc].op {
@@ -65,12 +65,9 @@ impl Barriers {
                 &cause,
             ));
         }
-        let index = self
-            .0
-            .iter()
-            .position(|gathering| gathering.number == number);
+        let index = self.0.iter().position(|pending| pending.number == number);
         let index = index.unwrap_or_else(|| {
-            self.0.push(Gathering {
+            self.0.push(PendingBarrier {
                 number,
                 threads,
                 first: leader,
@@ -78,20 +75,16 @@ impl Barriers {
                 waiting: 0,
                 ayes: 0,
                 voters: 0,
-                knowledge: Knowledge::default(),
+                vector_clock: VectorClock::default(),
             });
             self.0.len() - 1
         });
-        let gathering = &mut self.0[index];
+        let pending = &mut self.0[index];
         // With a thread count, warps are meant to come by different instructions.
-        let (other, other_pc) = if threads == 0 {
-            gathering.first
-        } else {
-            leader
-        };
+        let (other, other_pc) = if threads == 0 { pending.first } else { leader };
         for &path in &warp.at_barrier.0 {
             let aligned = barrier_at(code, path.pc).aligned || barrier_at(code, other_pc).aligned;
-            let agrees = (operand(path, 0), operand(path, 1)) == (number, gathering.threads);
+            let agrees = (operand(path, 0), operand(path, 1)) == (number, pending.threads);
             if !agrees || (aligned && path.pc != other_pc) {
                 let (other, line) = (launch.describe(other), code[other_pc].line);
                 let cause =
@@ -105,15 +98,15 @@ impl Barriers {
                 ));
             }
             let votes = lanes::true_in(&warp.registers[code[path.pc].inputs[2]]);
-            gathering.ayes += (votes & path.lanes).count_ones();
+            pending.ayes += (votes & path.lanes).count_ones();
         }
         launch.counts.barriers += 1;
-        gathering.voters += warp.live.count_ones();
-        gathering.arrived_warps += 1;
+        pending.voters += warp.live.count_ones();
+        pending.arrived_warps += 1;
         warp.clock
-            .share(&launch.history, warp.index, &mut gathering.knowledge);
+            .share(&launch.history, warp.index, &mut pending.vector_clock);
         if barrier_at(code, lead.pc).waits {
-            gathering.waiting |= 1 << warp.index;
+            pending.waiting |= 1 << warp.index;
             warp.blocked = true;
         } else {
             resume(warp);
@@ -124,30 +117,30 @@ impl Barriers {
     /// Opens each barrier that has all its threads.
     pub fn release(&mut self, launch: &mut Launch, block: u32, warps: &mut [Warp]) -> Result {
         let code = &launch.job.kernel.code;
-        let is_complete = |gathering: &Gathering, warps: &[Warp]| match gathering.threads {
-            0 => gathering.arrived_warps == warps.iter().filter(|warp| warp.live != 0).count(),
-            threads => gathering.arrived_warps * WARP_SIZE >= threads as usize,
+        let is_complete = |pending: &PendingBarrier, warps: &[Warp]| match pending.threads {
+            0 => pending.arrived_warps == warps.iter().filter(|warp| warp.live != 0).count(),
+            threads => pending.arrived_warps * WARP_SIZE >= threads as usize,
         };
         while let Some(index) = self
             .0
             .iter()
-            .position(|gathering| is_complete(gathering, warps))
+            .position(|pending| is_complete(pending, warps))
         {
-            let mut gathering = self.0.swap_remove(index);
-            if gathering.threads == 0 {
+            let mut pending = self.0.swap_remove(index);
+            if pending.threads == 0 {
                 for warp in warps.iter_mut() {
-                    refuse_skippers(launch, block, warp, gathering.first.1)?;
+                    check_skipped_barrier(launch, block, warp, pending.first.1)?;
                     if warp.live == 0 {
                         warp.clock
-                            .share(&launch.history, warp.index, &mut gathering.knowledge);
+                            .share(&launch.history, warp.index, &mut pending.vector_clock);
                     }
                 }
             }
-            for index in lanes::each(gathering.waiting) {
+            for index in lanes::each(pending.waiting) {
                 let warp = &mut warps[index];
                 for path in &warp.at_barrier.0 {
                     if let Some(tally) = barrier_at(code, path.pc).tally {
-                        let values = [tally.of(gathering.ayes, gathering.voters); WARP_SIZE];
+                        let values = [tally.of(pending.ayes, pending.voters); WARP_SIZE];
                         lanes::assign(
                             &mut warp.registers[code[path.pc].outputs[0]],
                             &values,
@@ -155,7 +148,7 @@ impl Barriers {
                         );
                     }
                 }
-                warp.clock.learn(&gathering.knowledge);
+                warp.clock.learn(&pending.vector_clock);
                 resume(warp);
             }
         }
@@ -169,7 +162,7 @@ impl Barriers {
         let waits = self
             .0
             .iter()
-            .map(|gathering| format!("{} at barrier {}", gathering.voters, gathering.number));
+            .map(|pending| format!("{} at barrier {}", pending.voters, pending.number));
         let waits = waits.collect::<Vec<_>>().join(", ");
         let cause = format!("deadlock: no more threads can arrive, with {waits}");
         launch.fault(
@@ -188,9 +181,14 @@ fn resume(warp: &mut Warp) {
     }
 }
 
-/// A thread may exit instead of coming to a barrier. One that first stored from the code beyond
-/// the barrier, though, went round it while still at work.
-fn refuse_skippers(launch: &mut Launch, block: u32, warp: &mut Warp, barrier: usize) -> Result {
+/// A thread may exit instead of reaching a barrier. But one that stored from code beyond the
+/// barrier has bypassed it while still at work, which is an error.
+fn check_skipped_barrier(
+    launch: &mut Launch,
+    block: u32,
+    warp: &mut Warp,
+    barrier: usize,
+) -> Result {
     for lane in lanes::each(std::mem::take(&mut warp.stored) & !warp.live) {
         let store = warp.last_store[lane];
         if reaches(launch, barrier, store) && !reaches(launch, store, barrier) {

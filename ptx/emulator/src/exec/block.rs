@@ -1,4 +1,4 @@
-//! A block, whose warps take turns in a random order.
+//! A block, whose warps get time slices in a random order.
 
 use super::barrier::Barriers;
 use super::interpreter::{Common, Interpreter, Pause};
@@ -17,10 +17,10 @@ pub(super) struct Block {
     barriers: Barriers,
 }
 
-pub(super) enum Turn {
+pub(super) enum TimeSlice {
     Finished,
     Polling {
-        /// A polling thread and its line, if the turn achieved nothing.
+        /// A polling thread and its line, if the time slice made no progress.
         stuck_at: Option<(Thread, u32)>,
     },
 }
@@ -59,7 +59,7 @@ impl Block {
         }
     }
 
-    pub fn take_turn(&mut self, launch: &mut Launch) -> Result<Turn> {
+    pub fn run_slice(&mut self, launch: &mut Launch) -> Result<TimeSlice> {
         let number = self.common.number;
         loop {
             launch.rng.shuffle(&mut self.order);
@@ -90,12 +90,12 @@ impl Block {
             }
             if polled {
                 let stuck_at = stuck_at.filter(|_| !progressed);
-                return Ok(Turn::Polling { stuck_at });
+                return Ok(TimeSlice::Polling { stuck_at });
             }
             if !ran {
                 return match self.warps.iter().find(|warp| warp.blocked) {
                     Some(warp) => Err(self.barriers.deadlock(launch, number, warp)),
-                    None => Ok(Turn::Finished),
+                    None => Ok(TimeSlice::Finished),
                 };
             }
         }

@@ -29,7 +29,8 @@ impl InFlight {
     }
 
     pub fn commit(&mut self, lanes: Mask) {
-        // An empty group matters only by making older ones older.
+        // An empty group matters only because it counts towards `wait_group`'s number of newer
+        // groups.
         if !self.0.is_empty() {
             let destination = None;
             self.0.push(Entry { lanes, destination });

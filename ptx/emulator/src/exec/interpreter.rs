@@ -1,4 +1,4 @@
-//! Steps one warp until it has to wait, or has had its turn.
+//! Steps one warp until it has to wait, or its time slice ends.
 
 use super::launch::Launch;
 use super::order::Thread;
@@ -9,11 +9,12 @@ use crate::lanes::{self, Mask, WARP_SIZE};
 use crate::memory::Storage;
 use crate::program::{Instruction, Op, Scope};
 
-/// Instructions in a turn. Short turns would mix warps more finely, but races are found from
-/// the order that the program guarantees and not from the one that happens.
-const TURN: std::ops::Range<u64> = 200..4000;
-/// Laps of a loop with a strong load and no news, after which a warp gives way.
-const PATIENCE: u32 = 2;
+/// The instructions in a time slice. Shorter ones would interleave warps more finely, but races are
+/// found from the happens-before relation, and not from the order that happens to run.
+const TIME_SLICE: std::ops::Range<u64> = 200..4000;
+/// A warp yields after this many iterations of a spin loop: one with a strong load, during which no
+/// strong store changed memory.
+const SPINS_BEFORE_YIELD: u32 = 2;
 
 pub(super) enum Pause {
     Exited,
@@ -44,7 +45,7 @@ impl Interpreter<'_, '_> {
 
     pub fn run(&mut self) -> Result<Pause> {
         let code = &self.launch.job.kernel.code;
-        let turn_ends = self.block.instructions + self.launch.rng.u64(TURN);
+        let slice_ends = self.block.instructions + self.launch.rng.u64(TIME_SLICE);
         loop {
             let Some((path, next_rank)) = self.warp.next_path(code) else {
                 if self.warp.live == 0 {
@@ -59,7 +60,7 @@ impl Interpreter<'_, '_> {
             let looped = self.follow(path, next_rank)?;
             self.block.instructions += self.launch.counts.instructions - start;
             if let Some(pause) = looped
-                .map(|lap| self.end_lap(lap, turn_ends))
+                .map(|lap| self.end_iteration(lap, slice_ends))
                 .transpose()?
                 .flatten()
             {
@@ -148,8 +149,12 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// Only a loop can keep a warp from finishing, so only here does it give way.
-    fn end_lap(&mut self, (branch, path): (usize, Path), turn_ends: u64) -> Result<Option<Pause>> {
+    /// Only a loop can keep a warp from finishing, so it yields only here.
+    fn end_iteration(
+        &mut self,
+        (branch, path): (usize, Path),
+        slice_ends: u64,
+    ) -> Result<Option<Pause>> {
         let branch = &self.launch.job.kernel.code[branch];
         let limit = self.launch.job.checks.instruction_limit;
         if self.block.instructions > limit {
@@ -161,7 +166,7 @@ impl Interpreter<'_, '_> {
             let is_news =
                 std::mem::replace(&mut poll.signals, self.launch.signals) != self.launch.signals;
             poll.idle_laps = if is_news { 0 } else { poll.idle_laps + 1 };
-            if poll.idle_laps >= PATIENCE {
+            if poll.idle_laps >= SPINS_BEFORE_YIELD {
                 self.warp.polling.add(path.pc, path.lanes);
                 let thread = self.thread(lanes::first(path.lanes));
                 return Ok(Some(Pause::Polling {
@@ -171,7 +176,7 @@ impl Interpreter<'_, '_> {
             }
         }
         self.warp.ready.add(path.pc, path.lanes);
-        Ok((self.block.instructions >= turn_ends).then_some(Pause::Preempted))
+        Ok((self.block.instructions >= slice_ends).then_some(Pause::Preempted))
     }
 
     fn broadcast(&mut self, instruction: &Instruction, value: u64, active: Mask) {

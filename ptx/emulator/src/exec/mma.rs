@@ -1,4 +1,4 @@
-//! A warp's matrix product, as a chain of fused multiply-adds for each element.
+//! A warp's matrix product, with one accumulator and one fused multiply-add for each term of each element.
 
 use super::interpreter::Interpreter;
 use crate::lanes::{Lanes, Mask, WARP_SIZE};

@@ -24,15 +24,15 @@ use rustc_hash::FxHashMap;
 use crate::error::{Result, Status};
 use crate::memory::{Heap, Storage};
 use crate::report::Counts;
-use block::{Block, Turn};
+use block::{Block, TimeSlice};
 pub(crate) use job::{Checks, Job, Shape};
 use launch::Launch;
 use order::History;
 use race::Shadow;
 
-/// Turns for which each resident block must poll in vain before that counts as a deadlock.
-/// It gives each of a warp's 32 possible paths time to be seen twice.
-const FRUITLESS_TURNS: usize = 80;
+/// How many time slices each resident block must spin without progress before that counts as a
+/// deadlock. It lets each of a warp's 32 possible paths be seen twice.
+const STALLED_SLICES: usize = 80;
 
 pub(crate) fn run(job: &Job, heap: &mut Heap) -> Result<Counts> {
     let mut parameters = Storage::small(job.arguments.bytes.len());
@@ -92,12 +92,12 @@ impl Launch<'_> {
             };
             prefers_new = !starts;
             let signals = self.signals;
-            match block.take_turn(self)? {
-                Turn::Finished => (spare, fruitless) = (Some(block), 0),
-                Turn::Polling { stuck_at } => {
+            match block.run_slice(self)? {
+                TimeSlice::Finished => (spare, fruitless) = (Some(block), 0),
+                TimeSlice::Polling { stuck_at } => {
                     match stuck_at.filter(|_| signals == self.signals) {
                         Some((thread, line))
-                            if fruitless > FRUITLESS_TURNS * (polling.len() + 1) =>
+                            if fruitless > STALLED_SLICES * (polling.len() + 1) =>
                         {
                             let cause =
                                 "deadlock: it polls memory that no resident thread will change";

@@ -3,7 +3,7 @@
 //! A *segment* is a warp's run between two synchronisations. Segments are numbered as they begin,
 //! across the launch, so the numbers serve as times.
 //!
-//! Barriers are modelled exactly. Fences are modelled generously: what a fence covers is published
+//! Barriers are modelled exactly. Fences are modelled permissively: what a fence covers is published
 //! by its block's next strong store, and is acquired by a warp that later makes any strong load and
 //! then a fence. So a missing fence is found, but not a fence paired with the wrong flag.
 
@@ -20,7 +20,8 @@ pub(super) struct Thread {
     pub lane: usize,
 }
 
-/// For each warp of a block, or each lane of a warp: its segments below this are in the past.
+/// For each warp of a block, or each lane of a warp: its segments below this number happen before
+/// the present.
 type Times = [u32; WARP_SIZE];
 
 const UNPUBLISHED: u32 = u32::MAX;
@@ -66,9 +67,9 @@ impl Stamp {
     }
 }
 
-/// What all lanes of a warp know to be in their past, and pass on at a barrier.
+/// What happens before all lanes of a warp. Barriers merge it among warps.
 #[derive(Default)]
-pub(super) struct Knowledge {
+pub(super) struct VectorClock {
     warps: Times,
     /// The count of publications at the last strong load.
     observed: u32,
@@ -76,7 +77,7 @@ pub(super) struct Knowledge {
     acquired: [u32; 2],
 }
 
-impl Knowledge {
+impl VectorClock {
     fn merge(&mut self, other: &Self) {
         merge(&mut self.warps, &other.warps);
         self.observed = self.observed.max(other.observed);
@@ -87,7 +88,7 @@ impl Knowledge {
 #[derive(Default)]
 pub(super) struct Clock {
     segment: Option<u32>,
-    knowledge: Knowledge,
+    vector_clock: VectorClock,
     /// What each lane knows of the others from barriers of part of the warp, once there is one.
     lanes: Option<Box<[Times; WARP_SIZE]>>,
 }
@@ -96,17 +97,17 @@ impl Clock {
     /// Times left from an earlier block need no clearing: every new segment is later.
     pub fn start(&mut self) {
         self.segment = None;
-        self.knowledge = Knowledge::default();
+        self.vector_clock = VectorClock::default();
     }
 
     pub fn observe(&mut self, history: &History) {
-        self.knowledge.observed = history.publications;
+        self.vector_clock.observed = history.publications;
     }
 
     pub fn sync_lanes(&mut self, history: &History, warp: usize, group: Mask, live: Mask) {
         self.segment = None;
         if group == live {
-            self.knowledge.warps[warp] = history.now();
+            self.vector_clock.warps[warp] = history.now();
             return;
         }
         let merged = self.seen_by(group, history.now());
@@ -123,14 +124,14 @@ impl Clock {
         times
     }
 
-    pub fn share(&mut self, history: &History, warp: usize, pool: &mut Knowledge) {
+    pub fn share(&mut self, history: &History, warp: usize, pool: &mut VectorClock) {
         self.segment = None;
-        self.knowledge.warps[warp] = history.now();
-        pool.merge(&self.knowledge);
+        self.vector_clock.warps[warp] = history.now();
+        pool.merge(&self.vector_clock);
     }
 
-    pub fn learn(&mut self, pool: &Knowledge) {
-        self.knowledge.merge(pool);
+    pub fn learn(&mut self, pool: &VectorClock) {
+        self.vector_clock.merge(pool);
     }
 }
 
@@ -200,14 +201,14 @@ pub(super) enum Distance {
 }
 
 /// One warp's view of the past.
-pub(super) struct Viewpoint<'a> {
+pub(super) struct Observer<'a> {
     pub history: &'a History,
     pub clock: &'a Clock,
     pub block: u32,
     pub warp: usize,
 }
 
-impl Viewpoint<'_> {
+impl Observer<'_> {
     #[inline(always)]
     pub fn distance(&self, earlier: Stamp, lane: usize) -> Distance {
         if earlier.is_nobody() {
@@ -222,7 +223,7 @@ impl Viewpoint<'_> {
         };
         if author.block != self.block {
             Distance::OtherBlock
-        } else if time < self.clock.knowledge.warps[author.warp % WARP_SIZE] {
+        } else if time < self.clock.vector_clock.warps[author.warp % WARP_SIZE] {
             Distance::Ordered
         } else if author.warp != self.warp {
             Distance::OtherWarp
@@ -241,7 +242,7 @@ impl Viewpoint<'_> {
         } else {
             Scope::Device
         };
-        let acquired = self.clock.knowledge.acquired[scope as usize];
+        let acquired = self.clock.vector_clock.acquired[scope as usize];
         let mut fences = self
             .history
             .fences
@@ -260,9 +261,9 @@ impl Viewpoint<'_> {
 /// The two halves of a fence.
 impl Clock {
     pub fn acquire(&mut self, scope: Scope) {
-        let knowledge = &mut self.knowledge;
-        knowledge.acquired[Scope::Block as usize] = knowledge.observed;
-        knowledge.acquired[scope as usize] = knowledge.observed;
+        let vector_clock = &mut self.vector_clock;
+        vector_clock.acquired[Scope::Block as usize] = vector_clock.observed;
+        vector_clock.acquired[scope as usize] = vector_clock.observed;
     }
 
     pub fn release(
@@ -277,7 +278,7 @@ impl Clock {
             publication: UNPUBLISHED,
             scope,
             warp,
-            warps: self.knowledge.warps,
+            warps: self.vector_clock.warps,
             lanes: self.seen_by(active, history.now()),
         };
         self.segment = None;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::in_flight::Destination;
-use super::order::{Distance, Stamp, Viewpoint};
+use super::order::{Distance, Observer, Stamp};
 use crate::lanes::{self, Lanes, Mask};
 use crate::program::{Access, Scope};
 
@@ -78,7 +78,7 @@ impl Shadow {
     /// Records an aligned access by the `active` lanes, in the viewer's segment `segment`.
     pub fn record(
         &mut self,
-        view: &Viewpoint,
+        view: &Observer,
         segment: u32,
         access: &Access,
         addresses: &Lanes,
@@ -133,7 +133,7 @@ impl Shadow {
 
 #[inline(always)]
 fn visit(
-    view: &Viewpoint,
+    view: &Observer,
     access: &Access,
     mut cell: Cell,
     stamp: Stamp,

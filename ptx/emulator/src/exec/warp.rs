@@ -49,7 +49,7 @@ pub(super) struct Poll {
     /// The launch's count of signals at that branch.
     pub signals: u64,
     pub idle_laps: u32,
-    /// A hash of the registers when the warp last gave way.
+    /// A hash of the registers when the warp last yielded.
     fingerprint: u64,
 }
 

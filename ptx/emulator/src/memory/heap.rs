@@ -36,8 +36,8 @@ pub(crate) struct Allocation {
     pub storage: Storage,
     pub origin: Origin,
     /// A free is queued behind other work.
-    pub doomed: bool,
-    /// Its stream has not yet come to the allocation.
+    pub is_free_queued: bool,
+    /// The stream-ordered allocation is queued, and has not run yet.
     pub awaited: bool,
 }
 
@@ -48,13 +48,13 @@ struct Record {
 }
 
 /// The allocations of all contexts, live and lately freed.
-struct Ledger {
+struct Registry {
     next_address: u64,
     records: BTreeMap<u64, Record>,
     freed: VecDeque<u64>,
 }
 
-static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     next_address: FIRST_ADDRESS,
     records: BTreeMap::new(),
     freed: VecDeque::new(),
@@ -62,8 +62,8 @@ static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
 
 /// The handle of the context whose live allocation holds `address`.
 pub(crate) fn owner_of(address: u64) -> Option<usize> {
-    let ledger = lock(&LEDGER);
-    let (base, record) = ledger.records.range(..=address).next_back()?;
+    let registry = lock(&REGISTRY);
+    let (base, record) = registry.records.range(..=address).next_back()?;
     record.owner.filter(|_| address - base < record.len as u64)
 }
 
@@ -86,20 +86,20 @@ impl Heap {
             true => Storage::for_host(len)?,
             false => Storage::for_device(len)?,
         };
-        let mut ledger = lock(&LEDGER);
+        let mut registry = lock(&REGISTRY);
         let mut base = storage.host_address();
         if !origin.is_on_host() {
-            base = ledger.next_address + ALIGNMENT;
-            ledger.next_address = (base + len as u64).next_multiple_of(GAP) + GAP;
+            base = registry.next_address + ALIGNMENT;
+            registry.next_address = (base + len as u64).next_multiple_of(GAP) + GAP;
         }
         let owner = Some(self.context);
-        ledger.records.insert(base, Record { len, owner });
+        registry.records.insert(base, Record { len, owner });
         self.allocations.insert(
             base,
             Allocation {
                 storage,
                 origin,
-                doomed: false,
+                is_free_queued: false,
                 awaited: origin == Origin::Pool,
             },
         );
@@ -108,22 +108,22 @@ impl Heap {
 
     pub fn free(&mut self, base: u64) -> Option<Allocation> {
         let allocation = self.allocations.remove(&base)?;
-        let mut ledger = lock(&LEDGER);
+        let mut registry = lock(&REGISTRY);
         // The host reuses its addresses, so only a device's are worth remembering.
-        let record = ledger.records.remove(&base);
+        let record = registry.records.remove(&base);
         if let Some(record) = record.filter(|_| !allocation.origin.is_on_host()) {
-            ledger.records.insert(
+            registry.records.insert(
                 base,
                 Record {
                     owner: None,
                     ..record
                 },
             );
-            ledger.freed.push_back(base);
+            registry.freed.push_back(base);
         }
-        if ledger.freed.len() > FREES_REMEMBERED {
-            let oldest = ledger.freed.pop_front();
-            oldest.and_then(|oldest| ledger.records.remove(&oldest));
+        if registry.freed.len() > FREES_REMEMBERED {
+            let oldest = registry.freed.pop_front();
+            oldest.and_then(|oldest| registry.records.remove(&oldest));
         }
         Some(allocation)
     }
@@ -160,9 +160,9 @@ impl Heap {
 
     /// Why `find` failed.
     pub fn explain(&self, address: u64) -> String {
-        let ledger = lock(&LEDGER);
+        let registry = lock(&REGISTRY);
         let reach = if address < FIRST_ADDRESS { 0 } else { GAP / 2 };
-        let nearest = ledger
+        let nearest = registry
             .records
             .range(..=address.saturating_add(reach))
             .next_back();

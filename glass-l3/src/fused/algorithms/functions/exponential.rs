@@ -9,11 +9,11 @@ use crate::fused::algorithms::elements::{Elements, power_of_two, select};
 /// Past these, `exp` is 0 and infinity.
 const LOWEST: [f64; 2] = [-104.5, -746.0];
 const HIGHEST: [f64; 2] = [89.0, 710.0];
-/// Past this, `exp(-x)` is lost beside 1.
+/// Past this, `1 + exp(-x)` rounds to 1.
 const NEGLIGIBLE: [f64; 2] = [20.0, 40.0];
 
-/// The whole number nearest to `x * factor`: as a real, and plus `offset` in the low bits of an integer.
-/// Adding a number whose last place is 1 does the rounding.
+/// Rounds `x * factor` to an integer, by adding a constant whose ulp is 1. Returns it as a real,
+/// and plus `offset` in the low bits of an `Int`.
 pub fn nearest_whole<'k>(x: Elements<'k>, factor: f64, offset: u32) -> (Elements<'k>, Int<'k>) {
     let magic = 1.5 * power_of_two(x.format().digits as i32 - 1) + f64::from(offset);
     let shifted = x.fma(factor, magic);

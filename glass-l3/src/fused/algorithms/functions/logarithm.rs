@@ -69,7 +69,8 @@ pub fn ln(x: Elements<'_>) -> Elements<'_> {
 pub fn ln_1p(x: Elements<'_>) -> Elements<'_> {
     let sum = x + 1.0;
     let (e, f) = split(sum);
-    // The sum's rounding error is divided by it. It is often 0, which a GPU divides slowly.
+    // The correction is the sum's rounding error over the sum. That error is often 0, which takes a
+    // GPU's slow path for division, so multiply by the reciprocal.
     let correction = (x - (sum - 1.0)) * (1.0 / sum);
     let usual = combine((e, f), Some(correction)).with_sign_of(x);
     x.k().rarely(!is_positive_and_normal(sum), usual, || {

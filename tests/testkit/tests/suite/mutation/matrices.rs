@@ -2,7 +2,7 @@
 
 use cudarc::driver::{DevicePtr, LaunchConfig, PushKernelArg};
 use glass_core::{Layout, MatMut, MatRef};
-use glass_ptx::catalogue::l1::merge_chunks::{EXTREMA, FAN, FIRST_EXTREMES, NORMS, SUMS};
+use glass_ptx::catalogue::l1::merge_chunks::{EXTREMA, FAN_IN, FIRST_EXTREMES, NORMS, SUMS};
 use glass_ptx::catalogue::l1::sum::{CHUNK, VALUE_BYTES};
 use glass_testkit::TestScalar;
 
@@ -46,7 +46,7 @@ pub fn columns<T: TestScalar>(case: &mut Case) -> Outcome {
 pub fn merge<T: TestScalar>(case: &mut Case) -> Outcome {
     let stream = case.rig.context.default_stream();
     let team_bits = case.pick(&[0u32, 2, 6]);
-    let chunks = case.between(2, (2 * FAN as usize) << team_bits);
+    let chunks = case.between(2, (2 * FAN_IN as usize) << team_bits);
     let cols = case.between(1, (64 >> team_bits).min(3));
     let values = elements::<T>(case, chunks * cols * VALUE_BYTES as usize / size_of::<T>());
     let scratch = stream.clone_htod(bytemuck::cast_slice::<_, u8>(&values))?;

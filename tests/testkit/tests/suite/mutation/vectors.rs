@@ -2,7 +2,7 @@
 
 use cudarc::driver::{DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg};
 use glass_core::{VecMut, VecRef};
-use glass_ptx::catalogue::l1::short_vectors::{LEG, TEAM};
+use glass_ptx::catalogue::l1::short_vectors::{GROUP_SIZE, SEGMENT};
 use glass_ptx::catalogue::l1::sum::{self, MERGED_BY_A_THREAD, VALUE_BYTES};
 use glass_testkit::TestScalar;
 
@@ -25,11 +25,11 @@ pub fn reduction<T: TestScalar>(case: &mut Case) -> Outcome {
     let (symbol, stream) = (case.kernel.symbol, case.rig.context.default_stream());
     let (has_position, has_signs) = (symbol.starts_with("first"), symbol.contains("extrem"));
     let (is_short, is_norm) = (symbol.starts_with("short"), symbol.contains("nrm2"));
-    let (most_warps, team) = (case.kernel.threads as usize / 32, TEAM as usize / 32);
+    let (most_warps, team) = (case.kernel.threads as usize / 32, GROUP_SIZE as usize / 32);
     let (warps, share, inc) = match is_short {
         true => (
             case.pick(&[2, team, most_warps, most_warps]),
-            32 * LEG as usize,
+            32 * SEGMENT as usize,
             1,
         ),
         false => (

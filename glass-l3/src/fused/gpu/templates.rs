@@ -7,7 +7,7 @@ use crate::fused::ir::{Op, Precision, Type};
 /// The instructions for `op`, whose result has type `ty`. `$d` is the result, `$a`, `$b` and `$c` are the
 /// arguments, and `$T` is the result's PTX type and `$R` the reals'. `%x`, `%t0`, `%t1` and `%q` are
 /// temporaries.
-pub fn spell(op: Op, ty: Type, precision: Precision) -> &'static str {
+pub fn template(op: Op, ty: Type, precision: Precision) -> &'static str {
     let is_double = precision == Precision::Double;
     match op {
         Op::Add => "add.rn.$R $d, $a, $b;",

@@ -1,14 +1,14 @@
-// Brings the blocks' values together with no fence, where two would be a sixth of a short vector's time.
+// Merges the blocks' partial results without memory fences. The usual two would cost a sixth of a short vector's time.
 //
-// A block takes its ticket as it starts. So the last to do so knows that all the others are running, and may wait for
-// them. Each block has a mailbox among the grid's values, whose words hold 0 until it posts its value, and again once
-// that is collected.
-#ifndef GLASS_L1_MAILBOXES_CUH
-#define GLASS_L1_MAILBOXES_CUH
+// Each block has a slot whose words double as its ready flag: they are 0 until the block publishes its result, and are
+// reset to 0 when that is collected. Each block increments a counter as it starts. The last to do so knows that all the
+// others are running, so it can spin on their slots without deadlock.
+#ifndef GLASS_L1_FLAGGED_PARTIALS_CUH
+#define GLASS_L1_FLAGGED_PARTIALS_CUH
 
 #include "grid.cuh"
 
-// A Value that has padding overloads these two.
+// A Value with padding bytes must overload these two.
 template <typename Value>
 GLASS_DEVICE void to_words(Value value, u64* words) {
     memcpy(words, &value, sizeof(Value));
@@ -20,15 +20,15 @@ GLASS_DEVICE void from_words(const u64* words, Value& value) {
 }
 
 template <typename Value>
-struct Mailboxes {
+struct FlaggedPartials {
     static_assert(sizeof(Value) <= VALUE_BYTES);
     static constexpr int WORDS = (sizeof(Value) + 7) / 8;
 
     u64* first;
-    // In thread 0.
+    // The block's place in the order of starting. Only thread 0 has it.
     unsigned ticket = 0;
 
-    GLASS_DEVICE explicit Mailboxes(const Grid& grid) : first(reinterpret_cast<u64*>(grid.values)) {
+    GLASS_DEVICE explicit FlaggedPartials(const Grid& grid) : first(reinterpret_cast<u64*>(grid.values)) {
         if (threadIdx.x == 0 && gridDim.x > 1) {
             // The last ticket wraps the counter to 0, ready for the next launch.
             ticket = atomicInc(reinterpret_cast<unsigned*>(grid.ticket), gridDim.x - 1);
@@ -36,24 +36,27 @@ struct Mailboxes {
         }
     }
 
-    // Posts thread 0's value as the block's. It is true in the block that is to collect them all.
-    GLASS_DEVICE bool post(Value value) const {
+    // Publishes thread 0's value as the block's partial result. Returns true in the block that must collect them all.
+    GLASS_DEVICE bool publish(Value value) const {
         u64 words[WORDS] = {};
         to_words(value, words);
         if (threadIdx.x == 0) {
             volatile u64* own = first + blockIdx.x * WORDS;
-            // Only a NaN has every bit of a word set, and without the lowest it is still one.
+            // Words are stored complemented, and must not be 0. Only a NaN has every bit set, and it is still a NaN
+            // with the lowest bit cleared.
 #pragma unroll
             for (int w = 0; w < WORDS; ++w) own[w] = max(~words[w], 1ull);
         }
         return __syncthreads_or(ticket == gridDim.x - 1);
     }
 
-    // Waits for the values of COUNT blocks, a block's threads apart from `block` on. Past the grid's end they are empty.
+    // Spins until COUNT blocks, `blockDim.x` apart from `block`, have published. A block past the grid's end gives the
+    // identity.
     template <int COUNT>
     GLASS_DEVICE void collect(unsigned block, Value* values) const {
         u64 words[COUNT][WORDS];
-        // A volatile access under a condition would get a branch to itself.
+        // The accesses are predicated in PTX, because the compiler would give each conditional volatile access its own
+        // branch.
         const auto each_word = [&](auto use) {
 #pragma unroll
             for (int i = 0; i < COUNT; ++i) {
