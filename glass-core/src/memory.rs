@@ -11,10 +11,9 @@ use sealed::Key;
 /// Plain slices belong to the CPU device and are never copied. Each of these is a vector as it
 /// stands: it converts into a [`VecRef`](crate::VecRef).
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a vector or contiguous memory",
-    label = "expected `&Buffer`, a slice, or (where a vector is wanted) a `VecRef`",
-    note = "lend a `Buffer`, a `Vec` or a `CudaView` with `&`; for a `Batch`, pass `batch.buffer()`",
-    note = "for a matrix, pass `.col(j)?`, `.row(i)?` or `.diagonal()`, or use the `_batched` call, which takes each column"
+    message = "`{Self}` is not contiguous memory",
+    label = "expected `&Buffer` or a slice",
+    note = "lend a `Buffer`, a `Vec` or a `CudaView` with `&`; for a `Batch`, pass `batch.buffer()`"
 )]
 pub trait Memory<'a>: Sized {
     /// The type of the elements.
@@ -27,10 +26,9 @@ pub trait Memory<'a>: Sized {
 /// Contiguous memory to write: the `&mut` forms of [`Memory`], or a [`SliceMut`]. The trait is
 /// sealed.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a writable vector or contiguous memory",
-    label = "expected `&mut Buffer`, a mutable slice, or (where a vector is wanted) a `VecMut`",
-    note = "lend a `Buffer`, a `Vec` or a `CudaViewMut` with `&mut`; for a `Batch`, pass `batch.buffer_mut()`",
-    note = "for a `MatMut`, pass `.col(j)?`, `.row(i)?` or `.diagonal()`, or use the `_batched` call, which takes each column"
+    message = "`{Self}` is not writable contiguous memory",
+    label = "expected `&mut Buffer` or a mutable slice",
+    note = "lend a `Buffer`, a `Vec` or a `CudaViewMut` with `&mut`; for a `Batch`, pass `batch.buffer_mut()`"
 )]
 pub trait MemoryMut<'a>: Sized {
     /// The type of the elements.

@@ -1,4 +1,4 @@
-//! The shape of a matrix, and how it lies in memory.
+//! The shape of a matrix, and its strides.
 
 use std::fmt;
 

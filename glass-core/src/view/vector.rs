@@ -114,19 +114,66 @@ impl<'a, T: Pod> VecMut<'a, T> {
     }
 }
 
-impl<'a, T: Pod, M: Memory<'a, Element = T>> From<M> for VecRef<'a, T> {
+// The two conversions from memory go through these traits only for the sake of the compiler's errors.
+// With the plain bound `M: Memory`, rustc reports the caller's `Into` and drops `Memory`'s advice.
+
+#[diagnostic::on_unimplemented(
+    message = "`{M}` is not a vector",
+    label = "expected `&Buffer`, a slice or a `VecRef`",
+    note = "for a matrix, pass `.col(j)?`, `.row(i)?` or `.diagonal()`, or use the `_batched` call, which takes each column",
+    note = "lend a `Buffer`, a `Vec` or a `CudaView` with `&`; for a `Batch`, pass `batch.buffer()`"
+)]
+pub trait FromMemory<M> {
+    fn from_memory(memory: M) -> Self;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{M}` is not a writable vector",
+    label = "expected `&mut Buffer`, a mutable slice or a `VecMut`",
+    note = "for a `MatMut`, pass `.col(j)?`, `.row(i)?` or `.diagonal()`, or use the `_batched` call, which takes each column",
+    note = "lend a `Buffer`, a `Vec` or a `CudaViewMut` with `&mut`; for a `Batch`, pass `batch.buffer_mut()`"
+)]
+pub trait FromMemoryMut<M> {
+    fn from_memory(memory: M) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, T: Pod, M: Memory<'a, Element = T>> FromMemory<M> for VecRef<'a, T> {
     #[inline]
-    fn from(memory: M) -> Self {
+    fn from_memory(memory: M) -> Self {
         let Slice { raw, space, .. } = slice_of(memory);
         let borrow = PhantomData;
         Self { raw, space, borrow }
     }
 }
 
-impl<'a, T: Pod, M: MemoryMut<'a, Element = T>> From<M> for VecMut<'a, T> {
+#[diagnostic::do_not_recommend]
+impl<'a, T: Pod, M: MemoryMut<'a, Element = T>> FromMemoryMut<M> for VecMut<'a, T> {
+    #[inline]
+    fn from_memory(memory: M) -> Self {
+        Self(slice_mut_of(memory).0.into(), PhantomData)
+    }
+}
+
+/// `M` is any [`Memory`] of `T`.
+impl<T: Pod, M> From<M> for VecRef<'_, T>
+where
+    Self: FromMemory<M>,
+{
     #[inline]
     fn from(memory: M) -> Self {
-        Self(slice_mut_of(memory).0.into(), PhantomData)
+        Self::from_memory(memory)
+    }
+}
+
+/// `M` is any [`MemoryMut`] of `T`.
+impl<T: Pod, M> From<M> for VecMut<'_, T>
+where
+    Self: FromMemoryMut<M>,
+{
+    #[inline]
+    fn from(memory: M) -> Self {
+        Self::from_memory(memory)
     }
 }
 

@@ -187,9 +187,9 @@ impl<'a, T> Operand<'a, T, Is<1>> for i32 {
 
 macro_rules! operands {
     ($($kind:literal [$($generics:tt)*] $type:ty: $it:ident => $view:ident($value:expr, $access:ident);)+) => {$(
+        #[diagnostic::do_not_recommend]
         impl<'a, T, K, E: Number<T, K>, $($generics)*> Operand<'a, T, Is<$kind, K>> for $type {
             #[inline]
-
             fn into_view(self) -> View<'a> {
                 let $it = self;
                 let view = $value;
