@@ -50,7 +50,8 @@ fn file_holding(symbol: *const u32) -> PathBuf {
 }
 
 /// Cargo builds dependencies into `deps`, which holds the tests and is beside the programs and
-/// the folder of examples. A dependency from a registry has a hash in its file's name.
+/// the folder of examples. A doctest runs from a temporary folder, with `deps` in `LD_LIBRARY_PATH`.
+/// A dependency from a registry has a hash in its file's name.
 fn find() -> Result<PathBuf, String> {
     let program = std::env::current_exe().map_err(|error| error.to_string())?;
     let here = program.parent().unwrap_or(Path::new("."));
@@ -61,12 +62,15 @@ fn find() -> Result<PathBuf, String> {
         });
         builds.max_by_key(|entry| entry.metadata().and_then(|file| file.modified()).ok())
     };
+    let library_path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let cargos = std::env::split_paths(&library_path).filter(|folder| folder.ends_with("deps"));
     let found = [
         here.join("deps"),
         here.to_owned(),
         here.with_file_name("deps"),
     ]
     .into_iter()
+    .chain(cargos)
     .find_map(newest_in);
     found.map(|entry| entry.path()).ok_or_else(|| {
         format!(

@@ -23,7 +23,7 @@ impl std::error::Error for LoadError {}
 /// Makes the emulator this process's CUDA driver. Call it before anything opens `libcuda.so`.
 ///
 /// It uses the emulator that `LD_PRELOAD` has loaded, if any, and otherwise the
-/// `libglass_emulator.so` that Cargo has built beside the running test, example or program.
+/// `libglass_emulator.so` that Cargo has built for the running test, doctest, example or program.
 /// Later calls give the same answer.
 ///
 /// # Errors
