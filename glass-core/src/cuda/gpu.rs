@@ -303,11 +303,11 @@ impl Gpu {
         }
         // They are zeros now, and again at each launch of the program's graph.
         let zeros = Allocation::zeroed_outside_capture(&self.context, bytes)?;
+        let operand = MemorySpace(Some(&zeros)).access(Mode::Write);
         // SAFETY: the memory is an operand, so the graph keeps it.
-        self.enqueue(
-            &[MemorySpace(Some(&zeros)).access(Mode::Write)],
-            |_| unsafe { self.stream_state.stream().zero(zeros.address(), bytes) },
-        )?;
+        self.enqueue(&[operand], |_| unsafe {
+            self.stream_state.stream().zero(zeros.address(), bytes)
+        })?;
         Ok(zeros)
     }
 
