@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the native libraries that the benchmarks race against, on x86-64 Linux.
+# Installs the native libraries that the benchmarks are compared with, on x86-64 Linux.
 # They go to $GLASS_PEERS, or else to glass-rs/peers in the user's cache folder.
 #
 #   install.sh cpu   OpenBLAS and MKL, with micromamba; libxsmm, with Debian's libxsmm-dev and cc

@@ -5,14 +5,13 @@ use std::{env, fmt, fs};
 use anyhow::Result;
 use cudarc::driver::sys::cuDriverGetVersion;
 use glass_core::backend::Backend;
-use glass_peers::{HOW_TO_INSTALL, Peers};
-use serde::{Deserialize, Serialize};
 
 use crate::Bench;
 use crate::gpu::EMULATED_TIMES;
 
 /// The device, the software and the peers.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "suite", derive(serde::Serialize, serde::Deserialize))]
 pub struct Machine {
     /// The device that was timed.
     pub device: String,
@@ -75,25 +74,29 @@ impl Machine {
         self.notes.push((subject.to_owned(), text));
     }
 
-    /// Adds what each native library runs, or how to get it.
-    pub fn note_cpu_peers(&mut self, peers: &Peers) {
-        for (library, description) in peers.describe() {
-            self.note(library.name(), description);
-        }
-        for (library, reason) in peers.missing() {
-            self.note(
-                library.name(),
-                format!("not found ({reason}): {HOW_TO_INSTALL}"),
-            );
+    /// The hardware's name, and for a CPU its threads.
+    pub fn title(&self) -> String {
+        let note = |subject| Some(self.notes.iter().find(|note| note.0 == subject)?.1.as_str());
+        let in_brackets = self
+            .device
+            .split_once('(')
+            .and_then(|(_, rest)| rest.strip_suffix(')'));
+        match (in_brackets, note("Processor"), note("Threads")) {
+            (Some(name), ..) if self.gpu => name.to_owned(),
+            (Some(set), Some(processor), Some(threads)) => {
+                let name = processor.split(" (family").next().unwrap_or(processor);
+                let name = name.replace("(R)", "").replace(" Processor", "");
+                format!("{name}, {threads} threads, {set}")
+            }
+            _ => self.device.clone(),
         }
     }
 
     /// One line for under a plot's title.
     pub fn caption(&self) -> String {
-        match self.notes.iter().find(|note| note.0 == "Processor") {
-            _ if self.emulated => EMULATED_TIMES.to_owned(),
-            Some((_, processor)) if !self.gpu => format!("{processor}; {}", self.device),
-            _ => self.device.clone(),
+        match self.emulated {
+            true => EMULATED_TIMES.to_owned(),
+            false => self.title(),
         }
     }
 }

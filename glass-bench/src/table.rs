@@ -50,3 +50,12 @@ pub fn three_digits(value: f64) -> String {
     let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
     format!("{value:.decimals$}")
 }
+
+/// Two decimals below 1, and three digits above it.
+pub fn ratio(value: f64) -> String {
+    match value {
+        ..0.1 => format!("{value:.3}"),
+        ..1.0 => format!("{value:.2}"),
+        _ => three_digits(value),
+    }
+}

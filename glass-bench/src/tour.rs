@@ -1,18 +1,15 @@
 //! The default command: three jobs on one device, each checked against the oracle and timed.
 
 use anyhow::{Result, ensure};
-use glass_core::Device;
 use glass_core::backend::simd::InstructionSet;
+use glass_core::{Device, Layout, MatMut, MatRef};
 use glass_cpu_ref::{Matrix, exact, ordered, same_bits};
 use glass_panda::Kinematics;
-use glass_peers::{Dims, Order, VectorOp, Work};
 
 use crate::machine::Machine;
-use crate::panda;
-use crate::race::{Pace, Stopwatch};
-use crate::suite::{Case, Job, Precision};
+use crate::stopwatch::{Pace, Stopwatch, on_host};
 use crate::table::{Column, duration, heading, row, three_digits};
-use crate::{Bench, GpuTimer};
+use crate::{Bench, GpuTimer, inputs, panda};
 
 const COLUMNS: [Column; 4] = [
     ("Job, in f32", -31),
@@ -21,7 +18,7 @@ const COLUMNS: [Column; 4] = [
     ("Against the oracle", -33),
 ];
 
-/// The sum's length as a power of two, the matrices' side, and the number of poses.
+/// The sum's length as a power of two, the matrices' size, and the number of poses.
 const SIZES: (u32, usize, usize) = (28, 1024, 1000);
 const EMULATED_SIZES: (u32, usize, usize) = (16, 64, 4);
 
@@ -34,61 +31,44 @@ pub fn run(bench: &Bench) -> Result<()> {
     if let Some(reason) = bench.device.fallback_reason() {
         println!("- No GPU: {reason}");
     }
-    let (bits, side, poses) = if bench.is_emulated() {
+    let (bits, size, poses) = if bench.is_emulated() {
         EMULATED_SIZES
     } else {
         SIZES
     };
     print!("\n{}", heading(&COLUMNS));
     print!("{}", row(&COLUMNS, &sum(bench, bits)?));
-    print!("{}", row(&COLUMNS, &gemm(bench, side)?));
+    print!("{}", row(&COLUMNS, &gemm(bench, size)?));
     print!("{}", row(&COLUMNS, &gradient(bench, poses)?));
-    println!("\nTo race other libraries: cargo run --release -p glass-bench -- report");
+    println!("\nTo compare with other libraries: cargo run --release -p glass-bench -- report");
     Ok(())
 }
 
 /// By events on a GPU, and by the clock on the CPU.
-fn seconds(bench: &Bench, repeat: &mut dyn FnMut(u64) -> Result<f64>) -> Result<f64> {
+fn seconds(bench: &Bench, call: &mut dyn FnMut() -> Result<()>) -> Result<f64> {
     if bench.is_gpu() {
-        return GpuTimer::new(&bench.stream)?.median_seconds(&mut || repeat(1).map(drop));
+        return GpuTimer::new(&bench.stream)?.median_seconds(call);
     }
     let mut watch = Stopwatch::default();
-    for _ in 0..3 * Pace::FULL.rounds {
-        watch.take_turn(Pace::FULL, repeat)?;
+    for _ in 0..3 * Pace::CPU.rounds {
+        watch.take_turn(Pace::CPU, &mut |calls| {
+            on_host(|| (0..calls).try_for_each(|_| call()))
+        })?;
     }
     Ok(watch.seconds())
 }
 
-fn new_job(bench: &Bench, work: Work) -> Result<Job<'_, f32>> {
-    Job::new(
-        &bench.stream,
-        Case {
-            work,
-            precision: Precision::F32,
-        },
-    )
-}
-
-fn timed_row(
-    bench: &Bench,
-    job: &mut Job<'_, f32>,
-    name: String,
-    check: String,
-) -> Result<[String; 4]> {
-    let seconds = seconds(bench, &mut job.ours()?)?;
-    let (rate, unit) = job.case.rate(seconds);
-    Ok([
-        name,
-        duration(seconds),
-        format!("{} {unit}", three_digits(rate)),
-        check,
-    ])
+fn giga(amount: usize, seconds: f64, unit: &str) -> String {
+    format!("{} {unit}", three_digits(amount as f64 / seconds / 1e9))
 }
 
 fn sum(bench: &Bench, bits: u32) -> Result<[String; 4]> {
-    let mut job = new_job(bench, Work::Vector(VectorOp::Sum, 1 << bits))?;
-    let total = glass_l1::sum(&bench.stream, &job.buffers[0])?;
-    let x = bench.stream.download(&job.buffers[0])?;
+    let s = &bench.stream;
+    let (on_device, mut out) = (inputs::random::<f32>(s, 0, 1 << bits)?, s.zeros(1)?);
+    let seconds = seconds(bench, &mut || {
+        Ok(glass_l1::sum_into(s, &on_device, &mut out)?)
+    })?;
+    let (total, x) = (s.download(&out)?[0], s.download(&on_device)?);
     let (expected, estimate) = (ordered::sum(&x), exact::sum(&x));
     ensure!(
         same_bits(total, expected),
@@ -100,40 +80,42 @@ fn sum(bench: &Bench, bits: u32) -> Result<[String; 4]> {
         estimate.value()
     );
     let error = (f64::from(total) / estimate.value() - 1.0).abs();
-    let check = format!("same bits; relative error {error:.1e}");
-    timed_row(bench, &mut job, format!("sum of 2^{bits} elements"), check)
+    Ok([
+        format!("sum of 2^{bits} elements"),
+        duration(seconds),
+        giga(size_of_val(&x[..]), seconds, "GB/s"),
+        format!("same bits; relative error {error:.1e}"),
+    ])
 }
 
-fn gemm(bench: &Bench, side: usize) -> Result<[String; 4]> {
-    let mut job = new_job(
-        bench,
-        Work::Gemm(
-            Dims {
-                m: side,
-                n: side,
-                k: side,
-            },
-            [Order::Col; 2],
-        ),
-    )?;
-    job.ours()?(1)?;
-    let matrix = |operand: usize| {
-        let elements = bench.stream.download(&job.buffers[operand]);
-        elements.map(|elements| Matrix::from_fn(side, side, |i, j| elements[i + j * side]))
-    };
-    let c = matrix(2)?;
-    let expected = ordered::gemm(1.0, &matrix(0)?, &matrix(1)?, 0.0, &c)?;
-    let compared = all_same(
-        "gemm",
-        c.as_slice().iter().copied(),
-        expected.as_slice().iter().copied(),
-    )?;
-    timed_row(
-        bench,
-        &mut job,
-        format!("gemm of {side}x{side}x{side}"),
-        compared,
-    )
+fn gemm(bench: &Bench, n: usize) -> Result<[String; 4]> {
+    let (s, square) = (&bench.stream, Layout::col_major(n, n));
+    let [a, b, c] = [0, 1, 2].map(|operand| inputs::random::<f32>(s, operand, n * n));
+    let (a, b, mut c) = (a?, b?, c?);
+    let factors = (MatRef::new(&a, square)?, MatRef::new(&b, square)?);
+    let seconds = seconds(bench, &mut || {
+        Ok(glass_l3::gemm(
+            s,
+            1.0,
+            factors.0,
+            factors.1,
+            0.0,
+            MatMut::new(&mut c, square)?,
+        )?)
+    })?;
+    let [a, b, c] = [a, b, c].map(|buffer| {
+        let elements = s.download(&buffer);
+        elements.map(|elements| Matrix::from_fn(n, n, |i, j| elements[i + j * n]))
+    });
+    let c = c?;
+    let expected = ordered::gemm(1.0, &a?, &b?, 0.0, &c)?;
+    let [found, expected] = [&c, &expected].map(|matrix| matrix.as_slice().iter().copied());
+    Ok([
+        format!("gemm of {n}x{n}x{n}"),
+        duration(seconds),
+        giga(2 * n * n * n, seconds, "GFLOP/s"),
+        all_same("gemm", found, expected)?,
+    ])
 }
 
 fn gradient(bench: &Bench, count: usize) -> Result<[String; 4]> {
@@ -163,9 +145,8 @@ fn gradient(bench: &Bench, count: usize) -> Result<[String; 4]> {
         "the Panda gradient is {error} m from the oracle's"
     );
     let compared = format!("same bits; within {error:.1e} m");
-    let seconds = seconds(bench, &mut |calls| {
-        (0..calls).try_for_each(|_| kinematics.evaluate(&bench.stream, &poses).map(drop))?;
-        Ok(0.0)
+    let seconds = seconds(bench, &mut || {
+        Ok(kinematics.evaluate(&bench.stream, &poses).map(drop)?)
     })?;
     let rate = format!("{} poses/ms", three_digits(count as f64 / seconds / 1e3));
     Ok([

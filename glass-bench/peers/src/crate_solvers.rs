@@ -8,14 +8,18 @@ use nalgebra::{Const, DimMin, SMatrix, SVector};
 
 use crate::Library;
 use crate::crates::Element;
-use crate::solver::{Factorisation, Solver, all_solved};
+use crate::solver::{Routine, Solver, all_solved};
 
 /// The sizes at which nalgebra's types are compiled.
 pub const FIXED_SIZES: [usize; 8] = [3, 4, 6, 7, 8, 12, 14, 16];
 
-type Fixed<T> = fn(Factorisation, &mut [T], &mut [T]) -> bool;
+type Fixed<T> = fn(Routine, &mut [T], &mut [T]) -> bool;
 
-pub(crate) fn solvers<T: Element>(factorisation: Factorisation, n: usize) -> Vec<Solver<T>> {
+/// They are entered for `posv` and `gesv` with one right-hand side, at the sizes of a batch's members.
+pub(crate) fn solvers<T: Element>(routine: Routine, [n, rhs]: [usize; 2]) -> Vec<Solver<T>> {
+    if !matches!(routine, Routine::Posv | Routine::Gesv) || rhs != 1 || n > 256 {
+        return Vec::new();
+    }
     let fixed: [Fixed<T>; FIXED_SIZES.len()] = [
         fixed::<T, { FIXED_SIZES[0] }>,
         fixed::<T, { FIXED_SIZES[1] }>,
@@ -31,20 +35,24 @@ pub(crate) fn solvers<T: Element>(factorisation: Factorisation, n: usize) -> Vec
         .filter(|&(size, _)| size == n)
         .map(|(_, solve)| Solver {
             library: Library::Nalgebra,
-            solve: Box::new(move |a, b| solve(factorisation, a, b)),
+            variant: "",
+            blas: None,
+            solve: Box::new(move |a, _, b| solve(routine, a, b)),
         });
     let faer = Solver {
         library: Library::Faer,
-        solve: Box::new(move |a, b| match factorisation {
-            Factorisation::Cholesky => faer_cholesky(n, a, b),
-            Factorisation::Lu => faer_lu(n, a, b),
+        variant: "",
+        blas: None,
+        solve: Box::new(move |a, _, b| match routine {
+            Routine::Posv => faer_cholesky(n, a, b),
+            _ => faer_lu(n, a, b),
         }),
     };
     nalgebra.chain([faer]).collect()
 }
 
 /// The factors are dropped, which spares nalgebra storing them.
-fn fixed<T: Element, const N: usize>(factorisation: Factorisation, a: &mut [T], b: &mut [T]) -> bool
+fn fixed<T: Element, const N: usize>(routine: Routine, a: &mut [T], b: &mut [T]) -> bool
 where
     Const<N>: DimMin<Const<N>, Output = Const<N>>,
 {
@@ -53,9 +61,9 @@ where
             SMatrix::<T, N, N>::from_column_slice(a),
             SVector::<T, N>::from_column_slice(b),
         );
-        let is_solved = match factorisation {
-            Factorisation::Cholesky => a.cholesky().map(|l| l.solve_mut(&mut x)).is_some(),
-            Factorisation::Lu => a.lu().solve_mut(&mut x),
+        let is_solved = match routine {
+            Routine::Posv => a.cholesky().map(|l| l.solve_mut(&mut x)).is_some(),
+            _ => a.lu().solve_mut(&mut x),
         };
         b.copy_from_slice(x.as_slice());
         is_solved

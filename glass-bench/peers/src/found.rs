@@ -3,7 +3,7 @@
 use crate::peer::{Library, Peer};
 use crate::small::decompositions::{self, Decomposer, Decomposition};
 use crate::small::kalman;
-use crate::solver::{Factorisation, Solver};
+use crate::solver::{Routine, Solver};
 use crate::work::Work;
 use crate::{blas, crate_solvers, crates, xsmm};
 
@@ -53,9 +53,9 @@ impl Peers {
         T::peers(self, work)
     }
 
-    /// Each library's loop over systems of size `n`, which is not 0.
-    pub fn solvers<T: Real>(&self, factorisation: Factorisation, n: usize) -> Vec<Solver<T>> {
-        T::solvers(self, factorisation, n)
+    /// Each library's loops over systems of this size, which is not 0, and this many right-hand sides.
+    pub fn solvers<T: Real>(&self, routine: Routine, sizes: [usize; 2]) -> Vec<Solver<T>> {
+        T::solvers(self, routine, sizes)
     }
 
     /// Each library's loop over decompositions of size `n`, which is not 0.
@@ -72,7 +72,7 @@ pub trait Real: Copy + Send + Sync + From<f32> + Into<f64> + 'static {
 
     /// Likewise for the solvers.
     #[doc(hidden)]
-    fn solvers(found: &Peers, factorisation: Factorisation, n: usize) -> Vec<Solver<Self>>;
+    fn solvers(found: &Peers, routine: Routine, sizes: [usize; 2]) -> Vec<Solver<Self>>;
 
     /// Likewise for the decompositions.
     #[doc(hidden)]
@@ -91,8 +91,8 @@ macro_rules! reals {
             }
 
             #[inline(never)]
-            fn solvers(found: &Peers, factorisation: Factorisation, n: usize) -> Vec<Solver<Self>> {
-                all_solvers(found, factorisation, n)
+            fn solvers(found: &Peers, routine: Routine, sizes: [usize; 2]) -> Vec<Solver<Self>> {
+                all_solvers(found, routine, sizes)
             }
 
             #[inline(never)]
@@ -117,14 +117,14 @@ fn all<T: crates::Element>(found: &Peers, work: Work) -> Vec<Peer<T>> {
 
 fn all_solvers<T: crates::Element>(
     found: &Peers,
-    factorisation: Factorisation,
-    n: usize,
+    routine: Routine,
+    sizes: [usize; 2],
 ) -> Vec<Solver<T>> {
     let lapack = found
         .blas
         .iter()
-        .filter_map(|blas| blas.solver(factorisation, n));
+        .flat_map(|blas| blas.solvers(routine, sizes));
     lapack
-        .chain(crate_solvers::solvers(factorisation, n))
+        .chain(crate_solvers::solvers(routine, sizes))
         .collect()
 }

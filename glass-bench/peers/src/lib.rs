@@ -19,11 +19,9 @@ mod xsmm;
 
 pub use crate_solvers::FIXED_SIZES;
 pub use found::{Peers, Real};
-#[doc(hidden)]
-pub use native::Native;
-pub use native::use_best_settings;
+pub use native::{Native, use_best_settings};
 pub use peer::{Library, Peer, Repeat};
-pub use solver::{Factorisation, Solver};
+pub use solver::{Routine, Solver};
 pub use work::{AXPY_ALPHA, BatchForm, Dims, Operands, Order, SCAL_ALPHA, VectorOp, Work};
 
 /// What to tell a user whose machine lacks a native peer.

@@ -17,11 +17,11 @@ pub(crate) fn gpu_of(stream: &Stream) -> Result<&Gpu> {
     }
 }
 
-/// Queues a kernel whose threads stride over `len` items.
+/// Queues a kernel with a grid-stride loop over `len` items.
 ///
 /// # Safety
 /// `args` suit the kernel, and its memory is live and ordered after this stream.
-unsafe fn sweep<A: Args>(
+unsafe fn launch_grid_stride<A: Args>(
     stream: &Stream,
     kernel: &'static Kernel,
     len: usize,
@@ -41,7 +41,7 @@ pub(crate) fn address_of<T: Scalar>(stream: &Stream, memory: SliceMut<'_, T>) ->
     Ok(stream.kernel_arg_mut(memory)?.address() as *mut T)
 }
 
-/// Writes the `len` random values that follow `origin`, as [`uniform`](crate::suite::uniform) does.
+/// Writes the `len` random values that follow `origin`, as [`uniform`](crate::inputs::uniform) does.
 ///
 /// # Safety
 /// `out` holds `len` elements, and is ordered after this stream.
@@ -52,7 +52,7 @@ pub(crate) unsafe fn fill<T: Scalar>(
     origin: u32,
 ) -> Result<()> {
     // SAFETY: the caller vouches for the memory.
-    unsafe { sweep(stream, FILL.of::<T>(), len, (out, len as u64, origin)) }
+    unsafe { launch_grid_stride(stream, FILL.of::<T>(), len, (out, len as u64, origin)) }
 }
 
 /// A table whose entry `i` is the address of member `i * step % count`, of those `stride` apart.
@@ -68,7 +68,7 @@ pub(crate) fn pointer_table<T>(
     let member_bytes = (stride * size_of::<T>()) as u64;
     let args = (out, count as u64, first, member_bytes, step as u64);
     // SAFETY: it writes `count` entries and never follows `first`.
-    unsafe { sweep(stream, &POINT_AT_MEMBERS, count, args) }?;
+    unsafe { launch_grid_stride(stream, &POINT_AT_MEMBERS, count, args) }?;
     Ok(table)
 }
 
@@ -89,6 +89,6 @@ pub(crate) unsafe fn fingerprint<T: Scalar>(
         stream.kernel_arg_mut(&mut total)?.address(),
     );
     // SAFETY: the caller vouches for the memory.
-    unsafe { sweep(stream, &FINGERPRINT, words, args) }?;
+    unsafe { launch_grid_stride(stream, &FINGERPRINT, words, args) }?;
     Ok(stream.download(&total)?[0])
 }

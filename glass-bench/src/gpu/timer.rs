@@ -1,5 +1,6 @@
 //! Timing queued work with CUDA events.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use cudarc::driver::sys::{CUdevice_attribute, CUevent_flags};
 use cudarc::driver::{CudaEvent, CudaSlice, CudaStream};
 use glass_core::{Buffer, Stream};
 
-use super::mover::{Depth, Region, move_bytes, padded};
+use super::copy_baseline::{Depth, Region, move_bytes, padded};
 use crate::statistics::quantile;
 
 const WARM_UPS: usize = 3;
@@ -24,7 +25,7 @@ enum Eviction {
     /// At least four times the cache's size, which leaves it clean.
     Read(Buffer<u8>),
     /// Twice the cache's size, which leaves dirty lines for the timed work to write back.
-    Write(CudaSlice<u8>),
+    Write(RefCell<CudaSlice<u8>>),
 }
 
 /// Times work on one stream, each run starting from a cold L2 cache.
@@ -57,7 +58,7 @@ impl<'s> GpuTimer<'s> {
         let flush = stream
             .as_cudarc()?
             .alloc_zeros(2 * l2_bytes(stream)?.max(1))?;
-        Self::with(stream, Eviction::Write(flush))
+        Self::with(stream, Eviction::Write(flush.into()))
     }
 
     fn with(stream: &'s Stream, eviction: Eviction) -> Result<Self> {
@@ -96,7 +97,7 @@ impl<'s> GpuTimer<'s> {
     }
 
     /// The seconds between events queued before and after one run of `work`.
-    pub fn seconds(&mut self, work: &mut dyn FnMut() -> Result<()>) -> Result<f64> {
+    pub fn seconds(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<f64> {
         self.evict()?;
         self.start.record(&self.queue)?;
         work()?;
@@ -104,12 +105,12 @@ impl<'s> GpuTimer<'s> {
         Ok(f64::from(self.start.elapsed_ms(&self.end)?) / 1e3)
     }
 
-    fn evict(&mut self) -> Result<()> {
-        match &mut self.eviction {
-            Eviction::Write(flush) => Ok(self.queue.memset_zeros(flush)?),
+    fn evict(&self) -> Result<()> {
+        match &self.eviction {
+            Eviction::Write(flush) => Ok(self.queue.memset_zeros(&mut *flush.borrow_mut())?),
             Eviction::Read(zeros) => {
                 let region = Region {
-                    address: self.stream.kernel_arg(&*zeros)?.address(),
+                    address: self.stream.kernel_arg(zeros)?.address(),
                     bytes: zeros.len(),
                 };
                 // SAFETY: the region is a whole buffer of zeros, which has just been ordered after the stream.
@@ -119,7 +120,7 @@ impl<'s> GpuTimer<'s> {
     }
 
     /// The median of the runs that follow the warm-ups.
-    pub fn median_seconds(&mut self, work: &mut dyn FnMut() -> Result<()>) -> Result<f64> {
+    pub fn median_seconds(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<f64> {
         for _ in 0..self.warm_ups {
             work()?;
         }

@@ -11,8 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::limits::Capacity;
 use crate::machine::Machine;
-use crate::race::compare_gpu_case_with_cpu;
-use crate::suite::GpuCase;
+use crate::suite::{Case, compare_with_cpu, is_out_of_memory};
 use crate::{Bench, DeviceArgs, report};
 use omissions::Omissions;
 
@@ -81,7 +80,7 @@ pub fn run(args: &Args) -> Result<()> {
         quick: args.quick,
         ..report::Args::default()
     };
-    let cases = report.gpu_cases(bench.is_emulated())?;
+    let cases = report.cases(&bench)?;
     let path = args.out.display();
     let save =
         |text: &str| fs::write(&args.out, text).with_context(|| format!("cannot write {path}"));
@@ -105,7 +104,7 @@ pub fn run(args: &Args) -> Result<()> {
             Step::Bits => measured(&mut capacity, &bench)
                 .and_then(|capacity| same_bits(&bench, &cases, capacity, &omissions)),
             Step::Report => measured(&mut capacity, &bench)
-                .and_then(|capacity| timings(&bench, &report, capacity, &omissions)),
+                .and_then(|capacity| timings(&bench, &report, &cases, capacity, &omissions)),
         };
         let (verdict, body) = match outcome {
             Ok(body) => ("passed", body),
@@ -134,15 +133,19 @@ fn measured<'c>(known: &'c mut Option<Capacity>, bench: &Bench) -> Result<&'c Ca
 
 fn same_bits(
     bench: &Bench,
-    cases: &[GpuCase],
+    cases: &[Case],
     capacity: &Capacity,
     omissions: &Omissions,
 ) -> Result<String> {
     let (mut same, mut failures) = (0, String::new());
-    for case in omissions.fit(cases, |case| capacity.fit(case)) {
-        match compare_gpu_case_with_cpu(&bench.stream, case) {
+    for case in omissions
+        .fit(cases, capacity)
+        .iter()
+        .filter_map(Case::workload)
+    {
+        match compare_with_cpu(&bench.stream, case) {
             Ok(()) => same += 1,
-            Err(error) if report::is_out_of_memory(&error) => {
+            Err(error) if is_out_of_memory(&error) => {
                 omissions.add(format!("the case {case}: {error:#}"));
             }
             Err(error) => failures += &format!("- {case}: {error:#}\n"),
@@ -151,27 +154,28 @@ fn same_bits(
     ensure!(failures.is_empty(), failures);
     Ok(format!(
         "The same in all {same} cases that the GPU can run, of {}.",
-        cases.len()
+        cases.iter().filter_map(Case::workload).count()
     ))
 }
 
 fn timings(
     bench: &Bench,
     args: &report::Args,
+    cases: &[Case],
     capacity: &Capacity,
     omissions: &Omissions,
 ) -> Result<String> {
-    let emulated = bench.is_emulated();
-    omissions.fit(&args.gpu_cases(emulated)?, |case| capacity.fit(case));
-    omissions.fit(&args.solver_cases(emulated)?, |case| {
-        capacity.fit_solver(case)
-    });
-    let report = report::measure_in_full(bench, args, Some(capacity))?;
+    let fitted = omissions.fit(cases, capacity);
+    let mut report = report::measure(bench, args, &fitted, None)?;
+    report.whole &= fitted
+        .iter()
+        .map(|case| &case.name)
+        .eq(cases.iter().map(|case| &case.name));
     let text = format!(
         "{}## JSON\n\n```json\n{}\n```\n",
         report.to_markdown(),
         serde_json::to_string(&report)?
     );
-    report.check_agreement().with_context(|| text.clone())?;
+    report.check().with_context(|| text.clone())?;
     Ok(text)
 }

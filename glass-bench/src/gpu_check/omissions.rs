@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::sync::Mutex;
 
+use crate::limits::Capacity;
+use crate::suite::Case;
+
 /// How a test says, on stderr, that it has left something out.
 const PREFIX: &str = "cannot run: ";
 
@@ -21,20 +24,21 @@ impl Omissions {
         lines.for_each(|line| self.add(line));
     }
 
-    /// Notes the cases that `fit` shrinks or leaves out, and returns those that are to run.
-    pub fn fit<C: Copy + Display + PartialEq>(
-        &self,
-        cases: &[C],
-        fit: impl Fn(C) -> Option<C>,
-    ) -> Vec<C> {
+    /// Notes the cases that must be shrunk or left out, and returns those that are to run.
+    pub fn fit(&self, cases: &[Case], capacity: &Capacity) -> Vec<Case> {
         let (mut fitted, mut shrunk) = (Vec::new(), Vec::new());
-        for &case in cases {
-            match fit(case) {
+        for case in cases {
+            match capacity.fit(case) {
                 Some(smaller) => {
-                    shrunk.extend((smaller != case).then_some((case, smaller)));
+                    shrunk.extend(
+                        (smaller.name != case.name).then(|| (&case.name, smaller.name.clone())),
+                    );
                     fitted.push(smaller);
                 }
-                None => self.add(format!("the case {case}: it is too large or too slow")),
+                None => self.add(format!(
+                    "the case {}: it is too large or too slow",
+                    case.name
+                )),
             }
         }
         if let Some((case, smaller)) = shrunk.first() {

@@ -9,8 +9,7 @@ use glass_peers::{Dims, Work};
 use super::Limits;
 use crate::Bench;
 use crate::gpu::harness::gpu_of;
-use crate::gpu_solvers::case::SolverCase;
-use crate::suite::{GpuCase, Precision, Twist};
+use crate::suite::{Case, Precision, Systems, Task, Variant, Workload};
 
 /// The most that a case may take by its estimate, which leaves a factor of eight for a slow kernel.
 const LONGEST_SECONDS: f64 = 0.25;
@@ -46,32 +45,42 @@ impl Capacity {
         })
     }
 
-    /// The case, with its batch halved until it fits. The suite has smaller vectors and single
+    /// The case, or a shorter one that fits. One that sets itself up is small enough as it is.
+    pub fn fit(&self, case: &Case) -> Option<Case> {
+        let name = match case.task {
+            Task::Workload(workload) => self.fit_workload(workload)?.to_string(),
+            Task::Systems(systems) => self.fit_systems(systems)?.to_string(),
+            Task::Custom(_) => return Some(case.clone()),
+        };
+        Case::parse(&case.group, &name)
+    }
+
+    /// The workload, with its batch halved until it fits. The suite has smaller vectors and single
     /// products already, so those are not shrunk.
-    pub fn fit(&self, case: GpuCase) -> Option<GpuCase> {
-        let halved = |case: &GpuCase| {
-            let Work::Batch(dims, form, members) = case.base.work else {
+    fn fit_workload(&self, case: Workload) -> Option<Workload> {
+        let halved = |case: &Workload| {
+            let Work::Batch(dims, form, members) = case.work else {
                 return None;
             };
-            let unit = match case.twist {
-                Twist::Chain { links, .. } => links,
+            let unit = match case.variant {
+                Variant::Chain { links, .. } => links,
                 _ => 1,
             };
             let mut half = *case;
-            half.base.work = Work::Batch(dims, form, members / unit / 2 * unit);
+            half.work = Work::Batch(dims, form, members / unit / 2 * unit);
             (members / unit > 1).then_some(half)
         };
         std::iter::successors(Some(case), halved).find(|&case| self.holds(case))
     }
 
-    /// The same for a solver's case.
-    pub fn fit_solver(&self, case: SolverCase) -> Option<SolverCase> {
-        let halved = |&case: &SolverCase| {
+    /// The same for a batch of systems.
+    fn fit_systems(&self, case: Systems) -> Option<Systems> {
+        let halved = |&case: &Systems| {
             let count = case.count / 2;
-            (count > 0).then_some(SolverCase { count, ..case })
+            (count > 0).then_some(Systems { count, ..case })
         };
         std::iter::successors(Some(case), halved).find(|case| {
-            let elements = case.n * (case.n + case.sides) * case.count;
+            let elements = case.n * (case.n + case.rhs) * case.count;
             // The inputs, their working copies, and the copy baseline's output.
             let bytes = 3 * elements * case.precision.bytes();
             let flops = 2.0 * case.n as f64 * elements as f64;
@@ -79,20 +88,20 @@ impl Capacity {
         })
     }
 
-    fn holds(&self, case: GpuCase) -> bool {
+    fn holds(&self, case: Workload) -> bool {
         let in_tiles = |Dims { m, n, k }, count: usize| {
             let tiles = m.div_ceil(TILE.m) * n.div_ceil(TILE.n) * count;
             let each = 2 * TILE.m * TILE.n * k.next_multiple_of(TILE.k);
             tiles.max(self.sm_count) as f64 * each as f64
         };
-        let flops = match case.base.work {
+        let flops = match case.work {
             Work::Vector(..) => case.flops(),
             Work::Gemm(dims, _) => in_tiles(dims, 1),
             Work::Batch(dims, _, count) => in_tiles(dims, count),
         };
         // Ours, cuBLAS and the copy baseline each have tables.
-        let bytes = case.base.footprint() + 3 * case.table_bytes();
-        self.admits(bytes, flops, case.base.precision)
+        let bytes = case.footprint() + 3 * case.table_bytes();
+        self.admits(bytes, flops, case.precision)
     }
 
     fn admits(&self, bytes: usize, flops: f64, precision: Precision) -> bool {
@@ -110,8 +119,7 @@ impl Capacity {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu_solvers::case::{FILTER, select};
-    use crate::suite::every_gpu_case;
+    use crate::suite::{DEFAULT_SEED, Platform, gpu_workloads};
 
     // The makers' figures, less what a display takes of the small card.
     const H100: Capacity = Capacity {
@@ -131,32 +139,29 @@ mod tests {
 
     #[test]
     fn an_h100_runs_the_suite_as_it_is() {
-        for case in every_gpu_case() {
-            assert_eq!(H100.fit(case), Some(case));
-        }
-        for case in select(FILTER).unwrap() {
-            assert_eq!(H100.fit_solver(case), Some(case));
+        for case in Platform::Gpu.cases(DEFAULT_SEED) {
+            assert_eq!(H100.fit(&case).map(|fitted| fitted.name), Some(case.name));
         }
     }
 
     #[test]
     fn a_small_card_gets_every_batch_and_no_case_that_is_too_long_or_too_large() {
-        for whole in every_gpu_case() {
-            let Some(case) = GTX_1050.fit(whole) else {
-                assert!(!matches!(whole.base.work, Work::Batch(..)), "{whole}");
+        for whole in gpu_workloads(&["gpu"]).unwrap() {
+            let Some(case) = GTX_1050.fit_workload(whole) else {
+                assert!(!matches!(whole.work, Work::Batch(..)), "{whole}");
                 continue;
             };
-            let peak = [GTX_1050.f32_flops, GTX_1050.f64_flops][case.base.precision.bytes() / 8];
+            let peak = [GTX_1050.f32_flops, GTX_1050.f64_flops][case.precision.bytes() / 8];
             assert!(case.flops() / peak <= LONGEST_SECONDS, "{case}");
-            assert!(case.base.footprint() < GTX_1050.free_bytes, "{case}");
-            assert_eq!(GpuCase::parse(&case.to_string()), Some(case));
+            assert!(case.footprint() < GTX_1050.free_bytes, "{case}");
+            assert_eq!(Workload::parse(&case.to_string()), Some(case));
         }
-        let fit = |name| GTX_1050.fit(GpuCase::parse(name).unwrap());
+        let fit = |name| GTX_1050.fit_workload(Workload::parse(name).unwrap());
         assert_eq!(fit("gemm/f64/cc/8192x8192x8192"), None);
         assert_eq!(fit("axpy/f32/268435456"), None);
         assert!(fit("gemm/f64/cc/1024x1024x1024").is_some());
 
-        let inverses = select("solvers/inv/f64/32x32/100000").unwrap()[0];
-        assert_eq!(GTX_1050.fit_solver(inverses).unwrap().count, 3125);
+        let inverses = Systems::parse("solvers/inv/f64/32x32/100000").unwrap();
+        assert_eq!(GTX_1050.fit_systems(inverses).unwrap().count, 3125);
     }
 }

@@ -16,7 +16,7 @@ const ATTEMPT: Duration = Duration::from_millis(8);
 /// Powers of two from a first-level cache to well past the last.
 const FOOTPRINT_BITS: std::ops::RangeInclusive<u32> = 15..=30;
 /// Independent vectors in flight: enough for two units with a latency of six, or three of four.
-const CHAINS: usize = 12;
+const ACCUMULATORS: usize = 12;
 const FMA_STEPS: usize = 1 << 14;
 /// The floats that a memory probe takes from one place at a time: eight of the widest vectors.
 const BLOCK: usize = 128;
@@ -50,14 +50,14 @@ impl Probe<'_> {
 #[inline(always)]
 fn multiply_add<S: Isa, T: Element>(simd: S) -> usize {
     let one = T::Vector::<S>::splat(simd, black_box(T::one()));
-    let mut chains = black_box([one; CHAINS]);
+    let mut accumulators = black_box([one; ACCUMULATORS]);
     for _ in 0..FMA_STEPS {
-        for chain in &mut chains {
-            *chain = one.mul_add(one, *chain);
+        for sum in &mut accumulators {
+            *sum = one.mul_add(one, *sum);
         }
     }
-    black_box(chains);
-    2 * T::Vector::<S>::LEN * CHAINS * FMA_STEPS
+    black_box(accumulators);
+    2 * T::Vector::<S>::LEN * ACCUMULATORS * FMA_STEPS
 }
 
 #[inline(always)]
@@ -91,7 +91,7 @@ fn update<S: Isa>(simd: S, memory: &mut [f32]) -> usize {
 }
 
 /// The best total rate of the probes, each on a thread of its own, over the same stretch of time.
-fn best_rate(level: InstructionSet, probes: Vec<Probe<'_>>) -> f64 {
+fn best_rate(set: InstructionSet, probes: Vec<Probe<'_>>) -> f64 {
     let (arrivals, count) = (AtomicUsize::new(0), probes.len());
     let attempt = |probe: &mut Probe<'_>| {
         // A thread that slept at a barrier would often wake on the core of the one that woke it.
@@ -104,7 +104,7 @@ fn best_rate(level: InstructionSet, probes: Vec<Probe<'_>>) -> f64 {
             // Reading the clock costs as much as a pass over a small cache.
             let enough = done + (1 << 23);
             while done < enough {
-                done += with_simd!(level, simd => probe.run(simd));
+                done += with_simd!(set, simd => probe.run(simd));
             }
         }
         (start, Instant::now(), done as f64)
@@ -130,7 +130,7 @@ fn best_rate(level: InstructionSet, probes: Vec<Probe<'_>>) -> f64 {
 pub(super) fn measure(stream: &Stream) -> Result<Limits> {
     let widest = InstructionSet::available()
         .last()
-        .context("the CPU has no SIMD level")?;
+        .context("the CPU has no instruction set")?;
     let threads = rayon::current_num_threads();
     let mut buffer = stream.zeros::<f32>((1 << FOOTPRINT_BITS.end()) / size_of::<f32>())?;
     let memory = buffer.as_mut_slice()?;

@@ -12,17 +12,17 @@ use crate::gpu::GpuTimer;
 const THREADS: u32 = 256;
 
 pub(super) fn measure(bench: &Bench) -> Result<Limits> {
-    let mut timer = GpuTimer::new(&bench.stream)?;
+    let timer = GpuTimer::new(&bench.stream)?;
     let bytes = if bench.is_emulated() {
         1 << 20
     } else {
         (bench.free_gpu_bytes()? / 4).min(1 << 29)
     };
     // Every timed run starts with a flushed L2 cache, so there is one roof.
-    let (footprint, rate) = (2 * bytes, copy_bandwidth(&mut timer, bytes)?);
+    let (footprint, rate) = (2 * bytes, copy_bandwidth(&timer, bytes)?);
     Ok(Limits {
-        f32_flops: peak::<f32>(bench, &mut timer)?,
-        f64_flops: peak::<f64>(bench, &mut timer)?,
+        f32_flops: peak::<f32>(bench, &timer)?,
+        f64_flops: peak::<f64>(bench, &timer)?,
         bandwidths: vec![Bandwidth {
             footprint,
             read: rate,
@@ -32,7 +32,7 @@ pub(super) fn measure(bench: &Bench) -> Result<Limits> {
 }
 
 /// The bytes that the driver's copy of `bytes` reads and writes in a second.
-pub(crate) fn copy_bandwidth(timer: &mut GpuTimer<'_>, bytes: usize) -> Result<f64> {
+pub(crate) fn copy_bandwidth(timer: &GpuTimer<'_>, bytes: usize) -> Result<f64> {
     let queue = timer.stream().as_cudarc()?;
     let from = queue.alloc_zeros::<u8>(bytes)?;
     let mut to = queue.alloc_zeros::<u8>(bytes)?;
@@ -40,7 +40,7 @@ pub(crate) fn copy_bandwidth(timer: &mut GpuTimer<'_>, bytes: usize) -> Result<f
     Ok(2.0 * bytes as f64 / seconds)
 }
 
-fn peak<T: Scalar>(bench: &Bench, timer: &mut GpuTimer<'_>) -> Result<f64> {
+fn peak<T: Scalar>(bench: &Bench, timer: &GpuTimer<'_>) -> Result<f64> {
     let Backend::Cuda(gpu) = bench.stream.backend() else {
         bail!("{} is not a GPU", bench.device);
     };

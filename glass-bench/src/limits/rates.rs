@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::suite::{Case, Precision};
+use crate::suite::{Precision, Workload};
 
 /// The whole device's peak rates.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Limits {
     ///
     /// Operands are credited with the best bandwidth of any probe that is not much smaller, so a
     /// case that fits a cache is held to that cache.
-    pub fn share(&self, case: Case, seconds: f64) -> (f64, &'static str) {
+    pub fn share(&self, case: Workload, seconds: f64) -> (f64, &'static str) {
         let peak = match case.precision {
             Precision::F32 => self.f32_flops,
             Precision::F64 => self.f64_flops,

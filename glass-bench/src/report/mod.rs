@@ -1,115 +1,76 @@
-//! The `report` command: the library against every peer that it finds.
+//! The `report` command: runs cases, and writes and publishes what they found.
 
 mod args;
-mod cliff_text;
-mod files;
-mod gpu_record;
-mod gpu_text;
-mod gpu_verdict;
-mod groups;
+mod format_1;
+mod markdown;
 mod measure;
-pub(crate) mod overview;
 mod plot;
+mod publish;
 mod reading;
 mod record;
-mod summary;
-mod text;
+mod tables;
 
-use anyhow::{Context, Result};
+use std::path::PathBuf;
+
+use anyhow::Result;
 pub use args::Args;
-use args::PANDA;
-pub use files::{update_page, write_folder};
-#[doc(hidden)]
-pub use gpu_record::FullReport;
-#[doc(hidden)]
-pub use gpu_verdict::GpuVerdict;
-pub(crate) use groups::grouped;
 pub use measure::measure;
-pub(crate) use measure::measure_in_full;
-pub use record::{FORMAT, Report, Verdict};
-use summary::Document;
+pub use publish::OverviewArgs;
+pub use record::{FORMAT, Report};
 
-pub(crate) use crate::bench::is_out_of_memory;
-use crate::gpu_solvers::case as solver_case;
-use crate::suite::GpuCase;
+use crate::Bench;
 
 /// Runs the command.
 pub fn run(args: &Args) -> Result<()> {
-    if args.list {
-        return list(args);
+    if let Some(path) = &args.from {
+        let report = Report::read(path)?;
+        println!("{}", report.machine);
+        return conclude(&report, args, args.out.clone());
     }
-    let full = match &args.from {
-        Some(path) => FullReport::from_json(&files::read(path)?)
-            .with_context(|| path.display().to_string())?,
-        None => {
-            let bench = args.device.open()?;
-            if let Some(page) = &args.docs {
-                // A mistake here should not wait until the measuring is over.
-                files::surroundings(page, bench.is_gpu())?;
-            }
-            measure_in_full(&bench, args, None)?
-        }
-    };
-    let report = &full.report;
-    let limits = report.limits.as_ref().map(text::limits).unwrap_or_default();
-    for part in [
-        crate::panda::text(&report.panda),
-        crate::conjugate_gradient::text(&full.solver),
-        limits,
-        summary::of_cpu(&full, Document::Report),
-        cliff_text::summary(&full.cliffs),
-        text::agreement(&full),
-        text::disturbances(report),
-        summary::of_gpu(&full, Document::Report),
-        summary::of_solvers(&full, Document::Report),
-        crate::fused::text::summary(&full.fused),
-    ] {
-        if !part.is_empty() {
-            print!("\n{part}");
-        }
+    let bench = args.device.open()?;
+    if !args.list {
+        return run_on(&bench, args);
     }
-    let default_folder = ((args.is_complete() || full.is_whole()) && args.from.is_none())
-        .then(|| "target/report".into());
-    if let Some(folder) = args.out.clone().or(default_folder) {
-        full.write_folder(&folder)?;
+    print!(
+        "{}",
+        String::from_iter(
+            args.cases(&bench)?
+                .iter()
+                .map(|case| format!("{}\n", case.name))
+        )
+    );
+    Ok(())
+}
+
+pub(crate) fn run_on(bench: &Bench, args: &Args) -> Result<()> {
+    if let Some(page) = &args.docs {
+        // A mistake here should not wait until the measuring is over.
+        publish::check_page(page, bench.is_gpu())?;
+    }
+    let folder = args
+        .out
+        .clone()
+        .or_else(|| args.is_whole().then(|| "target/report".into()));
+    let report = measure(bench, args, &args.cases(bench)?, folder.as_deref())?;
+    conclude(&report, args, folder)
+}
+
+/// Failures are written and published like anything else, and then fail the command.
+fn conclude(report: &Report, args: &Args, folder: Option<PathBuf>) -> Result<()> {
+    print!("\n{}", markdown::conclusion(report));
+    if let Some(folder) = folder {
+        report.write_folder(&folder)?;
         println!(
             "Wrote report.json, report.md and plots/ to {}",
             folder.display()
         );
     }
-    full.check_agreement()?;
-    args.docs
-        .as_ref()
-        .map_or(Ok(()), |page| full.update_page(page))
-}
-
-fn list(args: &Args) -> Result<()> {
-    let emulated = args.device.emulator;
-    let bench = args.device.open()?;
-    let (is_gpu, fused) = (bench.is_gpu(), args.fused_cases(&bench)?);
-    let cliffs = args.cliffs(is_gpu)?;
-    let (cases, solvers) = match is_gpu {
-        true => (args.gpu_cases(emulated)?, args.solver_cases(emulated)?),
-        false => (
-            args.cases(false)?.into_iter().map(GpuCase::from).collect(),
-            Vec::new(),
-        ),
-    };
-    let solvers = solvers
-        .iter()
-        .map(|case| format!("{}/{case}\n", solver_case::FILTER));
-    let names: String = cases
-        .iter()
-        .map(|case| format!("{case}\n"))
-        .chain(solvers)
-        .chain(cliffs.iter().map(|cliff| format!("{cliff}\n")))
-        .chain(fused.iter().map(|case| format!("{case}\n")))
-        .collect();
-    print!("{names}");
-    Ok(())
-}
-
-/// Fails if in some case neither a peer nor the oracle bears us out.
-pub fn check_agreement(report: &Report) -> Result<()> {
-    FullReport::from(report.clone()).check_agreement()
+    if let Some(page) = &args.docs {
+        report.publish(page)?;
+        println!(
+            "Wrote {}, its folder, and the overview beside it",
+            page.display()
+        );
+    }
+    report.check()
 }

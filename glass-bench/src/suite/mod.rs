@@ -1,29 +1,31 @@
-//! What is measured: the cases, their data, the library's calls and the speed targets.
+//! What is measured. A [`Case`] is a name, our call and its peers; `catalogue` lists each device's.
 
+mod calls;
 mod case;
+mod catalogue;
 mod columns;
-mod gpu_case;
-mod gpu_targets;
-mod job;
-mod ours;
+mod context;
+mod control_loop;
+mod cpu_groups;
+mod first_calls;
+mod fused;
+mod gpu_groups;
+mod header;
+mod layouts;
+mod neighbours;
+mod random;
 mod select;
-mod shared_job;
-mod targets;
+mod solvers;
+mod threads;
+mod words;
+mod workload;
 
-pub use case::{Case, Precision};
-pub(crate) use case::{VECTOR_OPS, word_for};
-pub(crate) use columns::{COLUMN_OPS, packed, reduce_columns};
-#[doc(hidden)]
-pub use gpu_case::{GpuCase, Twist};
-pub(crate) use gpu_targets::LARGE_BYTES;
-#[doc(hidden)]
-pub use gpu_targets::{Against, GpuTarget, every_gpu_case, gpu_targets};
-pub use job::{Element, Job, uniform};
-pub use ours::Repeat;
-pub(crate) use select::answers_to;
-pub use select::select;
-#[doc(hidden)]
-pub use select::select_for_gpu;
-pub(crate) use shared_job::SharedJob;
-pub use targets::{Target, every_case, rivals, targets};
-pub(crate) use targets::{cases_of, many_core_targets};
+pub(crate) use case::is_out_of_memory;
+pub use case::{Case, Task};
+pub use catalogue::{DEFAULT_SEED, FUSED, MANY_CORES, Platform};
+pub use context::{Context, Options};
+pub use select::{gpu_workloads, select};
+pub use solvers::{Form, Systems};
+pub use words::{Element, Precision};
+pub(crate) use words::{for_type, meaning_of, sizes, word_for};
+pub use workload::{Job, Variant, Workload, compare_with_cpu, oracle_admits};

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use glass_core::backend::tuning::{Choice, Problem};
 
-use crate::race::GpuPace;
-use crate::suite::{GpuCase, Twist, select_for_gpu};
+use crate::stopwatch::Pace;
+use crate::suite::{Variant, Workload, gpu_workloads};
 use crate::table::{Column, duration, heading, row};
 use crate::{DeviceArgs, EMULATED_TIMES, GpuTimer};
 use output::Output;
@@ -70,10 +70,10 @@ pub fn run(args: &Args) -> Result<()> {
 
     print!("\n{}", heading(&COLUMNS));
     let mut table = bench.device.empty_tuning()?;
-    let mut timer = GpuTimer::new(&bench.stream)?;
-    let pace = GpuPace::new(bench.is_emulated(), args.quick);
+    let timer = GpuTimer::new(&bench.stream)?;
+    let pace = Pace::on_gpu(bench.is_emulated(), args.quick);
     for (case, problem, decides) in cases {
-        let trial = Trial::at_pace(&bench, &mut timer, case, problem, pace)
+        let trial = Trial::at_pace(&bench, &timer, case, problem, pace)
             .with_context(|| case.to_string())?;
         let line = |count: String, choice: &Choice, seconds: f64| {
             let cells = [
@@ -107,14 +107,17 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// The cases to time, and whether each decides its problem's line of the table. Layouts share a
 /// line, which the first of them decides; the rest are timed only if `every_case` asks for that.
-fn tunable(filters: &[String], every_case: bool) -> Result<Vec<(GpuCase, Problem, bool)>> {
-    let mut cases: Vec<(GpuCase, Problem, bool)> = Vec::new();
-    for case in select_for_gpu(filters)? {
-        let Some(problem) = problem_of(case.base) else {
+fn tunable(filters: &[String], every_case: bool) -> Result<Vec<(Workload, Problem, bool)>> {
+    let mut cases: Vec<(Workload, Problem, bool)> = Vec::new();
+    for case in gpu_workloads(filters)? {
+        let Some(problem) = problem_of(case) else {
             continue;
         };
         // A table has no line for these, but they are timed under the choices for a strided batch.
-        let has_a_line = !matches!(case.twist, Twist::Indexed { .. } | Twist::Chain { .. });
+        let has_a_line = !matches!(
+            case.variant,
+            Variant::Indexed { .. } | Variant::Chain { .. }
+        );
         let decides = has_a_line && !cases.iter().any(|known| known.2 && known.1 == problem);
         if decides || every_case {
             cases.push((case, problem, decides));

@@ -5,15 +5,15 @@ use glass_core::backend::tuning::{Choice, Problem};
 use glass_l3::Operation;
 use glass_peers::{BatchForm, Dims, Work};
 
-use crate::race::{GpuPace, Stopwatch};
-use crate::suite::{Case, Element, GpuCase, Job, Precision};
+use crate::stopwatch::{Pace, Stopwatch};
+use crate::suite::{Element, Job, Precision, Workload};
 use crate::{Bench, GpuTimer};
 
 /// A choice that is this many times slower than the best gets no more turns.
 const FAR_BEHIND: f64 = 1.5;
 
 /// What a table calls this case, if it is one that can be tuned.
-pub fn problem_of(case: Case) -> Option<Problem> {
+pub fn problem_of(case: Workload) -> Option<Problem> {
     let (operation, Dims { m, n, k }, count) = match case.work {
         Work::Vector(..) => return None,
         Work::Gemm(dims, _) => (Operation::Gemm, dims, 1),
@@ -43,25 +43,19 @@ impl Trial {
     ///
     /// # Errors
     /// If a choice fails, or changes a bit of the result.
-    pub fn run(bench: &Bench, case: Case, problem: Problem) -> Result<Self> {
-        let pace = GpuPace::new(bench.is_emulated(), false);
-        Self::at_pace(
-            bench,
-            &mut GpuTimer::new(&bench.stream)?,
-            case.into(),
-            problem,
-            pace,
-        )
+    pub fn run(bench: &Bench, case: Workload, problem: Problem) -> Result<Self> {
+        let pace = Pace::on_gpu(bench.is_emulated(), false);
+        Self::at_pace(bench, &GpuTimer::new(&bench.stream)?, case, problem, pace)
     }
 
     pub(super) fn at_pace(
         bench: &Bench,
-        timer: &mut GpuTimer<'_>,
-        case: GpuCase,
+        timer: &GpuTimer<'_>,
+        case: Workload,
         problem: Problem,
-        pace: GpuPace,
+        pace: Pace,
     ) -> Result<Self> {
-        match case.base.precision {
+        match case.precision {
             Precision::F32 => Self::run_in::<f32>(bench, timer, case, problem, pace),
             Precision::F64 => Self::run_in::<f64>(bench, timer, case, problem, pace),
         }
@@ -69,13 +63,13 @@ impl Trial {
 
     fn run_in<T: Element>(
         bench: &Bench,
-        timer: &mut GpuTimer<'_>,
-        case: GpuCase,
+        timer: &GpuTimer<'_>,
+        case: Workload,
         problem: Problem,
-        pace: GpuPace,
+        pace: Pace,
     ) -> Result<Self> {
-        let mut job = Job::<T>::for_case(&bench.stream, case)?;
-        let (mut call, shared) = job.share(case)?;
+        let mut job = Job::<T>::new(&bench.stream, case)?;
+        let (mut call, shared) = job.share()?;
         let choices = glass_l3::tuning_candidates(&bench.stream, &problem);
         // The first table is empty, for the built-in choice.
         let mut tables = vec![bench.device.empty_tuning()?; 1 + choices.len()];
@@ -102,7 +96,7 @@ impl Trial {
             for (at, (table, watch)) in tables.iter().zip(&mut watches).enumerate() {
                 if round == 0 || at == 0 || watch.seconds() < FAR_BEHIND * leader {
                     bench.device.set_tuning(table.clone());
-                    pace.take_turn(timer, &mut call, watch)?;
+                    watch.take_turn(pace, &mut |_| timer.seconds(&mut call))?;
                 }
             }
         }

@@ -32,7 +32,7 @@ fn with_no_native_peers_the_report_runs_and_says_how_to_get_them() {
         ("GLASS_PEERS", empty.to_str().unwrap()),
     ];
     let (succeeded, printed) = run(
-        &["report", "--quick", "gemm/f32/cc/8x8x8", "panda"],
+        &["report", "--quick", "gemm/f32/cc/8x8x8", "panda/64"],
         &environment,
     );
     assert!(succeeded, "{printed}");
@@ -56,7 +56,7 @@ fn awkward_cases_are_listed_timed_stored_and_read_back() {
         &cpu,
     );
     assert!(
-        succeeded && names.contains("/f32/rcr/3x3x3/1000\n"),
+        succeeded && names.contains("/strided/f32/rcr/3x3x3/1000\n"),
         "{names}{printed}"
     );
     assert!(
@@ -73,19 +73,6 @@ fn awkward_cases_are_listed_timed_stored_and_read_back() {
     };
     assert!(succeeded && again.contains("cliffs/stepped/"), "{again}");
     assert_eq!(summary(&again), summary(&printed));
-}
-
-#[test]
-fn the_many_core_cases_are_products_and_sums() {
-    let (succeeded, names) = run(
-        &["report", "--list", "many-cores"],
-        &[("GLASS_DEVICE", "cpu")],
-    );
-    let mut kinds = Vec::from_iter(names.lines().filter_map(|name| name.split('/').next()));
-    kinds.sort_unstable();
-    kinds.dedup();
-    assert!(succeeded, "{names}");
-    assert_eq!(kinds, ["dot", "gemm", "shared", "sum"]);
 }
 
 #[test]
@@ -141,12 +128,33 @@ fn mistakes_are_named() {
 }
 
 #[test]
-fn the_cpu_solvers_agree_with_their_peers() {
-    let arguments = ["solvers", "--quick", "--sizes", "3"];
-    let (succeeded, printed) = run(&arguments, &[("GLASS_DEVICE", "cpu")]);
-    assert!(succeeded && printed.contains("x nalgebra"), "{printed}");
-    assert!(
-        printed.contains("A batch of 1000 on one thread"),
-        "{printed}"
-    );
+fn every_filter_that_the_docs_show_names_some_cases() {
+    let on_cpu = [
+        "gemm/f32/cc/light",
+        "shared/f64/5x9x2/300",
+        "sum",
+        "many-cores",
+        "cliffs/ld",
+        "fused",
+        "panda",
+        "columns",
+        "solvers",
+        "layouts",
+    ];
+    let on_gpu = [
+        "gpu",
+        "tiny-200mb/f32/strided",
+        "solvers/posv,inv/f32",
+        "vectors,sum-short,sum-long",
+        "fused/eigh,svd/f32/6x6",
+        "random",
+        "header",
+    ];
+    for arguments in [&on_cpu[..], &[&on_gpu[..], &["--emulator"]].concat()] {
+        let (succeeded, printed) = run(
+            &[&["report", "--list"], arguments].concat(),
+            &[("GLASS_DEVICE", "cpu")],
+        );
+        assert!(succeeded, "{printed}");
+    }
 }

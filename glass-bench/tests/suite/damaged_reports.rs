@@ -1,19 +1,15 @@
 //! A stored report that was edited or damaged is either drawn, or refused in a few words.
 
-use glass_bench::report::FullReport;
+use glass_bench::report::Report;
 use glass_testkit::Rng;
 use serde_json::{Value, json};
 
 use crate::folder;
-
-const FIXTURES: [&str; 2] = [
-    include_str!("../fixtures/format-1-cpu.json"),
-    include_str!("../fixtures/format-1-emulator.json"),
-];
+use crate::format_1::FIXTURES;
 
 /// The error, if there is one.
 fn load_and_draw(text: &str, test: &str) -> Option<String> {
-    match FullReport::from_json(text) {
+    match Report::from_json(text) {
         Ok(report) => report.write_folder(&folder(test)).map(|()| None).unwrap(),
         Err(error) => {
             let message = format!("{error:#}");
@@ -39,11 +35,16 @@ fn pointers(value: &Value, own: String, all: &mut Vec<String>) {
 
 #[test]
 fn any_one_value_may_be_wrong() {
-    let mut report: Value = serde_json::from_str(FIXTURES[0]).unwrap();
+    let mut old: Value = serde_json::from_str(FIXTURES[0]).unwrap();
     let probe = json!({ "footprint": 4096, "read": 1e10, "mixed": 2e10 });
-    report["limits"] = json!({ "f32_flops": 2e11, "f64_flops": 1e11, "bandwidths": [probe] });
+    old["limits"] = json!({ "f32_flops": 2e11, "f64_flops": 1e11, "bandwidths": [probe] });
+    damage_each_value(&old);
+    damage_each_value(&serde_json::to_value(crate::reports::sums(&[2.0])).unwrap());
+}
+
+fn damage_each_value(report: &Value) {
     let mut all = Vec::new();
-    pointers(&report, String::new(), &mut all);
+    pointers(report, String::new(), &mut all);
     let wrong = json!([
         0,
         -1,
@@ -82,6 +83,7 @@ fn an_error_names_its_cause_and_quotes_little() {
     let message = |from, to: &str| load_and_draw(&FIXTURES[0].replace(from, to), "cause").unwrap();
     assert!(message("sum/f32/1000", &"x".repeat(1 << 20)).contains("xxx... at line 38"));
     assert!(message("faer", &"x".repeat(1 << 20)).contains("`library` has a text of over"));
+    assert!(message("sum/f32", "sun/f32").contains("`sun/f32/1000` is not a case"));
     assert!(message("7.8110107421875e-8", "0").contains("`seconds` is 0"));
     assert!(message("null", &"[".repeat(1 << 20)).contains("recursion limit"));
 }

@@ -1,16 +1,16 @@
 //! The peers are called correctly. The native ones take part wherever they are installed.
 
-use glass_bench::race::{difference, oracle_admits, tolerance};
-use glass_bench::suite::{Case, Element, Job, Precision};
+use glass_bench::compare::difference;
+use glass_bench::suite::{Element, Job, Precision, Workload, oracle_admits};
 use glass_core::Device;
 use glass_peers::{Peers, VectorOp, Work};
 
 use crate::cases;
 
-fn assert_agreement<T: Element>(peers: &Peers, case: Case) {
+fn assert_agreement<T: Element>(peers: &Peers, case: Workload) {
     let stream = Device::cpu().stream().unwrap();
     let mut job = Job::<T>::new(&stream, case).unwrap();
-    let ours = job.our_answer().unwrap();
+    let ours = job.answer_of(&mut |job| job.ours()?(1)).unwrap();
     let offered = peers.offering::<T>(case.work);
     assert!(
         !offered.is_empty() || matches!(case.work, Work::Vector(VectorOp::Swap, _)),
@@ -18,19 +18,19 @@ fn assert_agreement<T: Element>(peers: &Peers, case: Case) {
     );
     for peer in offered {
         let theirs = job
-            .answer(&mut |job| Ok(peer.bind(job.operands()?)(1)))
+            .answer_of(&mut |job| Ok(peer.bind(job.operands()?)(1)))
             .unwrap();
         let gap = difference(&ours, &theirs);
         assert!(
-            gap <= tolerance(case),
+            gap <= case.tolerance(),
             "{case}: {:?} {} is off by {gap}",
             peer.library,
             peer.variant
         );
     }
-    let idle = job.answer(&mut |_| Ok(0.0)).unwrap();
+    let idle = job.answer_of(&mut |_| Ok(0.0)).unwrap();
     assert!(
-        difference(&ours, &idle) > tolerance(case),
+        difference(&ours, &idle) > case.tolerance(),
         "{case}: doing nothing passes"
     );
 }
@@ -59,7 +59,7 @@ fn the_oracle_upholds_our_long_sums_and_nothing_near_them() {
     let stream = Device::cpu().stream().unwrap();
     for case in cases("sum,asum,dot,nrm2/f32/100000") {
         let mut job = Job::<f32>::new(&stream, case).unwrap();
-        let ours = job.our_answer().unwrap()[0];
+        let ours = job.answer_of(&mut |job| job.ours()?(1)).unwrap()[0];
         assert!(oracle_admits(&job, ours).unwrap(), "{case}");
         assert!(!oracle_admits(&job, ours * 1.0001).unwrap(), "{case}");
     }
@@ -75,13 +75,34 @@ fn a_nan_never_agrees() {
 fn a_long_output_is_compared_up_to_its_last_element() {
     let stream = Device::cpu().stream().unwrap();
     let mut job = Job::<f32>::new(&stream, cases("scal/f32/5000001")[0]).unwrap();
-    let ours = job.our_answer().unwrap();
+    let ours = job.answer_of(&mut |job| job.ours()?(1)).unwrap();
     let mut all_but_the_last = |job: &mut Job<'_, f32>| {
         glass_l1::scal(&stream, -1.0, job.buffers[0].slice_mut(..5_000_000)?)?;
         Ok(0.0)
     };
     assert_eq!(
-        difference(&ours, &job.answer(&mut all_but_the_last).unwrap()),
+        difference(&ours, &job.answer_of(&mut all_but_the_last).unwrap()),
         2.0
     );
+}
+
+#[test]
+fn each_lapack_that_is_installed_agrees_on_every_routine() {
+    let filters = [
+        "solvers/potrf,getrf/f32,f64/40x0/1,3",
+        "solvers/potrs,posv,trsm,getrs,getrs_transposed,gesv/f32/40x1/1",
+        "solvers/potrs,posv,trsm,getrs,getrs_transposed,gesv/f64/40x3/3",
+        "solvers/inv/f32,f64/40x40/1,3",
+    ];
+    let has_lapack = Peers::find()
+        .missing()
+        .iter()
+        .all(|(library, _)| library.name() != "OpenBLAS");
+    for outcome in crate::cpu_outcomes("lapack", &filters) {
+        assert_eq!(
+            outcome.compared().any(|peer| peer.library == "OpenBLAS"),
+            has_lapack,
+            "{outcome:?}"
+        );
+    }
 }

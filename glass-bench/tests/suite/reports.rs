@@ -1,11 +1,12 @@
-//! Judging, storing and drawing a report, on made-up times.
+//! Summarising, storing and publishing a report, on made-up times.
 
 use std::fs;
+use std::path::Path;
 
+use glass_bench::compare::{Outcome, PeerOutcome, Role, Timing};
 use glass_bench::limits::{Bandwidth, Limits};
 use glass_bench::machine::Machine;
-use glass_bench::race::{Outcome, PeerOutcome};
-use glass_bench::report::{FORMAT, Report, check_agreement, update_page, write_folder};
+use glass_bench::report::{FORMAT, Report};
 
 use crate::commands::run;
 use crate::{cases, folder};
@@ -26,26 +27,31 @@ fn limits() -> Limits {
     }
 }
 
-/// The four f32 sums, with OpenBLAS at these ratios, a slower MKL and a faster bystander.
-fn sums(ratios: &[f64]) -> Report {
-    let peer = |library: &str, rival, seconds| PeerOutcome {
-        library: library.to_owned(),
-        variant: String::new(),
-        rival,
+/// The f32 sums, with OpenBLAS at these ratios, and a slower MKL and ndarray.
+pub fn sums(ratios: &[f64]) -> Report {
+    let time = |seconds| Timing {
         seconds,
         turns: 5,
-        difference: 0.0,
+        samples: 45,
+        p99: None,
     };
-    let outcome = |(case, &ratio)| Outcome {
-        case,
-        seconds: 1.0,
-        disturbed: false,
-        upheld_by_oracle: false,
+    let peer = |library: &str, role, seconds| PeerOutcome {
+        library: library.to_owned(),
+        variant: String::new(),
+        role,
+        time: time(seconds),
+        difference: Some(0.0),
+    };
+    let outcome = |(case, &ratio): (glass_bench::suite::Workload, _)| Outcome {
+        case: case.to_string(),
+        group: "sum".into(),
+        ours: Some(time(1.0)),
         peers: vec![
-            peer("MKL", true, 50.0),
-            peer("OpenBLAS", true, ratio),
-            peer("ndarray", false, 0.25),
+            peer("MKL", Role::Rival, 50.0),
+            peer("OpenBLAS", Role::Rival, ratio),
+            peer("ndarray", Role::Other, 3.0),
         ],
+        ..Outcome::default()
     };
     Report {
         format: FORMAT,
@@ -55,24 +61,31 @@ fn sums(ratios: &[f64]) -> Report {
             emulated: false,
             notes: Vec::new(),
         },
-        complete: true,
+        filters: Vec::new(),
+        seed: Some(7),
+        whole: true,
+        unreached: 0,
         limits: Some(limits()),
         outcomes: cases("sum-f32")
             .into_iter()
             .zip(ratios)
             .map(outcome)
             .collect(),
-        panda: Vec::new(),
     }
 }
 
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(path).unwrap()
+}
+
 #[test]
-fn a_target_needs_its_mean_its_floor_and_all_its_cases() {
-    let word = |ratios: &[f64]| sums(ratios).verdicts()[0].word();
-    assert_eq!(word(&[2.0, 1.0, 1.0, 0.95]), "met");
-    assert_eq!(word(&[1.05; 4]), "missed");
-    assert_eq!(word(&[9.0, 9.0, 9.0, 0.85]), "missed");
-    assert_eq!(word(&[9.0; 3]), "partial");
+fn a_group_has_its_rivals_its_mean_and_its_range() {
+    let text = sums(&[4.0, 0.5]).to_markdown().replace(' ', "");
+    assert!(
+        text.contains("|sum|MKL,OpenBLAS|2|1.41(0.50to4.00)|||sum/f32/100000|\n"),
+        "{text}"
+    );
+    assert!(text.contains("`report--seed7`"), "{text}");
 }
 
 #[test]
@@ -85,33 +98,39 @@ fn a_case_is_held_to_the_limit_that_binds_it() {
 }
 
 #[test]
-fn the_run_fails_only_when_nothing_bears_us_out() {
+fn the_run_fails_only_when_a_case_does_or_nothing_bears_us_out() {
     let mut report = sums(&[1.0]);
     report.outcomes[0].peers[1..]
         .iter_mut()
-        .for_each(|peer| peer.difference = 0.5);
-    check_agreement(&report).unwrap();
+        .for_each(|peer| peer.difference = Some(0.5));
+    report.check().unwrap();
     assert!(report.to_markdown().contains("1 of 3 peers' answers agree"));
-    report.outcomes[0].peers[0].difference = 0.5;
-    let message = check_agreement(&report).unwrap_err().to_string();
-    assert_eq!(message, "sum/f32/1000: no peer agrees with our answer");
+    report.outcomes[0].peers[0].difference = Some(0.5);
+    assert_eq!(
+        report.check().unwrap_err().to_string(),
+        "sum/f32/1000: no peer agrees with our answer"
+    );
     report.outcomes[0].upheld_by_oracle = true;
-    check_agreement(&report).unwrap();
+    report.check().unwrap();
+    report.outcomes[0].failure = Some("it broke".into());
+    assert_eq!(
+        report.check().unwrap_err().to_string(),
+        "sum/f32/1000: it broke"
+    );
 }
 
 #[test]
 fn stored_json_reads_back_unless_it_is_newer_or_damaged() {
     let (report, folder) = (sums(&[2.0, 0.5]), folder("stored"));
-    write_folder(&report, &folder).unwrap();
-    let json = fs::read_to_string(folder.join("report.json")).unwrap();
+    report.write_folder(&folder).unwrap();
+    let json = read(folder.join("report.json"));
     assert_eq!(
         Report::from_json(&json).unwrap().to_markdown(),
         report.to_markdown()
     );
 
     let refusal = |text: &str| format!("{:#}", Report::from_json(text).unwrap_err());
-    assert!(refusal(&json.replace("\"format\": 1", "\"format\": 2")).contains("has format 2"));
-    assert!(refusal(&json.replace("sum/f32", "sun/f32")).contains("`sun/f32/1000` is not a case"));
+    assert!(refusal(&json.replace("\"format\": 2", "\"format\": 3")).contains("has format 3"));
     assert!(refusal(&json[..json.len() / 2]).contains("not a report"));
 }
 
@@ -119,10 +138,8 @@ fn stored_json_reads_back_unless_it_is_newer_or_damaged() {
 fn a_page_gets_the_losses_and_its_plots_and_keeps_its_own_text() {
     let page = folder("page").join("speed.md");
     fs::write(&page, PAGE).unwrap();
-    let mut report = sums(&[2.0, 0.5]);
-    report.outcomes[0].peers.retain(|peer| peer.rival);
-    update_page(&report, &page).unwrap();
-    let text = fs::read_to_string(&page).unwrap();
+    sums(&[2.0, 0.5]).publish(&page).unwrap();
+    let text = read(&page);
     assert!(text.starts_with("Before\n") && text.ends_with("\nAfter\n") && !text.contains("stale"));
     let losses = text
         .split("## ")
@@ -130,91 +147,94 @@ fn a_page_gets_the_losses_and_its_plots_and_keeps_its_own_text() {
         .unwrap();
     assert!(losses.contains("sum/f32/100000 ") && !losses.contains("sum/f32/1000 "));
     for plot in [
-        "speed/headline.svg",
+        "speed/ratios.svg",
         "speed/roofline.svg",
         "speed/vectors-f32.svg",
     ] {
-        assert!(text.contains(plot));
+        assert!(text.contains(plot) && read(page.with_file_name(plot)).contains("<circle"));
+    }
+    let overview = read(page.with_file_name("overview.svg"));
+    for text in ["abacus", "OpenBLAS", "vectors", "2", "1.00x", "0.50x"] {
         assert!(
-            fs::read_to_string(page.with_file_name(plot))
-                .unwrap()
-                .contains("<circle")
+            overview.lines().any(|line| line == text),
+            "{text} is not in {overview}"
         );
     }
 }
 
 #[test]
-fn a_page_has_each_groups_mean_and_least_but_not_what_was_wanted() {
-    let (report, page) = (sums(&[4.0, 0.5]), folder("summary").join("speed.md"));
-    fs::write(&page, PAGE).unwrap();
-    update_page(&report, &page).unwrap();
-    let [own, page] = [report.to_markdown(), fs::read_to_string(&page).unwrap()]
-        .map(|text| text.replace(' ', ""));
-    assert!(
-        own.contains("|sum-f32|2of4|1.41|1.10|0.50|0.90|missed|\n"),
-        "{own}"
-    );
-    assert!(
-        page.contains("|sum-f32|2of4|1.41|0.50|\n") && !page.contains("Wanted"),
-        "{page}"
-    );
-}
-
-#[test]
-fn the_overview_counts_each_case_of_a_page_once_and_refuses_a_damaged_ratio() {
+fn the_check_finds_any_published_file_that_its_run_does_not_make() {
     let folder = folder("overview");
-    let [page, plot] = ["speed.md", "plot.svg"].map(|name| folder.join(name));
-    fs::write(&page, format!("# An abacus\n{PAGE}")).unwrap();
-    let overview = || {
-        run(
-            &[
-                "overview",
-                page.to_str().unwrap(),
-                "--out",
-                plot.to_str().unwrap(),
-            ],
-            &[],
-        )
-    };
-    assert!(overview().1.contains("no case has a ratio"));
-
-    let mut report = sums(&[4.0, 0.5, 4.0]);
-    report.outcomes[0].peers.retain(|peer| peer.rival);
-    update_page(&report, &page).unwrap();
-    assert_eq!(overview(), (true, String::new()));
-    let svg = fs::read_to_string(&plot).unwrap();
-    for text in ["An abacus", "OpenBLAS", "vectors", "3", "2.00x", "0.50x"] {
-        assert!(
-            svg.lines().any(|line| line == text),
-            "{text} is not in {svg}"
-        );
+    let [page, plot] = ["speed.md", "overview.svg"].map(|name| folder.join(name));
+    let arguments = [
+        "overview",
+        page.to_str().unwrap(),
+        "--out",
+        plot.to_str().unwrap(),
+        "--check",
+    ];
+    for (file, complaint) in [
+        ("speed.md", "speed.md is stale"),
+        ("overview.svg", "overview.svg is stale"),
+        ("speed/roofline.svg", "roofline.svg is stale"),
+        ("speed/old.svg", "old.svg is not made by"),
+    ] {
+        sums(&[4.0, 0.5]).publish(&page).unwrap();
+        assert_eq!(run(&arguments, &[]), (true, String::new()));
+        let edited = fs::read_to_string(folder.join(file))
+            .unwrap_or_default()
+            .replace('5', "6");
+        fs::write(folder.join(file), edited).unwrap();
+        let (succeeded, printed) = run(&arguments, &[]);
+        assert!(!succeeded && printed.contains(complaint), "{printed}");
     }
-
-    let damaged = fs::read_to_string(&page)
-        .unwrap()
-        .replace(" 4.00 |", " fast |");
-    fs::write(&page, damaged).unwrap();
-    assert!(overview().1.contains("has a ratio of `fast`"));
+    fs::remove_file(&plot).unwrap();
+    assert!(run(&arguments[..4], &[]).0 && plot.exists());
 }
 
 #[test]
-fn emulated_and_partial_figures_never_reach_a_page() {
+fn failures_are_published_but_no_path_of_the_machine_is() {
+    let (mut report, page) = (sums(&[1.0, 1.0]), folder("paths").join("speed.md"));
+    report.machine.note(
+        "MKL",
+        "not found (/home/ada/lib/libmkl_rt.so: no such file)".into(),
+    );
+    report.outcomes[0].failure = Some("cannot read\n`/home/ada/input`".into());
+    report.outcomes[1]
+        .absent
+        .push(r"JAX: C:\ada\python.exe has ended".into());
+    report.publish(&page).unwrap();
+    let stored =
+        serde_json::to_string(&Report::read(&page.with_file_name("speed/report.json.gz")).unwrap());
+    assert!(!(read(&page) + &stored.unwrap()).contains("ada"));
+    for part in [
+        "(libmkl_rt.so: no",
+        "Failed sum/f32/1000: cannot read `input`",
+        "without JAX: python.exe",
+    ] {
+        assert!(read(&page).contains(part), "{part}");
+    }
+}
+
+#[test]
+fn emulated_and_partial_figures_never_reach_a_page_nor_a_gpus_the_cpus() {
     let page = folder("refused").join("speed.md");
-    fs::write(&page, PAGE).unwrap();
-    let (mut emulated, mut partial) = (sums(&[1.0]), sums(&[1.0]));
-    emulated.machine.emulated = true;
-    partial.complete = false;
-    assert!(
-        update_page(&emulated, &page)
-            .unwrap_err()
-            .to_string()
-            .contains("emulator")
-    );
-    assert!(
-        update_page(&partial, &page)
-            .unwrap_err()
-            .to_string()
-            .contains("quick or filtered")
-    );
-    assert_eq!(fs::read_to_string(&page).unwrap(), PAGE);
+    sums(&[1.0]).publish(&page).unwrap();
+    let (before, [mut emulated, mut partial, mut gpu]) =
+        (read(&page), [(); 3].map(|()| sums(&[2.0])));
+    (emulated.machine.emulated, partial.whole, gpu.machine.gpu) = (true, false, true);
+    for (report, reason) in [
+        (emulated, "emulator"),
+        (partial, "quick or filtered"),
+        (gpu, "a page of its own"),
+    ] {
+        assert!(
+            report
+                .publish(&page)
+                .unwrap_err()
+                .to_string()
+                .contains(reason)
+        );
+    }
+    assert_eq!(read(&page), before);
 }

@@ -1,5 +1,5 @@
-use glass_bench::race::Stopwatch;
 use glass_bench::statistics::{geometric_mean, quantile};
+use glass_bench::stopwatch::Stopwatch;
 
 fn after(turns: &[&[f64]]) -> Stopwatch {
     let mut watch = Stopwatch::default();
@@ -25,7 +25,7 @@ fn a_short_call_is_never_dropped_on_one_turn() {
 }
 
 #[test]
-fn one_good_sample_keeps_a_peer_in_the_race() {
+fn one_good_sample_keeps_a_peer_in_the_comparison() {
     assert!(!after(&[&[9e-6, 9e-6, 1.1e-6], &[9e-6]]).is_beaten_by(1e-6));
 }
 

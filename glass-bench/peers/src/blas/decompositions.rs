@@ -6,7 +6,7 @@ use super::loaded::Blas;
 use crate::number::Number;
 use crate::small::decompositions::{Decomposer, Decomposition};
 
-/// More than any of the routines asks for, at the sizes that are raced.
+/// More than any of the routines asks for, at the sizes that are timed.
 const WORK: usize = 1 << 14;
 
 type Int<'a> = &'a c_int;

@@ -39,7 +39,7 @@ impl Blas {
     }
 
     /// Sets the thread count. The calling thread is the library's until the result is dropped.
-    pub(super) fn start(&self, threads: usize) -> impl Send + use<> {
+    pub(crate) fn start(&self, threads: usize) -> impl Send + use<> {
         #[cfg(target_os = "linux")]
         let loan = (self.library == Library::Mkl).then(super::affinity::Loan::begin);
         #[cfg(not(target_os = "linux"))]

@@ -4,10 +4,11 @@ use anyhow::Result;
 use glass_peers::{Dims, Order, Work};
 use plotters::prelude::*;
 
+use super::Plain;
 use super::canvas::{Area, COLOURS, FONT, GRID, category, page};
-use crate::race::{OURS, Outcome};
-use crate::report::groups::grouped;
-use crate::report::record::Report;
+use crate::compare::OURS;
+use crate::report::Report;
+use crate::statistics::grouped;
 
 const PANEL_HEIGHT: u32 = 230;
 
@@ -24,7 +25,7 @@ const LIBRARIES: [(&str, RGBColor); 9] = [
     ("nalgebra", COLOURS[6]),
 ];
 
-fn panel_title(outcome: &Outcome) -> String {
+fn panel_title(case: &Plain<'_>) -> String {
     let by = |order| {
         if order == Order::Col {
             "columns"
@@ -32,15 +33,15 @@ fn panel_title(outcome: &Outcome) -> String {
             "rows"
         }
     };
-    match outcome.case.work {
-        Work::Vector(..) => outcome.case.family(),
+    match case.workload.work {
+        Work::Vector(..) => case.workload.operation().to_owned(),
         Work::Gemm(_, [a, b]) => format!("A by {}, B by {}", by(a), by(b)),
         Work::Batch(.., count) => format!("Batches of {count}"),
     }
 }
 
-fn size_label(outcome: &Outcome) -> String {
-    match outcome.case.work {
+fn size_label(case: &Plain<'_>) -> String {
+    match case.workload.work {
         Work::Vector(_, len) if len.is_power_of_two() => format!("2^{}", len.ilog2()),
         Work::Vector(_, len) => len.to_string(),
         Work::Gemm(Dims { m, n, k }, _) | Work::Batch(Dims { m, n, k }, ..) => {
@@ -53,16 +54,29 @@ fn size_label(outcome: &Outcome) -> String {
 }
 
 /// A library's rate in its fastest variant.
-fn rate(outcome: &Outcome, library: &str) -> Option<f64> {
+fn rate(case: &Plain<'_>, library: &str) -> Option<f64> {
     let seconds = match library {
-        OURS => outcome.seconds,
-        _ => outcome.fastest(|peer| peer.library == library)?.seconds,
+        OURS => case.seconds,
+        _ => {
+            case.outcome
+                .fastest(|peer| peer.library == library)?
+                .0
+                .time
+                .seconds
+        }
     };
-    Some(outcome.case.rate(seconds).0)
+    Some(case.workload.rate(seconds).0)
 }
 
-pub(super) fn draw(report: &Report, name: &str, outcomes: &[&Outcome]) -> Result<String> {
-    let mut panels = grouped(outcomes.iter().copied(), |outcome| panel_title(outcome));
+pub(super) fn draw(report: &Report, name: &str, cases: &[Plain<'_>]) -> Result<String> {
+    let mut panels = grouped(cases.iter().copied(), panel_title);
+    for (_, cases) in &mut panels {
+        cases.sort_by_key(|case| match case.workload.work {
+            Work::Vector(_, len) => (false, len as u64),
+            Work::Gemm(Dims { m, n, k }, _) => (m != n || n != k, case.workload.flops() as u64),
+            Work::Batch(..) => (false, case.workload.flops() as u64),
+        });
+    }
     // A lone point is no curve, and the table has it.
     if panels.iter().any(|panel| panel.1.len() > 1) {
         panels.retain(|panel| panel.1.len() > 1);
@@ -73,15 +87,11 @@ pub(super) fn draw(report: &Report, name: &str, outcomes: &[&Outcome]) -> Result
         1
     };
     let rows = panels.len().div_ceil(columns);
-    let raced = |library: &(&str, _)| {
-        outcomes
-            .iter()
-            .any(|outcome| rate(outcome, library.0).is_some())
-    };
-    let legend: Vec<_> = LIBRARIES.into_iter().filter(raced).collect();
+    let was_timed = |library: &(&str, _)| cases.iter().any(|case| rate(case, library.0).is_some());
+    let legend: Vec<_> = LIBRARIES.into_iter().filter(was_timed).collect();
     let title = format!(
         "{name}: {} against size, each library at its best",
-        outcomes[0].case.rate(1.0).1
+        cases[0].workload.rate(1.0).1
     );
     page(
         &report.machine.caption(),
@@ -93,19 +103,19 @@ pub(super) fn draw(report: &Report, name: &str, outcomes: &[&Outcome]) -> Result
             areas
                 .iter()
                 .zip(&panels)
-                .try_for_each(|(area, (title, outcomes))| panel(area, title, outcomes))
+                .try_for_each(|(area, (title, cases))| panel(area, title, cases))
         },
     )
 }
 
-fn panel(area: &Area<'_>, title: &str, outcomes: &[&Outcome]) -> Result<()> {
-    let labels: Vec<_> = outcomes.iter().map(|outcome| size_label(outcome)).collect();
+fn panel(area: &Area<'_>, title: &str, cases: &[Plain<'_>]) -> Result<()> {
+    let labels: Vec<_> = cases.iter().map(size_label).collect();
     let curves = LIBRARIES.map(|(library, colour)| {
-        let point = |(at, outcome): (usize, &&Outcome)| Some((at as f64, rate(outcome, library)?));
+        let point = |(at, case): (usize, &Plain<'_>)| Some((at as f64, rate(case, library)?));
         (
             library,
             colour,
-            outcomes
+            cases
                 .iter()
                 .enumerate()
                 .filter_map(point)

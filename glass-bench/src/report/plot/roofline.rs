@@ -4,9 +4,10 @@ use anyhow::Result;
 use glass_peers::Work;
 use plotters::prelude::*;
 
+use super::Plain;
 use super::canvas::{COLOURS, FONT, GRID, page};
 use crate::limits::{Bandwidth, Limits};
-use crate::report::record::Report;
+use crate::report::Report;
 use crate::suite::Precision;
 
 const INTENSITIES: (f64, f64) = (0.08, 600.0);
@@ -16,29 +17,25 @@ const KINDS: [(&str, RGBColor); 3] = [
     ("batches", COLOURS[3]),
 ];
 
-pub(super) fn draw(report: &Report, limits: &Limits) -> Result<String> {
+pub(super) fn draw(report: &Report, limits: &Limits, cases: &[Plain<'_>]) -> Result<String> {
     let peak = limits.f32_flops / 1e9;
     let best = |probe: &Bandwidth| probe.read.max(probe.mixed) / 1e9;
     let memory = limits.bandwidths.last().map_or(peak, best);
     let cache = limits.bandwidths.iter().map(best).fold(memory, f64::max);
 
-    let plotted = report
-        .outcomes
+    let plotted = cases
         .iter()
-        .filter(|o| o.case.precision == Precision::F32 && o.case.flops() > 0.0);
+        .filter(|case| case.workload.precision == Precision::F32 && case.workload.flops() > 0.0);
     let points: Vec<_> = plotted
-        .map(|outcome| {
-            let kind = match outcome.case.work {
+        .map(|case| {
+            let kind = match case.workload.work {
                 Work::Vector(..) => 0,
                 Work::Gemm(..) => 1,
                 Work::Batch(..) => 2,
             };
-            let flops = outcome.case.flops();
+            let flops = case.workload.flops();
             (
-                (
-                    flops / outcome.case.traffic(),
-                    flops / outcome.seconds / 1e9,
-                ),
+                (flops / case.workload.traffic(), flops / case.seconds / 1e9),
                 KINDS[kind].1,
             )
         })

@@ -12,7 +12,7 @@ use cudarc::driver::sys::CUdevice_attribute::{
 use glass_core::{Buffer, Stream};
 use glass_emulator::Counts;
 
-use crate::suite::uniform;
+use crate::inputs::uniform;
 use crate::table::{duration, table, three_digits};
 use crate::{DeviceArgs, EMULATED_TIMES, GpuTimer};
 use steps::{STEPS, Step};
@@ -154,11 +154,11 @@ impl<'s> Study<'s> {
     }
 
     fn times(&mut self) -> Result<String> {
-        let (len, mut timer) = (self.len, GpuTimer::evicting_by_writes(self.stream)?);
+        let (len, timer) = (self.len, GpuTimer::evicting_by_writes(self.stream)?);
         let bytes = len * size_of::<f32>();
         let (peak, copy) = (
             peak_bandwidth(self.stream)?,
-            crate::limits::copy_bandwidth(&mut timer, bytes)?,
+            crate::limits::copy_bandwidth(&timer, bytes)?,
         );
         let row = |label: &str, seconds: f64, on_gpu: bool| {
             let rate = bytes as f64 / seconds;

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
     if bench.is_emulated() {
         tables::counts(out, &mut study, dims, &mut Tally::of)?;
     } else {
-        tables::times(out, &mut study, dims, &mut GpuTimer::new(&bench.stream)?)?;
+        tables::times(out, &mut study, dims, &GpuTimer::new(&bench.stream)?)?;
     }
     tables::occupancy(out, &bench.device.limits()?)?;
     Ok(writeln!(out, "\nEvery variant equals the oracle.")?)

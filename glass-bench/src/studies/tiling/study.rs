@@ -7,7 +7,7 @@ use glass_peers::Dims;
 use super::matrix::Matrix;
 use super::variant::{Style, Variant};
 use crate::Cublas;
-use crate::suite::uniform;
+use crate::inputs::uniform;
 
 /// Runs queued work at least once, and says what it cost: in counts, or in seconds.
 pub type Meter<'m, Cost> = &'m mut dyn FnMut(&mut dyn FnMut() -> Result<()>) -> Result<Cost>;

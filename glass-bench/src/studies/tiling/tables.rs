@@ -80,7 +80,7 @@ pub fn times(
     out: &mut dyn Write,
     study: &mut Study<'_>,
     dims: Dims,
-    timer: &mut GpuTimer<'_>,
+    timer: &GpuTimer<'_>,
 ) -> Result<()> {
     const COLUMNS: [Column; 4] = [VARIANT, ("time", 9), ("GFLOP/s", 8), ("of cuBLAS", 9)];
     let cublas = Cublas::new(timer.stream());

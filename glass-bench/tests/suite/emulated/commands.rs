@@ -32,8 +32,10 @@ fn an_emulated_report_says_so_in_every_file() {
         assert!(read(file).contains("Emulated: "), "{file}");
     }
     let report = Report::from_json(&read("report.json")).unwrap();
-    assert!(report.machine.emulated && report.verdicts().is_empty());
-    assert!(report.outcomes[0].seconds > 0.0 && report.limits.unwrap().f64_flops > 0.0);
+    assert!(report.machine.emulated);
+    assert!(
+        report.outcomes[0].ours.unwrap().seconds > 0.0 && report.limits.unwrap().f64_flops > 0.0
+    );
 }
 
 #[test]
@@ -59,5 +61,6 @@ fn the_gpu_check_on_the_emulator_goes_on_after_failing_tests() {
         assert!(text.contains(heading), "{text}");
     }
     let json = text.lines().find(|line| line.starts_with('{')).unwrap();
-    assert!(!Report::from_json(json).unwrap().panda.is_empty());
+    let outcomes = Report::from_json(json).unwrap().outcomes;
+    assert!(outcomes.iter().any(|outcome| outcome.group == "panda"));
 }

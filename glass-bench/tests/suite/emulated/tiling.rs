@@ -92,8 +92,8 @@ fn a_kernel_that_does_nothing_fails_the_check() {
 fn the_table_of_times_has_every_variant_and_says_why_it_lacks_cublas() {
     let (bench, mut out) = (bench(), Vec::new());
     let mut study = Study::new(&bench.stream, RAGGED).unwrap();
-    let mut timer = GpuTimer::new(&bench.stream).unwrap();
-    tables::times(&mut out, &mut study, RAGGED, &mut timer).unwrap();
+    let timer = GpuTimer::new(&bench.stream).unwrap();
+    tables::times(&mut out, &mut study, RAGGED, &timer).unwrap();
     let text = String::from_utf8(out).unwrap();
     assert!(
         text.starts_with("No cuBLAS: ") && text.contains("the step's time"),

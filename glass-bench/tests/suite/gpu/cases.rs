@@ -1,11 +1,12 @@
-//! Small cases of every kind on the tests' GPU, which may be a real one.
+//! Small cases of every kind.
 
-use glass_bench::race::{compare_gpu_case_with_cpu, race_on_gpu};
-use glass_bench::suite::{Job, uniform};
-use glass_bench::{Cublas, GpuTimer};
+use glass_bench::compare::Role;
+use glass_bench::inputs::uniform;
+use glass_bench::suite::{Job, compare_with_cpu};
+use glass_bench::{Bench, Cublas};
 use glass_testkit::gpu_stream;
 
-use crate::{cases, gpu_cases};
+use crate::{cases, outcomes};
 
 #[test]
 fn operands_made_on_the_gpu_are_the_hosts() {
@@ -18,34 +19,39 @@ fn operands_made_on_the_gpu_are_the_hosts() {
 }
 
 #[test]
-fn every_kind_of_case_has_the_cpus_bits() {
+fn every_kind_of_workload_has_the_cpus_bits() {
     let filters = [
         "sum,iamax,axpy/f32,f64/1000+3",
+        "dot,swap/f32/100/by-1,by3",
         "argmin,fill,mul/f32/1000",
         "dot_batched,argmin_batched/f64/c,r/5x30",
         "transpose/f32/3x5/1,9",
+        "gemm/f32/rc/3x5x7/ld9",
         "shared,strided,list/f32/rcr,crc/3x5x7/9",
         "indexed,scattered/f64/3x5x7/12",
         "prefixes,suffixes/f32/4x4/7/3",
     ];
-    for case in filters.into_iter().flat_map(gpu_cases) {
-        compare_gpu_case_with_cpu(&gpu_stream(), case)
-            .unwrap_or_else(|error| panic!("{case}: {error:#}"));
+    for case in filters.into_iter().flat_map(cases) {
+        compare_with_cpu(&gpu_stream(), case).unwrap_or_else(|error| panic!("{case}: {error:#}"));
     }
 }
 
 #[test]
-fn cublas_is_raced_where_it_is_found_and_every_call_agrees() {
-    let stream = gpu_stream();
-    let (mut timer, cublas) = (GpuTimer::new(&stream).unwrap(), Cublas::new(&stream).ok());
+fn cublas_is_timed_where_it_is_found_and_every_call_agrees() {
+    let bench = Bench::on(gpu_stream().device().clone()).unwrap();
+    let has_cublas = Cublas::new(&bench.stream).is_ok();
     let filters = [
         "iamax,dot/f64/1000",
         "gemm/f32/cr,rc/9x1x7,1x9x7",
         "shared,list/f64/6x1x5/20",
+        "solvers/trsm,getrs,getrs_transposed,gesv/f64/6x1/1,9",
+        "solvers/inv/f64/6x6/1,9",
     ];
-    for case in filters.into_iter().flat_map(cases) {
-        let outcome = race_on_gpu(&mut timer, cublas.as_ref(), case, 1).unwrap();
-        assert_eq!(outcome.peers.is_empty(), cublas.is_none(), "{case}");
-        assert_eq!(outcome.dissenters().count(), 0, "{outcome:?}");
+    for outcome in outcomes(&bench, &filters) {
+        assert_eq!(
+            outcome.against(Role::Rival).is_some(),
+            has_cublas,
+            "{outcome:?}"
+        );
     }
 }

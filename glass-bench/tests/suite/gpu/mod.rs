@@ -1,5 +1,4 @@
-//! The GPU's suite: its cases, their selection and their reports.
+//! The suite on the tests' GPU, which may be a real one.
 
 mod cases;
 mod reports;
-mod selection;
