@@ -23,7 +23,7 @@ macro_rules! loom_local {
 pub(crate) use loom_local as thread_local;
 
 /// loom treats `SeqCst` accesses as `AcqRel`, and supports only `SeqCst` fences. So such a write is
-/// followed by a fence, as on x86, and such a load is preceded by one.
+/// followed by a fence, as on x86. The model therefore cannot tell a `SeqCst` load from an `Acquire` one.
 fn fence_if_sequential(ordering: Ordering) {
     if ordering == SeqCst {
         fence(SeqCst);
@@ -42,7 +42,6 @@ macro_rules! atomics {
             }
 
             pub fn load(&self, ordering: Ordering) -> $value {
-                fence_if_sequential(ordering);
                 self.0.load(ordering)
             }
 

@@ -284,7 +284,7 @@ impl Lowering<'_> {
             .into_iter()
             .map(|distribution| (cost(&distribution), distribution));
         let best = costs.min_by(|a, b| a.0.total_cmp(&b.0));
-        best.expect("there is a deal for each axis").1
+        best.expect("each axis has a candidate").1
     }
 
     fn repeat(&mut self, inner: &Loop) {

@@ -272,7 +272,7 @@ fn link(builder: &mut Builder, (phis, nexts): (&NodeMatrix, &NodeMatrix), mask: 
                 (*next, *active) = (nexts.at(row, col), mask);
                 if *next == id { *first } else { id }
             }
-            _ => unreachable!("the grid is of phis"),
+            _ => unreachable!("these nodes are phis"),
         }
     })
 }

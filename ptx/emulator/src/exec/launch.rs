@@ -18,7 +18,7 @@ pub(super) struct Launch<'a> {
     pub parameters: Storage,
     pub counts: Counts,
     pub rng: Rng,
-    /// Blocks start in the order `(first + step * turn) % count`.
+    /// Blocks start in the order `(first + step * i) % count`, for `i` from 0.
     pub block_order: (u64, u64),
     pub history: History,
     pub global_shadow: Shadow,

@@ -20,10 +20,10 @@ impl Interpreter<'_, '_> {
             *sum = registers[c];
         }
         let depth = 4 * mma.steps;
-        for turn in 0..depth {
+        for term in 0..depth {
             let k = match self.launch.job.reorders_mma {
-                true => depth - 1 - turn,
-                false => turn,
+                true => depth - 1 - term,
+                false => term,
             };
             let b = &registers[b[k / 4]];
             for (column, values) in work[..A].iter_mut().enumerate() {
