@@ -140,12 +140,14 @@ impl<T: Copy, const N: usize> LoopNest<T, N> {
         order
     }
 
-    /// Cuts it into tiles of at most `side * side` elements. As far as the counts allow, a tile has runs
-    /// of about `side` in the source's order and in the output's.
-    pub fn tiles(&self, side: usize) -> Tiles<'_, T, N> {
+    /// Cuts it into tiles of at most the product of two `runs`. As far as the counts allow, a tile has about the
+    /// first in the output's order, and the second in the source's.
+    pub fn tiles(&self, runs: [usize; 2]) -> Tiles<'_, T, N> {
         let mut extents = [1; AXES];
-        for order in [from_fn(|axis| axis), self.source_order()] {
-            let mut wanted = side;
+        for (order, mut wanted) in [from_fn(|axis| axis), self.source_order()]
+            .into_iter()
+            .zip(runs)
+        {
             for axis in order {
                 let count = self.axes[axis].count;
                 extents[axis] = extents[axis].max(even_extent(count, wanted));
@@ -154,7 +156,7 @@ impl<T: Copy, const N: usize> LoopNest<T, N> {
         }
         for axis in 0..AXES {
             let others = extents.iter().product::<usize>() / extents[axis];
-            let longest = even_extent(self.axes[axis].count, side * side / others);
+            let longest = even_extent(self.axes[axis].count, runs[0] * runs[1] / others);
             extents[axis] = extents[axis].max(longest);
         }
         Tiles {

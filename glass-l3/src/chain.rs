@@ -29,7 +29,8 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the links are not square, or `out` differs from them in shape
 /// or count; [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
+/// these, the output is untouched. On a GPU, the driver may fail too.
 #[inline]
 pub fn chain_prefixes<T: Scalar>(
     stream: &Stream,
@@ -98,7 +99,7 @@ fn chain<T: Scalar>(
     // SAFETY: the views are on this device, their shapes and counts agree, and `out` is unique.
     unsafe {
         match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::chain(cpu, &chains),
+            Backend::Cpu(cpu) => cpu::products::chain(cpu, &chains)?,
             Backend::Cuda(gpu) => cuda::chain(gpu, &operands, &chains)?,
         }
     }

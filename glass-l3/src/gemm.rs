@@ -60,7 +60,7 @@ pub fn gemm<T: Scalar>(
     stream.check_all("gemm", &["a", "b", "c"], operands)?;
     match stream.backend() {
         // SAFETY: the views are host memory, the shapes agree, and `c` is borrowed uniquely.
-        Backend::Cpu(cpu) => unsafe { cpu::gemm::gemm(cpu, &product) },
+        Backend::Cpu(cpu) => unsafe { cpu::products::gemm(cpu, &product) },
         // SAFETY: as above, in the memory of this GPU.
         Backend::Cuda(gpu) => unsafe { cuda::gemm(gpu, &{ operands }, &product) },
     }

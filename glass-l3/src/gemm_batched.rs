@@ -38,7 +38,8 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
+/// these, the output is untouched. On a GPU, the driver may fail too.
 #[doc(alias("bmm", "gemm_batch_strided", "gemmStridedBatched"))]
 #[doc(alias("cublasSgemmStridedBatched", "cublasDgemmStridedBatched"))]
 #[inline]
@@ -100,7 +101,7 @@ pub(crate) fn strided<T: Scalar>(
     // SAFETY: the views are on this device, their shapes and counts agree, and `c` is unique.
     unsafe {
         match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::strided(cpu, &batch()),
+            Backend::Cpu(cpu) => cpu::products::strided(cpu, &batch())?,
             Backend::Cuda(gpu) => cuda::strided(gpu, &{ operands }, &batch())?,
         }
     }

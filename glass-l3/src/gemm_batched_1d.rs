@@ -32,7 +32,8 @@ use crate::{cpu, cuda};
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a list is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
+/// these, the output is untouched. On a GPU, the driver may fail too.
 #[doc(alias("gemm_batch", "gemmBatched", "cublasSgemmBatched"))]
 #[doc(alias("cublasDgemmBatched"))]
 #[inline]
@@ -72,7 +73,7 @@ pub fn gemm_batched_1d<T: Scalar>(
     // unique.
     unsafe {
         match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::listed(cpu, &batch()),
+            Backend::Cpu(cpu) => cpu::products::listed(cpu, &batch())?,
             Backend::Cuda(gpu) => cuda::listed(gpu, &operands, &batch())?,
         }
     }

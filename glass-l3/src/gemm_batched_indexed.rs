@@ -35,7 +35,8 @@ const NAME: &str = "gemm_batched_indexed";
 /// [`Shape`](crate::Error::Shape) if the shapes disagree, or a nested pool's matrices are not evenly
 /// spaced; [`OutOfBounds`](crate::Error::OutOfBounds) if an index passes its pool's end;
 /// [`WrongDevice`](crate::Error::WrongDevice) if a pool or the list is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
+/// these, the output is untouched. On a GPU, the driver may fail too.
 #[inline]
 pub fn gemm_batched_indexed<T: Scalar>(
     stream: &Stream,
@@ -67,7 +68,7 @@ pub fn gemm_batched_indexed<T: Scalar>(
     // its pool, and `c` is unique.
     unsafe {
         match stream.backend() {
-            Backend::Cpu(cpu) => cpu::batch::indexed(cpu, &batch),
+            Backend::Cpu(cpu) => cpu::products::indexed(cpu, &batch)?,
             Backend::Cuda(gpu) => cuda::indexed(gpu, &operands, &batch)?,
         }
     }

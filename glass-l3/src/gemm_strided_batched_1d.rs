@@ -36,7 +36,8 @@ use crate::gemm_batched::strided;
 /// # Errors
 /// [`Shape`](crate::Error::Shape) if the shapes or the counts disagree;
 /// [`WrongDevice`](crate::Error::WrongDevice) if an operand is not on the stream's device;
-/// [`OutOfMemory`](crate::Error::OutOfMemory) or [`Driver`](crate::Error::Driver) on a GPU.
+/// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for working memory. After any of
+/// these, the output is untouched. On a GPU, the driver may fail too.
 #[inline]
 pub fn gemm_strided_batched_1d<T: Scalar>(
     stream: &Stream,

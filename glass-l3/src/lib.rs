@@ -64,6 +64,8 @@ mod solve;
 
 pub use chain::{chain_prefixes, chain_suffixes};
 #[doc(hidden)]
+pub use cpu::products::inspect as cpu_plans;
+#[doc(hidden)]
 pub use cuda::{Operation, tuning_candidates};
 pub use fused::host_calls::{det_batched, eigh_batched, lstsq_batched, qr_batched, svd_batched};
 pub use gemm::gemm;

@@ -3,7 +3,7 @@
 use glass_core::backend::RawMat;
 use glass_core::{Result, error};
 
-/// The length of the runs of `k` that are each one chain of fused multiply-adds. Result bits
+/// The length of the runs of `k` that are each summed by one sequence of fused multiply-adds. Result bits
 /// depend on it, so it never changes.
 pub(crate) const PANEL: usize = 1024;
 
@@ -43,21 +43,10 @@ impl<T: Copy> Product<T> {
         [self.c.rows, self.c.cols, self.a.cols]
     }
 
-    /// Whether every operand [is in lines](RawMat::has_unit_stride), as the CPU's kernels need.
+    /// Whether every operand [has a unit stride](RawMat::has_unit_stride).
     #[inline(always)]
     pub fn has_unit_stride(&self) -> bool {
         self.a.has_unit_stride() & self.b.has_unit_stride() & self.c.has_unit_stride()
-    }
-
-    /// The same product read as `cᵀ = bᵀ * aᵀ`. Multiplication commutes, so the bits are the same.
-    #[inline]
-    pub fn t(self) -> Self {
-        Self {
-            a: self.b.t(),
-            b: self.a.t(),
-            c: self.c.t(),
-            ..self
-        }
     }
 }
 

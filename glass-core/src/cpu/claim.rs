@@ -25,8 +25,6 @@ const AWAKE_SHARE: usize = 750;
 const ASLEEP_SHARE: usize = 60_000;
 /// Calls are a burst once they have followed each other closely for this long.
 const BURST_FROM: u64 = 300_000;
-/// The end of a shorter job is estimated, to spare it a second reading of the clock.
-const TIMED_FROM: usize = 20_000;
 /// A thread counts the other callers this often, and is itself counted for twice as long after a call.
 const CENSUS_PERIOD: u64 = 100_000;
 
@@ -61,12 +59,11 @@ impl History {
     };
 
     /// Records a job that starts `now`, and tells whether it is part of a burst.
-    fn begin(&mut self, now: u64, nanos: u64) -> bool {
+    fn begin(&mut self, now: u64) -> bool {
         let spin_time = SPIN_TIME.as_nanos() as u64;
         if (self.last_ended).is_none_or(|ended| now > ended.saturating_add(spin_time)) {
             self.burst_began = now;
         }
-        self.last_ended = Some(now.saturating_add(nanos));
         now - self.burst_began > BURST_FROM
     }
 
@@ -90,6 +87,12 @@ impl History {
         }
         self.callers
     }
+}
+
+/// The threads that a job can use if they are awake. From two they rise one at a time, so that a job whose
+/// estimate is poor is not several times quicker than its neighbour.
+fn worth_awake(nanos: usize) -> usize {
+    (nanos / AWAKE_SHARE).min(2 + (nanos - SHARED_FROM) / (AWAKE_SHARE / 3))
 }
 
 fn now() -> u64 {
@@ -118,10 +121,10 @@ impl Cpu {
     }
 
     fn claim_threads(self, nanos: usize) -> Claim {
-        let (mut threads, is_outermost) = (nanos / AWAKE_SHARE, !self.is_awake);
+        let (mut threads, is_outermost) = (worth_awake(nanos), !self.is_awake);
         if is_outermost {
             let (mut history, now) = (HISTORY.get(), now());
-            if !history.begin(now, nanos as u64) {
+            if !history.begin(now) {
                 threads = 1 + nanos / ASLEEP_SHARE;
             }
             let callers = history.callers(now, nanos as u64);
@@ -132,7 +135,7 @@ impl Cpu {
         }
         Claim {
             cpu: self.at_most(threads).awake(),
-            is_timed: is_outermost && nanos >= TIMED_FROM,
+            is_timed: is_outermost,
         }
     }
 }
@@ -152,7 +155,10 @@ impl Drop for Claim {
         fn record_end() {
             let (mut history, now) = (HISTORY.get(), now());
             history.last_ended = Some(now);
-            history.stay_busy(now);
+            // A job that was overestimated must not keep others from the threads.
+            if history.busy_until > now + 4 * CENSUS_PERIOD {
+                history.stay_busy(now);
+            }
             HISTORY.set(history);
         }
         if self.is_timed {
@@ -167,7 +173,11 @@ mod tests {
 
     fn bursts<const N: usize>(starts_in_micros: [u64; N], micros: u64) -> [bool; N] {
         let mut history = History::NEW;
-        starts_in_micros.map(|start| history.begin(start * 1000, micros * 1000))
+        starts_in_micros.map(|start| {
+            let is_burst = history.begin(start * 1000);
+            history.last_ended = Some((start + micros) * 1000);
+            is_burst
+        })
     }
 
     #[test]

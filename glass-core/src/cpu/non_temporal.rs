@@ -15,11 +15,18 @@ pub const IS_AVAILABLE: bool = cfg!(target_arch = "x86_64");
 /// touches the destination.
 #[inline]
 pub unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { copy_pages::<1>(from, to, bytes) }
+}
+
+/// Copying several pages side by side keeps more reads in flight on a Xeon, but is a third as fast on a Zen 3.
+#[inline(always)]
+unsafe fn copy_pages<const PAGES: usize>(from: *const u8, to: *mut u8, bytes: usize) {
     // SAFETY: the caller's promise, and the CPU is asked for AVX first.
     unsafe {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx") {
-            return copy_with_avx(from, to, bytes);
+            return copy_with_avx::<PAGES>(from, to, bytes);
         }
         from.copy_to_nonoverlapping(to, bytes);
     }
@@ -36,24 +43,27 @@ pub fn fence() {
     }
 }
 
-/// [`copy`] and [`fence`], for slices of one length.
+/// [`copy`] and [`fence`], for long slices of one length.
 pub fn copy_slice(from: &[u8], to: &mut [u8]) {
     assert_eq!(from.len(), to.len());
     // SAFETY: the slices have this length and cannot overlap, and the fence comes before `to` is given back.
-    unsafe { copy(from.as_ptr(), to.as_mut_ptr(), to.len()) };
+    unsafe {
+        match super::simd::is_intel() {
+            true => copy_pages::<4>(from.as_ptr(), to.as_mut_ptr(), to.len()),
+            false => copy(from.as_ptr(), to.as_mut_ptr(), to.len()),
+        }
+    }
     fence();
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
-unsafe fn copy_with_avx(from: *const u8, to: *mut u8, bytes: usize) {
+unsafe fn copy_with_avx<const PAGES: usize>(from: *const u8, to: *mut u8, bytes: usize) {
     use std::arch::x86_64::{_mm256_loadu_si256, _mm256_stream_si256};
 
     use super::{CACHE_LINE, PAGE};
 
     const VECTOR: usize = 32;
-    /// Copying pages side by side keeps more reads from main memory in flight.
-    const PAGES: usize = 4;
     let start = (to.addr().wrapping_neg() % CACHE_LINE).min(bytes);
     let pages_end = bytes - (bytes - start) % (PAGES * PAGE);
     let lines_end = bytes - (bytes - start) % CACHE_LINE;

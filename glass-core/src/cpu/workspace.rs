@@ -85,20 +85,44 @@ impl<T: Copy> Workspace<T> {
     /// [`OutOfMemory`](crate::Error::OutOfMemory).
     #[inline]
     pub fn new(cpu: Cpu, shared_len: usize, own_len: usize, workers: usize) -> Result<Self> {
-        let in_pages = |len: usize| len.checked_next_multiple_of(PAGE / size_of::<T>());
-        let [shared_len, own_len] =
-            [shared_len, own_len].map(|len| in_pages(len).unwrap_or(usize::MAX));
-        let memory = match own_len.saturating_mul(workers).saturating_add(shared_len) {
+        let len = Self::len(shared_len, own_len, workers);
+        let memory = match len {
             0 => None,
             len => Some(cpu.scratch(len.saturating_mul(size_of::<T>()))?),
         };
-        let shared = |memory: &Scratch| Region::new(memory.ptr(), shared_len);
-        Ok(Self {
-            shared: memory.as_ref().map_or(Region::EMPTY, shared),
-            own_len,
+        let whole = |memory: &Scratch| Region::new(memory.ptr(), len);
+        let whole = memory.as_ref().map_or(Region::EMPTY, whole);
+        let mut workspace = Self::within(whole, shared_len, own_len, workers);
+        workspace._memory = memory;
+        Ok(workspace)
+    }
+
+    /// The same in memory that the caller has taken.
+    ///
+    /// # Panics
+    /// If that has fewer than [`len`](Self::len) elements.
+    #[inline]
+    pub fn within(whole: Region<T>, shared_len: usize, own_len: usize, workers: usize) -> Self {
+        let start = whole.ptr(Self::len(shared_len, own_len, workers));
+        Self {
+            shared: Region::new(start, Self::rounded(shared_len, workers)),
+            own_len: Self::rounded(own_len, workers),
             workers,
-            _memory: memory,
-        })
+            _memory: None,
+        }
+    }
+
+    /// The elements in a workspace. It saturates.
+    #[inline]
+    pub fn len(shared_len: usize, own_len: usize, workers: usize) -> usize {
+        let [shared_len, own_len] = [shared_len, own_len].map(|len| Self::rounded(len, workers));
+        own_len.saturating_mul(workers).saturating_add(shared_len)
+    }
+
+    #[inline(always)]
+    fn rounded(len: usize, workers: usize) -> usize {
+        let mask = if workers > 1 { PAGE } else { CACHE_LINE } / size_of::<T>() - 1;
+        len.saturating_add(mask) & !mask
     }
 
     /// The region that the workers share.

@@ -118,7 +118,7 @@ impl Gpu {
             TileUpdate::Add(kernel, alpha) => (kernel, alpha),
         };
         let scales = matches!(update, TileUpdate::Multiply(_));
-        let cut = nest.tiles(TileUpdate::TILE.isqrt() as usize);
+        let cut = nest.tiles([TileUpdate::TILE.isqrt() as usize; 2]);
         let (extents, source_order) = (cut.extents, nest.source_order());
         let (tiles, blocks) = (cut.counts, cut.count());
         if blocks > Launch::MAX_BLOCKS as usize {

@@ -10,8 +10,8 @@ use super::operands::{Operands, Strided};
 use super::shares::Shares;
 use super::update::update;
 
-/// Shorter lines cost more in calls than their elements would one at a time.
-const SHORT_LINE: usize = 16;
+/// Shorter lines cost more in calls than a longer axis does in strides: if they are contiguous, and if not.
+const SHORT_LINE: [usize; 2] = [16, 32];
 
 /// Calls `line` on vectors that together are the nest's elements, each once.
 #[inline(always)]
@@ -58,8 +58,14 @@ fn for_each_tile<T: Element, const N: usize>(
     if elements <= TILE_SIDE * TILE_SIDE {
         return work(nest);
     }
-    let tiles = nest.tiles(TILE_SIDE);
     let shares = Shares::new(cpu, elements.saturating_mul(SLOWNESS * N * size_of::<T>()));
+    // Threads that have only a few tiles each would meet in the cache lines at the ends of short output runs.
+    let has_few = shares.tasks > 1 && elements < 16 * shares.tasks * TILE_SIDE * TILE_SIDE;
+    let tiles = nest.tiles(if has_few {
+        [4 * TILE_SIDE, TILE_SIDE / 4]
+    } else {
+        [TILE_SIDE; 2]
+    });
     shares.for_each(tiles.count(), |share| {
         share.for_each(|index| work(&tiles.get(index)))
     });
@@ -72,7 +78,9 @@ fn lines_of<T: Element, const N: usize>(
     line: &dyn Fn(Cpu, Operands<T, N>),
 ) {
     let mut axes = tile.axes;
-    if axes[0].count < SHORT_LINE {
+    if axes[0].count
+        < SHORT_LINE[usize::from(axes[0].strides.iter().any(|stride| stride.abs() > 1))]
+    {
         let longest = (0..AXES).rev().max_by_key(|&axis| axes[axis].count);
         axes[..=longest.unwrap_or(0)].rotate_right(1);
     }

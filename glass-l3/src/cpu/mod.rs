@@ -1,12 +1,6 @@
-//! The CPU back end. Products have one set of [`kernels`] under two drivers, [`gemm`] and [`batch`].
+//! The CPU back end.
 
-pub(crate) mod batch;
-mod cache;
-mod copy;
+mod caches;
 pub(crate) mod entries;
-pub(crate) mod gemm;
-mod kernels;
-mod parts;
-mod run;
+pub(crate) mod products;
 pub(crate) mod solve;
-mod walk;

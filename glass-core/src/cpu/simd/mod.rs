@@ -18,7 +18,7 @@ use fearless_simd::{Simd, SimdFloat, SimdFloatElement, SimdInto};
 use crate::Scalar;
 pub use instruction_set::{InstructionSet, Kind};
 pub use prefetch::{prefetch, prefetch_l2};
-pub use window::{Window, has_cheap_masked_stores, window_span};
+pub use window::{Window, has_cheap_masked_stores, is_intel, window_span};
 
 /// The most elements in a register.
 pub const MOST_LANES: usize = 16;
@@ -135,6 +135,32 @@ pub trait Vector<S: Isa>: SimdFloat<S> {
             rows.copy_from_slice(&zipped[..Self::LEN]);
         }
     }
+}
+
+/// The columns of a row-major block that is no larger than a square of registers. Past its last row, that one is
+/// repeated, and the columns past its last hold +0.
+///
+/// # Safety
+/// The block's `rows` by `cols` elements are readable, and it has a row.
+#[inline(always)]
+pub unsafe fn load_partial_square<S: Isa, T: Element>(
+    simd: S,
+    from: *const T,
+    row_stride: usize,
+    [rows, cols]: [usize; 2],
+) -> [T::Vector<S>; MOST_LANES] {
+    use fearless_simd::SimdBase;
+    let (mut square, present) = (
+        [T::Vector::<S>::splat(simd, T::zero()); MOST_LANES],
+        T::Vector::<S>::first(simd, cols),
+    );
+    for (i, values) in square[..T::Vector::<S>::LEN].iter_mut().enumerate() {
+        // SAFETY: the caller's promise.
+        *values =
+            unsafe { Vector::load_lanes(simd, from.add(i.min(rows - 1) * row_stride), present) };
+    }
+    Vector::transpose(&mut square);
+    square
 }
 
 /// `with_simd!(level, simd => expression)` compiles the expression for each instruction set of the

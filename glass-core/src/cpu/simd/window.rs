@@ -62,19 +62,30 @@ pub fn window_span<const N: usize>(kind: Kind, strides: [isize; N]) -> Option<us
     (matches!(kind, Kind::Avx2 | Kind::Avx512) && fits).then_some(span)
 }
 
+/// Whether the CPU is Intel's.
+#[inline]
+pub fn is_intel() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        static IS_INTEL: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            #[allow(unused_unsafe, reason = "older compilers need it")]
+            // SAFETY: every x86-64 CPU has this leaf.
+            let vendor = unsafe { std::arch::x86_64::__cpuid(0) }.ebx.to_le_bytes();
+            &vendor == b"Genu"
+        });
+        *IS_INTEL
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 /// Whether masked stores beat storing an element at a time. AMD's CPUs from before AVX-512 run them
 /// as microcode.
 #[inline(always)]
 pub fn has_cheap_masked_stores(kind: Kind) -> bool {
     #[cfg(target_arch = "x86_64")]
     if kind == Kind::Avx2 {
-        static ARE_CHEAP: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-            #[allow(unused_unsafe, reason = "older compilers need it")]
-            // SAFETY: every x86-64 CPU has this leaf.
-            let vendor = unsafe { std::arch::x86_64::__cpuid(0) }.ebx.to_le_bytes();
-            &vendor == b"Genu" || is_x86_feature_detected!("avx512f")
-        });
-        return *ARE_CHEAP;
+        return is_intel() || is_x86_feature_detected!("avx512f");
     }
     kind == Kind::Avx512
 }

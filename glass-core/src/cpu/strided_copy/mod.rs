@@ -131,7 +131,7 @@ unsafe fn in_tiles<T: Element>(isa: InstructionSet, nest: &LoopNest<T, 2>, write
     if nest.elements() <= TILE_SIDE * TILE_SIDE || nest.source_order()[0] == 0 {
         return copy(nest);
     }
-    let tiles = nest.tiles(TILE_SIDE);
+    let tiles = nest.tiles([TILE_SIDE; 2]);
     (0..tiles.count()).for_each(|index| copy(&tiles.get(index)));
 }
 

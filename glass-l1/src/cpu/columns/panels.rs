@@ -35,9 +35,9 @@ pub fn suit<T: Element, const N: usize>(cpu: Cpu, x: &Block<T, N>) -> bool {
     let is_by_rows =
         |i: usize| (1..x.row_strides[i].unsigned_abs()).contains(&x.col_strides[i].unsigned_abs());
     let positions_fit = u32::try_from(x.rows).is_ok();
-    // One input by columns would be gathered across them, unless they fill a register.
+    // One input by columns would be gathered across them, unless they fill over a quarter of a register.
     let is_gathered = x.row_strides.contains(&1)
-        && x.cols < with_simd!(cpu.instruction_set(), simd => width::<_, T>(simd));
+        && 4 * x.cols <= with_simd!(cpu.instruction_set(), simd => width::<_, T>(simd));
     x.cols > 1
         && positions_fit
         && (x.rows <= FEW_ROWS || reads_down(cpu, x) || !is_gathered && (0..N).any(is_by_rows))

@@ -22,6 +22,18 @@ impl<N> Grid<N> {
         }
     }
 
+    /// The first `rows` rows of the first `cols` columns.
+    #[inline(always)]
+    pub fn matrix(self, rows: usize, cols: usize) -> RawMat<N> {
+        RawMat {
+            ptr: self.first,
+            rows,
+            cols,
+            row_stride: self.down as usize,
+            col_stride: self.across as usize,
+        }
+    }
+
     /// Contiguous columns, `ld` apart.
     #[inline(always)]
     pub fn by_columns(first: *mut N, ld: usize) -> Self {
@@ -87,6 +99,18 @@ pub struct Member<T> {
 }
 
 impl<T> Member<T> {
+    /// A triangle and its right-hand sides.
+    #[inline(always)]
+    pub fn triangular(a: Grid<T>, b: Grid<T>) -> Self {
+        let [pivots, status] = [std::ptr::null_mut(); 2];
+        Self {
+            a,
+            b,
+            pivots,
+            status,
+        }
+    }
+
     #[inline(always)]
     pub fn first(system: &System<'_, T>) -> Self {
         Self {

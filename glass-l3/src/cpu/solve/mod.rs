@@ -1,29 +1,33 @@
 //! Factorisations and solves on the CPU.
 //!
-//! [`schedule`] shares the members among threads, and picks what a SIMD lane holds.
+//! [`schedule`] shares the work among threads, and picks what a SIMD lane holds, by the numbers in [`tuning`].
 //!
 //! | Module | A lane holds | For |
 //! |---|---|---|
-//! | [`lanes`] | a member | batches of small matrices |
-//! | [`columns`] | a row | factoring one larger matrix |
-//! | [`sides`] | a right-hand side | many of them, or a shared factor |
+//! | [`compact`] | a member | batches of small matrices |
+//! | [`panel`] | a row | factoring one mid-sized matrix, or a panel of a large one |
+//! | [`right_hand_sides`] | a right-hand side | many of them, or a shared factor |
+//! | [`blocked`] | a row of a micro-tile | large systems |
 //!
-//! [`alone`] takes one member through the last two, or through scalars, and [`tiny`] through registers.
-//! The arithmetic is in [`steps`].
+//! [`single`] takes one member through the middle two, or through scalars, and [`tiny`] through registers.
+//! [`staged`] separates factoring from solving, for large systems and for threads. The arithmetic is in [`steps`].
 //!
 //! A *valid* system is a checked one whose memory is the host's and is borrowed for the call.
 
-mod alone;
-mod columns;
+mod blocked;
+mod compact;
 mod grid;
-mod lanes;
+mod interleave;
 mod number;
 mod outcome;
+mod panel;
+mod right_hand_sides;
 mod schedule;
-mod sides;
+mod single;
+mod staged;
 mod steps;
 mod tiny;
-mod transfer;
+mod tuning;
 
 use glass_core::backend::Cpu;
 use glass_core::backend::simd::{Element, InstructionSet};
@@ -43,7 +47,8 @@ use grid::Member;
 pub(crate) unsafe fn run<T: Scalar>(cpu: Cpu, system: System<'_, T>) -> Result<()> {
     let (kind, n, columns) = (system.kind, system.a.first.rows, system.b.first.cols);
     let needs_no_scratch = || {
-        (n > 0 && alone::scratch_bytes::<T>(kind, n, columns) == 0)
+        ((1..tuning::BLOCKED_SUBSTITUTION_FROM).contains(&n)
+            && single::scratch_bytes::<T>(kind, n, columns) == 0)
             || tiny::suits(cpu.instruction_set().kind(), kind, [n, columns])
     };
     // SAFETY: the caller's promise, and the first branch has its conditions.

@@ -108,7 +108,7 @@ macro_rules! each {
 impl<S: Isa, T: Element, const G: usize> Wide<S, T, G> {
     pub const WIDTH: usize = <T::Vector<S> as SimdBase<S>>::LEN;
     pub const LANES: usize = G * Self::WIDTH;
-    /// The scalar level's multiply-add is so long that unrolling it only makes work for the compiler.
+    /// The portable code's multiply-add is so long that unrolling it only makes work for the compiler.
     pub const IS_NATIVE: bool = !matches!(S::KIND, Kind::Scalar);
 
     #[inline(always)]
@@ -244,7 +244,7 @@ pub fn keep_loop_plain() {
 
 /// Magnitudes are in the order of their bits. Every NaN's are at least these, and no number's are.
 #[inline(always)]
-fn nan_rank<T: Element>() -> u64 {
+pub fn nan_rank<T: Element>() -> u64 {
     to_bits(T::infinity()) + 1
 }
 

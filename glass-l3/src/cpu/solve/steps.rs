@@ -93,7 +93,7 @@ pub unsafe fn lu<N: Number>(simd: impl Isa, a: Grid<N>, n: usize, pivots: *mut N
     }
 }
 
-/// Turns the first column of `R` rows into multipliers, and takes `pivot_row` from the others.
+/// Replaces the first column of `R` rows by multipliers, and takes `pivot_row` from the others.
 #[inline(always)]
 unsafe fn eliminate<N: Number, const R: usize>(
     simd: impl Isa,

@@ -19,8 +19,8 @@ const MOST_ROWS: usize = 6;
 
 /// Whether there is a [`kernel`].
 #[inline(always)]
-pub fn suits(level: simd::Kind, kind: Kind, [n, columns]: [usize; 2]) -> bool {
-    level != simd::Kind::Scalar
+pub fn suits(isa: simd::Kind, kind: Kind, [n, columns]: [usize; 2]) -> bool {
+    isa != simd::Kind::Scalar
         && kind.factors()
         && (2..=MOST_ROWS).contains(&n)
         && columns <= MOST_COLUMNS

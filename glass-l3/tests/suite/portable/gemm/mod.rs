@@ -2,4 +2,5 @@
 
 mod edges;
 pub mod paths;
+mod plans;
 mod properties;

@@ -34,13 +34,13 @@ fn operands_with_long_strides_are_packed_rightly() {
     assert_in_every_order([77, 41, 83], 2000);
 }
 
-/// Under five columns, only an A of just one strip is swept.
+/// Under five columns, only an A of just one micro-panel takes fused packing.
 #[test]
-fn every_width_of_a_sweep_is_right() {
+fn every_width_of_fused_packing_is_right() {
     let (streams, mut placements) = (cpu_streams(), [Placement::default(); 3]);
     placements[0].padding = 2100;
-    let one_strip = [8, 16, 32, 64].into_iter().flat_map(|m| [(m, 1), (m, 2)]);
-    let shapes = one_strip.chain([5, 6, 7, 13].map(|n| (69, n)));
+    let one_micro_panel = [8, 16, 32, 64].into_iter().flat_map(|m| [(m, 1), (m, 2)]);
+    let shapes = one_micro_panel.chain([5, 6, 7, 13].map(|n| (69, n)));
     let factors = [[1.0, 0.0], [0.7, 0.0], [0.7, -1.3]].into_iter().cycle();
     for ((m, n), factors) in shapes.zip(factors) {
         let (shape, values) = ([m, n, 67], (Values::Uniform, 1));
@@ -82,6 +82,6 @@ fn a_small_product_whose_columns_are_pages_apart_is_right() {
 }
 
 #[test]
-fn a_narrow_c_is_turned_in_place_of_a_large_operand() {
+fn a_narrow_c_is_transposed_in_place_of_a_large_operand() {
     assert_in_every_order([131, 15, 70], 1);
 }
