@@ -2,7 +2,6 @@
 
 mod case;
 mod emulated;
-mod every_call;
 mod fused;
 mod gpu;
 mod large;

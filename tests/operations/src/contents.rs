@@ -3,7 +3,7 @@
 use glass_l3::Stream;
 use glass_test_data::{TestScalar, assert_same_bits};
 
-use crate::Operands;
+use crate::{Operands, Returned};
 
 /// The whole memory of each of the [`Operands`], gaps included.
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub struct Contents<T> {
     pub pivots: Vec<u32>,
     pub info: Vec<u32>,
     pub indices: Vec<u64>,
-    pub value: Option<f64>,
+    pub value: Option<Returned>,
 }
 
 impl<T: TestScalar> Operands<T> {
@@ -47,7 +47,12 @@ impl<T: TestScalar> Contents<T> {
         for (got, expected) in self.reals.iter().zip(&expected.reals) {
             assert_same_bits(got, expected, what);
         }
-        assert_same_bits(self.value.as_slice(), expected.value.as_slice(), what);
+        match (self.value, expected.value) {
+            (Some(Returned::Number(got)), Some(Returned::Number(expected))) => {
+                assert_same_bits(&[got], &[expected], what)
+            }
+            (got, expected) => assert_eq!(got, expected, "{what}"),
+        }
         assert_eq!(self.pivots, expected.pivots, "{what}");
         assert_eq!(self.info, expected.info, "{what}");
         assert_eq!(self.indices, expected.indices, "{what}");

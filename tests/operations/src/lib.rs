@@ -14,7 +14,7 @@ mod table;
 
 pub use arrangement::{Arrangement, Counts};
 pub use contents::Contents;
-pub use operands::{Arguments, IndexedProducts, Operands};
+pub use operands::{Arguments, IndexedProducts, Operands, Returned};
 pub use operation::{Dimension, Family, Operation, Parameter, Shape, Sizes, Slot};
 pub use stored::Stored;
 pub use table::{all, named};

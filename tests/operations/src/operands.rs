@@ -48,7 +48,18 @@ pub struct Operands<T> {
     /// The stream on which to build the list of addresses for `x`, `y` or `z`, if not the call's.
     pub list_streams: [Option<Stream>; 3],
     /// What a call that waits has returned.
-    pub value: Option<f64>,
+    pub value: Option<Returned>,
+}
+
+/// The result of a call that waits for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Returned {
+    /// A sum, a norm or an extreme.
+    Number(f64),
+    /// Where an extreme is.
+    Position(usize),
+    /// The position and the value of a status.
+    Status(usize, u32),
 }
 
 /// What integer outputs hold before a call.
@@ -88,6 +99,10 @@ impl<T: TestScalar> Operands<T> {
         let len = |slot| capped(operation.counts_of(slot, sizes)[0]);
         let rows = sizes[0];
         let pivots = (0..len(Slot::Pivots)).map(|i| (rows - 1).min(i % rows + i % 3) as u32);
+        let mut statuses = vec![UNWRITTEN.into(); len(Slot::Info)];
+        if !operation.writes(Slot::Info) {
+            statuses[..len(Slot::Info) * 2 / 3].fill(0);
+        }
         let mut products = Vec::new();
         if operation.takes_pools() {
             let (members, mut rng) = (capped(sizes[3].saturating_mul(sizes[4])), Rng(1));
@@ -98,6 +113,7 @@ impl<T: TestScalar> Operands<T> {
         }
         let stored = |buffer, slot: usize| Stored {
             buffer,
+            start: 0,
             arrangement: arrangements[slot],
         };
         Self {
@@ -111,11 +127,18 @@ impl<T: TestScalar> Operands<T> {
             y: stored(y, 1),
             z: stored(z, 2),
             pivots: Stored::contiguous(stream, &Vec::from_iter(pivots)),
-            info: Stored::contiguous(stream, &vec![UNWRITTEN.into(); len(Slot::Info)]),
+            info: Stored::contiguous(stream, &statuses),
             indices: Stored::contiguous(stream, &vec![UNWRITTEN.into(); len(Slot::Indices)]),
             products,
             list_streams: [None, None, None],
             value: None,
+        }
+    }
+
+    /// Packs every operand for another call, in the buffers that they have.
+    pub fn reshape(&mut self, operation: &Operation<T>, sizes: Sizes) {
+        for slot in Slot::ALL {
+            *self.arrangement_mut(slot) = Arrangement::packed(operation.counts_of(slot, sizes));
         }
     }
 

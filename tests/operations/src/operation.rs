@@ -106,7 +106,20 @@ pub struct Operation<T> {
     pub(crate) cost: fn([f64; 4]) -> f64,
 }
 
+impl Family {
+    /// Whether its operations are `glass-l1`'s.
+    pub fn is_level_1(self) -> bool {
+        matches!(self, Self::Vectors | Self::Columns | Self::Matrices)
+    }
+}
+
 impl Shape {
+    /// Whether the entry of [`Sizes`] at position `size` affects the length of this axis.
+    pub fn depends_on(self, size: usize, axis: usize) -> bool {
+        let doubled = std::array::from_fn(|each| 1 + usize::from(each == size));
+        self.counts(doubled)[axis] != self.counts([1; 5])[axis]
+    }
+
     /// The lengths of its axes in a call of these sizes.
     pub fn counts(self, [m, n, k, inner, outer]: Sizes) -> Counts {
         let of = |dimension| match dimension {
@@ -131,6 +144,15 @@ impl Shape {
 impl Slot {
     /// Those of floating-point operands, in the order that arrays of three have throughout.
     pub const REAL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+    /// Those, and then the integers.
+    pub const ALL: [Self; 6] = [
+        Self::X,
+        Self::Y,
+        Self::Z,
+        Self::Pivots,
+        Self::Info,
+        Self::Indices,
+    ];
 }
 
 impl<T: TestScalar> Operation<T> {
@@ -188,6 +210,11 @@ impl<T: TestScalar> Operation<T> {
         !self.parameters.iter().any(|each| each.is_output)
     }
 
+    /// Whether its result is one value, returned or stored.
+    pub fn is_reduction(&self) -> bool {
+        (self.parameters.iter()).all(|each| !each.is_output || each.shape == Shape::Element)
+    }
+
     /// Whether it takes lists of addresses.
     pub fn takes_lists(&self) -> bool {
         matches!(self.parameters[0].shape, Shape::List(..))
@@ -205,8 +232,7 @@ impl<T: TestScalar> Operation<T> {
 
     /// Whether the entry of [`Sizes`] at this position sets the length of any operand's axis.
     pub fn depends_on(&self, size: usize) -> bool {
-        let doubled = std::array::from_fn(|each| 1 + usize::from(each == size));
-        let varies = |each: &Parameter| each.shape.counts(doubled) != each.shape.counts([1; 5]);
+        let varies = |each: &Parameter| (0..4).any(|axis| each.shape.depends_on(size, axis));
         self.parameters.iter().any(varies)
     }
 

@@ -5,7 +5,7 @@ use glass_cpu_ref::{Matrix, ShapeError};
 use glass_test_data::TestScalar;
 
 use crate::operation::OracleResult;
-use crate::{Arrangement, Contents, Operands};
+use crate::{Contents, Operands, Returned, Stored};
 
 /// A packed copy of the [`Operands`]. `x`, `y` and `z` are lists of their members.
 pub struct Host<T> {
@@ -19,7 +19,7 @@ pub struct Host<T> {
     pub pivots: Vec<u32>,
     pub info: Vec<u32>,
     pub indices: Vec<u64>,
-    pub value: Option<f64>,
+    pub value: Option<Returned>,
     products: Vec<[Vec<usize>; 3]>,
     chain_length: usize,
 }
@@ -34,9 +34,10 @@ pub fn column<T: Copy>(elements: &[T]) -> Matrix<T> {
     Matrix::from_fn(elements.len(), 1, |i, _| elements[i])
 }
 
-fn members<T: Copy>(arrangement: Arrangement, memory: &[T]) -> Vec<Matrix<T>> {
-    let ([rows, cols, inner, outer], offsets) = (arrangement.counts, arrangement.offsets());
-    let element = |member, i, j| memory[offsets[(member * cols + j) * rows + i]];
+fn members<T: Copy>(stored: &Stored<T>, memory: &[T]) -> Vec<Matrix<T>> {
+    let ([rows, cols, inner, outer], offsets) =
+        (stored.arrangement.counts, stored.arrangement.offsets());
+    let element = |member, i, j| memory[stored.start + offsets[(member * cols + j) * rows + i]];
     (0..inner * outer)
         .map(|member: usize| Matrix::from_fn(rows, cols, |i, j| element(member, i, j)))
         .collect()
@@ -45,8 +46,7 @@ fn members<T: Copy>(arrangement: Arrangement, memory: &[T]) -> Vec<Matrix<T>> {
 impl<T: TestScalar> Host<T> {
     pub fn gather(operands: &Operands<T>, contents: &Contents<T>) -> Self {
         let arguments = operands.arguments;
-        let [x, y, z] =
-            [0, 1, 2].map(|i| members(operands.reals()[i].arrangement, &contents.reals[i]));
+        let [x, y, z] = [0, 1, 2].map(|i| members(operands.reals()[i], &contents.reals[i]));
         Self {
             alpha: arguments.alpha,
             beta: arguments.beta,
@@ -75,7 +75,7 @@ impl<T: TestScalar> Host<T> {
         for (i, members) in [self.x, self.y, self.z].iter().enumerate() {
             let elements = members.iter().flat_map(Matrix::as_slice);
             for (&element, offset) in elements.zip(operands.reals()[i].arrangement.offsets()) {
-                reals[i][offset] = element;
+                reals[i][operands.reals()[i].start + offset] = element;
             }
         }
         Contents {

@@ -9,6 +9,8 @@ use crate::Arrangement;
 pub struct Stored<T> {
     /// Its memory, which may be longer than it needs.
     pub buffer: Buffer<T>,
+    /// The elements of the buffer that come before it.
+    pub start: usize,
     /// Its shape and strides.
     pub arrangement: Arrangement,
 }
@@ -18,18 +20,23 @@ impl<T: bytemuck::Pod> Stored<T> {
     pub fn contiguous(stream: &Stream, elements: &[T]) -> Self {
         Self {
             buffer: stream.upload(elements).unwrap(),
+            start: 0,
             arrangement: Arrangement::packed([elements.len(), 1, 1, 1]),
         }
     }
 
     /// For a parameter that takes contiguous memory: an element for each of the arrangement's.
     pub fn slice(&self) -> Result<Slice<'_, T>> {
-        self.buffer.slice(..self.arrangement.elements())
+        self.buffer
+            .slice(self.start..)?
+            .slice(..self.arrangement.elements())
     }
 
     /// The same, to write.
     pub fn slice_mut(&mut self) -> Result<SliceMut<'_, T>> {
-        self.buffer.slice_mut(..self.arrangement.elements())
+        self.buffer
+            .slice_mut(self.start..)?
+            .slice_mut(..self.arrangement.elements())
     }
 }
 
@@ -37,14 +44,24 @@ impl<T: Scalar> Stored<T> {
     /// All the members.
     pub fn batch(&self) -> Result<BatchRef<'_, T>> {
         let (counts, strides, is_reversed) = self.arrangement.members();
-        let batch = BatchRef::nested(&self.buffer, self.arrangement.layout(), counts, strides)?;
+        let batch = BatchRef::nested(
+            self.buffer.slice(self.start..)?,
+            self.arrangement.layout(),
+            counts,
+            strides,
+        )?;
         Ok(if is_reversed { batch.reversed() } else { batch })
     }
 
     /// The same, to write.
     pub fn batch_mut(&mut self) -> Result<BatchMut<'_, T>> {
         let (counts, strides, is_reversed) = self.arrangement.members();
-        let batch = BatchMut::nested(&mut self.buffer, self.arrangement.layout(), counts, strides)?;
+        let batch = BatchMut::nested(
+            self.buffer.slice_mut(self.start..)?,
+            self.arrangement.layout(),
+            counts,
+            strides,
+        )?;
         Ok(if is_reversed { batch.reversed() } else { batch })
     }
 
@@ -71,7 +88,7 @@ impl<T: Scalar> Stored<T> {
     /// The members along the inner axis, as a list of addresses on `stream`.
     pub fn list(&self, stream: &Stream) -> Result<ListRef<'_, T>> {
         let ([_, count], [_, stride], _) = self.arrangement.members();
-        let start = |index: usize| self.buffer.len().min(index * stride);
+        let start = |index: usize| self.buffer.len().min(self.start + index * stride);
         let members = (0..count).map(|index| self.buffer.slice(start(index)..).unwrap());
         ListRef::new(stream, self.arrangement.layout(), members)
     }
@@ -79,7 +96,7 @@ impl<T: Scalar> Stored<T> {
     /// The same, to write.
     pub fn list_mut(&mut self, stream: &Stream) -> Result<ListMut<'_, T>> {
         let ([_, count], [_, stride], _) = self.arrangement.members();
-        let mut rest = Some(self.buffer.slice_mut(..)?);
+        let mut rest = Some(self.buffer.slice_mut(self.start..)?);
         let members = (0..count).map(|_| {
             let memory = rest.take().unwrap();
             let end = stride.min(memory.len());

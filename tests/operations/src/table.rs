@@ -22,7 +22,7 @@ use glass_test_data::TestScalar;
 use crate::Dimension::{K, M, MN, N};
 use crate::Shape::{Batch, Element, List, Matrix, PerMember, PerRow, Pool, Vector};
 use crate::oracle::{Solved, column};
-use crate::{Family, Operation, Parameter, Slot};
+use crate::{Family, Operation, Parameter, Returned, Slot};
 
 /// Every row.
 pub fn all<T: TestScalar>() -> &'static [Operation<T>] {
@@ -88,12 +88,16 @@ macro_rules! table {
     };
 }
 
-fn number<T: TestScalar>(value: T) -> Option<f64> {
-    Some(value.into())
+fn number<T: TestScalar>(value: T) -> Option<Returned> {
+    Some(Returned::Number(value.into()))
 }
 
-fn position(index: usize) -> Option<f64> {
-    Some(index as f64)
+fn position(index: usize) -> Option<Returned> {
+    Some(Returned::Position(index))
+}
+
+fn status((index, value): (usize, u32)) -> Option<Returned> {
+    Some(Returned::Status(index, value))
 }
 
 /// Extremes that are to be stored, one for each column. An empty column has none.
@@ -204,6 +208,11 @@ table! {
         call: l3::inv_batched(s, o.x.batch()?, o.z.batch_mut()?, o.info.slice_mut()?),
         oracle: (h.z, h.info) = h.x.iter().map(ordered::inv).collect::<Result<_, _>>()?,
         cost: m * m * m * 4.0 / 3.0,
+    }
+    Solver first_failure(statuses: in Info PerMember) {
+        call: l3::first_failure(s, o.info.slice()?).map(|found| o.value = found.and_then(status)),
+        oracle: h.value = h.info.iter().copied().enumerate().find(|each| each.1 != 0).and_then(status),
+        cost: 1.0,
     }
 
     Vectors sum(x: in X Vector(MN)) {
@@ -412,6 +421,13 @@ table! {
     Matrices copy_batched(from: in X Batch(M, N), to: out Z Batch(M, N)) {
         call: l1::copy_batched(s, o.x.batch()?, o.z.batch_mut()?),
         oracle: h.z = h.x.clone(),
+        cost: m * n,
+    }
+    Matrices add_batched(x: in X Batch(M, N), y: out Z Batch(M, N)) {
+        call: l1::add_batched(s, v.alpha, o.x.batch()?, o.z.batch_mut()?),
+        oracle: for (x, y) in h.x.iter().zip(&mut h.z) {
+            *y = elements::axpy_batched(&vec![h.alpha; x.cols()], x, y)?
+        },
         cost: m * n,
     }
 }

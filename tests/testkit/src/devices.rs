@@ -41,13 +41,13 @@ fn load_driver() {
     }
 }
 
-/// A threaded stream for each SIMD level that the CPU has, and a serial one at the widest. With
-/// `GLASS_SIMD`, as under the slow valgrind and qemu, only a threaded one at that level.
+/// A threaded stream for each instruction set that the CPU has, or for the one that `GLASS_SIMD` names,
+/// and a serial one for the widest.
 pub fn cpu_streams() -> Vec<Stream> {
-    if env::var_os("GLASS_SIMD").is_some() {
-        return vec![Device::cpu().eager_stream().unwrap()];
-    }
-    let devices: Vec<_> = InstructionSet::available().map(Device::cpu_at).collect();
+    let devices: Vec<_> = match env::var_os("GLASS_SIMD") {
+        Some(_) => vec![Device::cpu()],
+        None => InstructionSet::available().map(Device::cpu_at).collect(),
+    };
     let serial = devices.last().map(Device::serial_stream);
     let streams = devices.iter().map(Device::eager_stream).chain(serial);
     streams.map(Result::unwrap).collect()

@@ -4,7 +4,7 @@
 //!
 //! | Value | Streams |
 //! |---|---|
-//! | unset | every SIMD level that the CPU has, and an emulated GPU |
+//! | unset | every instruction set that the CPU has, and an emulated GPU |
 //! | `cpu` | the CPU's alone, for valgrind and qemu |
 //! | `hardware` | the CPU's, and the machine's real GPU in place of the emulator |
 

@@ -4,7 +4,6 @@ use glass_emulator::{Counts, DeviceOptions, LaunchReport, Profile};
 use glass_l1::{self as l1, Device, Layout, MatMut, MatRef, Result, Stream};
 use glass_testkit::{emulator, gpu_stream, gpu_streams};
 
-use crate::portable::allocations::Workload;
 use crate::portable::conjugate_gradient::with_solver;
 
 const SECTOR: usize = 32;
@@ -126,21 +125,6 @@ fn an_update_of_nothing_is_no_launch() -> Result<()> {
 fn private_stream() -> (usize, Stream) {
     let ordinal = emulator().add_device(DeviceOptions::new(Profile::Rtx3090));
     (ordinal, Device::cuda(ordinal).unwrap().stream().unwrap())
-}
-
-#[test]
-fn after_preload_no_call_allocates_or_loads_and_only_values_are_waited_for() {
-    let (ordinal, stream) = private_stream();
-    let mut workload = Workload::new(&stream, 17_000);
-    l1::preload(&stream).unwrap();
-    let modules = emulator().live(ordinal).modules;
-    assert_eq!(usage(|| workload.calls_that_do_not_wait(&stream)), (0, 0));
-    let (allocations, waits) = usage(|| workload.calls_that_wait(&stream));
-    assert!(
-        allocations == 0 && waits >= 7,
-        "{allocations} allocations, {waits} waits"
-    );
-    assert_eq!(emulator().live(ordinal).modules, modules);
 }
 
 #[test]

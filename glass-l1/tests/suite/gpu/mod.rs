@@ -1,4 +1,3 @@
 //! Tests that need a GPU, real or emulated.
 
-mod mistakes;
 mod reductions;

@@ -1,12 +1,11 @@
 //! Tests that run anywhere, under valgrind and qemu too.
 
-pub mod allocations;
 pub mod batched;
 pub mod conjugate_gradient;
 pub mod edge_cases;
 pub mod k_means;
 mod matrices;
-pub mod mistakes;
+mod mistakes;
 pub mod reductions;
 mod transfers;
 mod updates;

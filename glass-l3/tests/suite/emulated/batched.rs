@@ -5,42 +5,7 @@ use glass_l3::backend::tuning::Choice;
 use glass_testkit::{TestScalar, emulator, gpu_stream};
 
 use crate::case::{Form, Recipe};
-use crate::every_call::EveryCall;
 use crate::tuned::{problem, tuned_stream};
-
-#[test]
-fn a_warm_call_is_one_launch_and_the_same_driver_calls_whatever_the_count() {
-    let stream = gpu_stream();
-    let [few, many] = [2, 300].map(|count| {
-        let mut calls = EveryCall::new(&stream, [4; 3], count);
-        EveryCall::CALLS.map(|(name, call)| {
-            call(&mut calls, &stream).unwrap();
-            let before = emulator().usage();
-            call(&mut calls, &stream).unwrap();
-            let after = emulator().usage();
-            assert_eq!(after.launches - before.launches, 1, "{name}");
-            assert_eq!(after.allocations, before.allocations, "{name}");
-            assert_eq!(after.waits, before.waits, "{name}");
-            (name, after.driver_calls - before.driver_calls)
-        })
-    });
-    assert_eq!(few, many);
-    assert!(few.iter().all(|&(_, calls)| calls <= 6), "{few:?}");
-}
-
-#[test]
-fn with_nothing_to_write_there_is_no_launch() {
-    let stream = gpu_stream();
-    // A chain has no n, so only the four kinds of product are empty in the last case.
-    for (sizes, count, kinds) in [([4, 4, 4], 0, 6), ([0, 4, 4], 3, 6), ([4, 0, 4], 3, 4)] {
-        let mut calls = EveryCall::new(&stream, sizes, count);
-        for (name, call) in &EveryCall::CALLS[..kinds] {
-            let before = emulator().usage().launches;
-            call(&mut calls, &stream).unwrap();
-            assert_eq!(emulator().usage().launches, before, "{name}: {sizes:?}");
-        }
-    }
-}
 
 /// The operands' size counts only what must be read: every B, every A or the one, and a list's tables.
 fn assert_efficient<T: TestScalar>(size: usize, side: u32) {

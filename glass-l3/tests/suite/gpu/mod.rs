@@ -4,7 +4,6 @@ mod examples;
 mod header_products;
 mod header_solvers;
 mod lists;
-mod mistakes;
 pub mod solvers;
 pub mod tiles;
 pub mod tuning;

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::thread;
 
 use cudarc::driver::{CudaFunction, CudaSlice, PushKernelArg};
-use glass_l1::{self as l1, Buffer, Graph, Layout, MatMut, MatRef, Result, Stream, VecMut};
-use glass_l3::{self as l3, BatchMut, BatchRef, IndexList, ListMut, ListRef};
+use glass_l1::{self as l1, Buffer, Graph, Result, Stream, VecMut};
+use glass_operations::{Family, Operands, Operation, Stored, all, named};
 use glass_testkit::{Rng, Values, assert_same_bits, check, streams, values};
 
 use crate::gpu::cudarc::{ONE_THREAD, users_kernel};
@@ -13,11 +13,11 @@ use crate::gpu::cudarc::{ONE_THREAD, users_kernel};
 /// Enough for a reduction of several blocks.
 const LEN: usize = 20_000;
 const BUFFERS: usize = 4;
-const OPERATIONS: usize = 27;
 const RUNS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
+    /// A row of the table.
     Operation(usize),
     Value,
     Upload,
@@ -25,7 +25,6 @@ enum Kind {
     Wait,
     Replace,
     Temporary,
-    List,
     OtherStream,
     OtherThread,
     /// Runs the next steps in another graph, of this stream or of the other.
@@ -43,6 +42,7 @@ struct Step {
     /// Which buffers it takes.
     first: usize,
     side: usize,
+    is_deep: bool,
 }
 
 impl Step {
@@ -55,7 +55,6 @@ impl Step {
             Wait,
             Replace,
             Temporary,
-            List,
             OtherStream,
             OtherThread,
             Nest,
@@ -66,7 +65,7 @@ impl Step {
             0 => Mistake,
             1 => Panic,
             2..90 => others[rng.below(others.len())],
-            _ => Operation(rng.below(OPERATIONS)),
+            _ => Operation(random_operation(rng)),
         };
         let (scalar, first, side) = (
             rng.below(199) as f32 / 100.0 - 0.995,
@@ -78,6 +77,7 @@ impl Step {
             scalar,
             first,
             side,
+            is_deep: rng.below(2) == 0,
         }
     }
 
@@ -109,8 +109,8 @@ struct World<'s> {
     /// `None` while it runs, and in the world that has no graphs.
     inner: [Option<Graph>; 2],
     buffers: [Buffer<f32>; BUFFERS],
-    index: Buffer<u64>,
-    products: IndexList,
+    /// The table's other operands.
+    operands: Operands<f32>,
     users: Option<(CudaFunction, CudaSlice<f32>)>,
     /// All that the program has seen.
     seen: Vec<f32>,
@@ -145,7 +145,7 @@ impl World<'_> {
         let [x, y, z] = self.buffers.get_disjoint_mut(chosen).unwrap();
         match step.kind {
             Kind::Operation(which) => {
-                operate(s, which, step, [x, y, z], &mut self.index, &self.products)?
+                operate(s, &all()[which], step, [x, y, z], &mut self.operands)?
             }
             Kind::Value => self
                 .seen
@@ -164,21 +164,6 @@ impl World<'_> {
                 &other.upload(&vec![0.5; len])?,
                 z.slice_mut(..len)?,
             )?,
-            Kind::List => {
-                let shape = Layout::col_major(step.side, step.side);
-                let (a, b) = (
-                    ListRef::new(s, shape, [&*x])?,
-                    ListRef::new(s, shape, [&*y])?,
-                );
-                l3::gemm_batched_1d(
-                    s,
-                    alpha / 9.0,
-                    &a,
-                    &b,
-                    0.5,
-                    &mut ListMut::new(s, shape, [z])?,
-                )?;
-            }
             Kind::OtherStream => l1::axpy(other, alpha, x.slice(..len)?, z.slice_mut(..len)?)?,
             Kind::OtherThread => {
                 let work = || {
@@ -220,96 +205,58 @@ impl World<'_> {
     }
 }
 
-/// Every call that only queues kernels.
+/// Makes a call from the table, with three of the program's buffers in the place of `x`, `y` and `z`.
 fn operate(
     s: &Stream,
-    which: usize,
+    operation: &Operation<f32>,
     step: Step,
-    [a, b, c]: [&mut Buffer<f32>; 3],
-    index: &mut Buffer<u64>,
-    products: &IndexList,
+    mut buffers: [&mut Buffer<f32>; 3],
+    operands: &mut Operands<f32>,
 ) -> Result<()> {
-    let (alpha, len, n) = (step.scalar, step.len(), step.side);
-    let (small, square, columns) = (
-        alpha / 9.0,
-        Layout::col_major(n, n),
-        Layout::col_major(7, n),
-    );
-    let (x, y) = (a.slice(..len)?, b.slice(..len)?);
-    let batch = |memory| BatchRef::packed(memory, square, 3);
-    let links = BatchRef::nested(&*a, square, [2, 2], [2 * n * n, n * n])?;
-    let (z, one) = c.slice_mut(..)?.split_at_mut(len.min(LEN - 1))?;
-    let one = one.slice_mut(..1)?;
-    let (xs, ys) = (x.slice(..z.len())?, y.slice(..z.len())?);
-    match which {
-        0 => l1::sum_into(s, x, one),
-        1 => l1::asum_into(s, x, one),
-        2 => l1::dot_into(s, x, y, one),
-        3 => l1::nrm2_into(s, x, one),
-        4 => l1::min_into(s, x, one),
-        5 => l1::max_into(s, x, one),
-        6 => l1::iamax_into(s, x, index),
-        7 => l1::axpy(s, alpha, xs, z),
-        8 => l1::axpy_by(s, y.slice(..1)?, xs, z),
-        9 => l1::scal(s, alpha, z),
-        10 => l1::scal_by(s, y.slice(..1)?, z),
-        11 => l1::copy(s, xs, z),
-        12 => l1::swap(s, a.slice_mut(..z.len())?, z),
-        13 => l1::div_or_zero(s, xs, ys, z).and(l1::clamp(s, -2.0, 2.0, c)),
-        14 => l1::clamp(s, -alpha.abs(), 1.0, z),
-        15 => l1::clamp_by(s, xs, ys, z),
-        16 => l1::dot_batched(
-            s,
-            MatRef::new(&*a, columns)?,
-            MatRef::new(&*b, columns)?,
-            c.slice_mut(..n)?,
-        ),
-        17 => l1::nrm2_batched(s, MatRef::new(&*a, columns)?, c.slice_mut(..n)?),
-        18 | 19 => {
-            // The longer product has several panels, which may need scratch.
-            let k = if which == 18 { n } else { 2100 };
-            let (a, b) = (
-                MatRef::new(&*a, Layout::col_major(n, k))?,
-                MatRef::new(&*b, Layout::col_major(k, n))?,
-            );
-            l3::gemm(s, alpha / k as f32, a, b, 0.5, MatMut::new(c, square)?)
+    let n = step.side;
+    // The longer product has several panels, which may need scratch.
+    let k = if step.is_deep && !operation.is_batched() {
+        2100
+    } else {
+        n
+    };
+    let sizes = match operation.family {
+        Family::Vectors => [step.len(), 1, 0, 1, 1],
+        Family::Chain => [n, 0, 0, 2, 2],
+        Family::Product => [n, n, k, 3, 1],
+        _ => [7, n, 0, 3, 1],
+    };
+    operands.reshape(operation, sizes);
+    let arguments = &mut operands.arguments;
+    (arguments.alpha, arguments.beta) = match operation.family {
+        Family::Product => (step.scalar / k.max(9) as f32, step.scalar),
+        _ => (step.scalar, 0.0),
+    };
+    arguments.limits = [-step.scalar.abs(), 1.0];
+    let mut exchange = |operands: &mut Operands<f32>| {
+        for (stored, buffer) in operands.reals_mut().into_iter().zip(&mut buffers) {
+            std::mem::swap(&mut stored.buffer, buffer);
         }
-        20 | 21 => l3::gemm_batched(
-            s,
-            small,
-            batch(&*a)?,
-            batch(&*b)?,
-            alpha,
-            BatchMut::packed(c, square, 3)?,
-        ),
-        22 | 23 => l3::gemm_strided_batched_1d(
-            s,
-            small,
-            MatRef::new(&*a, square)?,
-            batch(&*b)?,
-            0.5,
-            BatchMut::packed(c, square, 3)?,
-        ),
-        24 => l3::gemm_batched_indexed(
-            s,
-            small,
-            batch(&*a)?,
-            batch(&*b)?,
-            0.5,
-            BatchMut::packed(c, square, 3)?,
-            products,
-        ),
-        25 => l3::chain_prefixes(
-            s,
-            links,
-            BatchMut::nested(c, square, [2, 2], [2 * n * n, n * n])?,
-        ),
-        _ => l3::chain_suffixes(
-            s,
-            links,
-            BatchMut::nested(c, square, [2, 2], [2 * n * n, n * n])?,
-        ),
+    };
+    exchange(operands);
+    let outcome = operation.run(s, operands);
+    exchange(operands);
+    match operation.name {
+        // A quotient may be huge.
+        "div_or_zero" => outcome.and(l1::clamp(s, -2.0, 2.0, &mut *buffers[2])),
+        _ => outcome,
     }
+}
+
+/// A call that only queues kernels, from either level equally often. The solvers are left to
+/// `portable::graphs`: random matrices would fill the buffers with NaN, and hide every difference.
+fn random_operation(rng: &mut Rng) -> usize {
+    let is_level_1 = rng.below(2) == 0;
+    let is_wanted = |row: &Operation<f32>| {
+        row.family.is_level_1() == is_level_1 && row.family != Family::Solver && !row.waits()
+    };
+    let rows = Vec::from_iter((0..all::<f32>().len()).filter(|&row| is_wanted(&all()[row])));
+    rows[rng.below(rows.len())]
 }
 
 /// All that the program of this seed sees, with how each of its runs ended.
@@ -323,11 +270,11 @@ fn play(s: &Stream, seed: u64, with_graphs: bool) -> Result<Vec<f32>> {
         other,
         inner: [s, other].map(|stream| with_graphs.then(|| stream.graph())),
         buffers: [(); BUFFERS].map(|()| s.upload(&rng.fill(LEN, Values::Uniform)).unwrap()),
-        index: s.zeros(1)?,
-        products: IndexList::new(s, &[0, 2, 1], &[1, 1, 0], &[2, 0, 2])?,
+        operands: named("gemm_batched_indexed").operands(s, [1, 1, 1, 3, 1], true),
         users: theirs.map(|theirs| (users_kernel(theirs), theirs.alloc_zeros(6).unwrap())),
         seen: Vec::new(),
     };
+    world.operands.indices = Stored::contiguous(s, &[0; 9]);
     let mut graph = s.graph();
     let mut steps: Vec<_> = (0..RUNS + rng.below(16))
         .map(|_| Step::random(rng))
@@ -355,7 +302,8 @@ fn play(s: &Stream, seed: u64, with_graphs: bool) -> Result<Vec<f32>> {
     for buffer in &world.buffers {
         world.seen.extend(other.download(buffer)?);
     }
-    world.seen.push(other.download(&world.index)?[0] as f32);
+    let indices = other.download(&world.operands.indices.buffer)?;
+    world.seen.extend(indices.iter().map(|&index| index as f32));
     Ok(world.seen)
 }
 

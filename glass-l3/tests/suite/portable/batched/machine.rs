@@ -1,27 +1,12 @@
 //! Batches across streams, threads and the ticks of a control loop.
 
 use glass_l3::{Device, Layout, ListMut, Result, gemm_batched_1d};
-use glass_testkit::{allocations_in, in_pool, streams};
+use glass_testkit::{in_pool, streams};
 use rayon::prelude::*;
 
 use crate::case::{Form, Recipe};
-use crate::every_call::EveryCall;
 
 const ONE: Layout = Layout::col_major(1, 1);
-
-#[test]
-fn a_warm_call_allocates_nothing() {
-    for stream in streams() {
-        for size in [4, 7, 20] {
-            let mut calls = EveryCall::new(&stream, [size; 3], 3);
-            for (name, call) in EveryCall::CALLS {
-                call(&mut calls, &stream).unwrap();
-                let allocations = allocations_in(|| call(&mut calls, &stream).unwrap());
-                assert_eq!(allocations, 0, "{name} at size {size} on {stream:?}");
-            }
-        }
-    }
-}
 
 #[test]
 fn an_owned_list_feeds_the_next_product_from_tick_to_tick() -> Result<()> {

@@ -7,6 +7,6 @@ pub mod examples;
 #[cfg(unix)]
 mod fences;
 mod machine;
-pub mod mistakes;
+mod mistakes;
 mod properties;
 pub mod sweeps;

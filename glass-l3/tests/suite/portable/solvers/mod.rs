@@ -2,8 +2,6 @@
 
 mod edges;
 pub mod lqr;
-mod machine;
-pub mod mistakes;
 mod properties;
 mod residuals;
 mod statuses;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cudarc::driver::CudaContext;
 use glass_core::backend::Kernel;
 use glass_core::{Buffer, Device, Stream};
+use glass_operations::{Arrangement, Operands, named};
 use glass_testkit::{Rng, TestScalar, Values};
 
 /// The bits of a case's results.
@@ -52,6 +53,25 @@ impl Case<'_> {
         self.rig
             .stream
             .upload(&self.rng.fill(len, Values::Uniform)[..])
+    }
+
+    /// Makes a call from the table of operations, and gives the bits of its outputs.
+    pub fn call<T: TestScalar>(
+        &self,
+        name: &str,
+        [m, n]: [usize; 2],
+        arrangements: [Arrangement; 3],
+        buffers: [Buffer<T>; 3],
+    ) -> Outcome {
+        let (stream, operation) = (&self.rig.stream, named(name));
+        let mut operands = Operands::new(stream, operation, [m, n, 0, 1, 1], arrangements, buffers);
+        operation.run(stream, &mut operands)?;
+        let indices = stream.download(&operands.indices.buffer)?;
+        Ok([
+            &self.bits(&operands.z.buffer)?,
+            bytemuck::cast_slice(&indices),
+        ]
+        .concat())
     }
 
     pub fn bits<T: TestScalar>(&self, buffer: &Buffer<T>) -> Outcome {

@@ -1,7 +1,7 @@
 //! Cases for the level 1 kernels that take matrices.
 
 use cudarc::driver::{DevicePtr, LaunchConfig, PushKernelArg};
-use glass_core::{Layout, MatMut, MatRef};
+use glass_operations::Arrangement;
 use glass_ptx::catalogue::l1::merge_chunks::{EXTREMA, FAN_IN, FIRST_EXTREMES, NORMS, SUMS};
 use glass_ptx::catalogue::l1::sum::{CHUNK, VALUE_BYTES};
 use glass_testkit::TestScalar;
@@ -9,8 +9,11 @@ use glass_testkit::TestScalar;
 use super::case::{Case, Outcome};
 use super::vectors::{Words, elements};
 
-fn layout(case: &mut Case, rows: usize, cols: usize) -> Layout {
-    case.pick(&[Layout::col_major(rows, cols), Layout::row_major(rows, cols)])
+const ROW_MAJOR: [usize; 4] = [1, 0, 2, 3];
+const COLUMN_MAJOR: [usize; 4] = [0, 1, 2, 3];
+
+fn matrix(rows: usize, cols: usize, order: [usize; 4]) -> Arrangement {
+    Arrangement::nested([rows, cols, 1, 1], order, [1; 4])
 }
 
 pub fn columns<T: TestScalar>(case: &mut Case) -> Outcome {
@@ -20,26 +23,32 @@ pub fn columns<T: TestScalar>(case: &mut Case) -> Outcome {
         _ => case.pick(&[(513, 800, 3), (CHUNK as usize, 2200, 2)]),
     };
     let (rows, cols) = (case.between(least, most), case.between(1, widest));
-    let (shape, stream) = (layout(case, rows, cols), &case.rig.stream);
+    let shape = matrix(rows, cols, case.pick(&[COLUMN_MAJOR, ROW_MAJOR]));
     let mut numbers = elements::<T>(case, rows * cols);
     if operation.starts_with("norms") {
         let scales = [T::one(), T::min_positive_value(), T::max_value().sqrt()];
         let scale = case.pick(&scales);
         numbers.iter_mut().for_each(|x| *x = *x * scale);
     }
-    let (x, y) = (stream.upload(&numbers)?, case.buffer(rows * cols)?);
-    let (x, y) = (MatRef::new(&x, shape)?, MatRef::new(&y, shape)?);
-    let (mut out, mut indices) = (case.buffer(cols)?, stream.upload(&vec![u64::MAX; cols])?);
-    match operation.rsplit_once('_').unwrap().0 {
-        "sums" => glass_l1::sum_batched(stream, x, &mut out),
-        "dots" => glass_l1::dot_batched(stream, x, y, &mut out),
-        "norms" => glass_l1::nrm2_batched(stream, x, &mut out),
-        "extrema" => glass_l1::max_batched(stream, x, &mut out),
-        "first_extremes" => glass_l1::argmin_batched(stream, x, &mut indices),
+    let buffers = [
+        case.rig.stream.upload(&numbers)?,
+        case.buffer(rows * cols)?,
+        case.buffer(cols)?,
+    ];
+    let name = match operation.rsplit_once('_').unwrap().0 {
+        "sums" => "sum_batched",
+        "dots" => "dot_batched",
+        "norms" => "nrm2_batched",
+        "extrema" => "max_batched",
+        "first_extremes" => "argmin_batched",
         other => panic!("no case for {other}"),
-    }?;
-    let indices = stream.download(&indices)?;
-    Ok([&case.bits(&out)?, bytemuck::cast_slice(&indices)].concat())
+    };
+    case.call(
+        name,
+        [rows, cols],
+        [shape, shape, matrix(cols, 1, COLUMN_MAJOR)],
+        buffers,
+    )
 }
 
 /// Launches the kernel on any values. Through the library, a second warp takes half a million rows.
@@ -88,21 +97,20 @@ pub fn update<T: TestScalar>(case: &mut Case) -> Outcome {
         true => (case.between(2, 30), case.between(2, 30)),
         false => (case.between(60, 70), case.between(60, 70)),
     };
-    let (x, alphas) = (case.buffer::<T>(rows * cols)?, case.buffer(cols)?);
-    let (mut out, shape) = (case.buffer(rows * cols)?, layout(case, rows, cols));
-    let (x, stream) = (
-        MatRef::new(&x, Layout::row_major(rows, cols))?,
-        &case.rig.stream,
-    );
-    match case.kernel.symbol.split_once('_').unwrap().0 {
-        "copy" => {
-            let to = MatMut::new(&mut out, Layout::col_major(rows, cols))?;
-            glass_l1::copy_matrix(stream, x, to)
-        }
-        _ if case.pick(&[false, true]) => {
-            glass_l1::scal_batched(stream, &alphas, MatMut::new(&mut out, shape)?)
-        }
-        _ => glass_l1::axpy_batched(stream, &alphas, x, MatMut::new(&mut out, shape)?),
-    }?;
-    case.bits(&out)
+    let buffers = [
+        case.buffer::<T>(rows * cols)?,
+        case.buffer(cols)?,
+        case.buffer(rows * cols)?,
+    ];
+    let order = case.pick(&[COLUMN_MAJOR, ROW_MAJOR]);
+    let (name, order) = match case.kernel.symbol.starts_with("copy") {
+        true => ("copy_matrix", COLUMN_MAJOR),
+        false => (case.pick(&["axpy_batched", "scal_batched"]), order),
+    };
+    let arrangements = [
+        matrix(rows, cols, ROW_MAJOR),
+        matrix(cols, 1, COLUMN_MAJOR),
+        matrix(rows, cols, order),
+    ];
+    case.call(name, [rows, cols], arrangements, buffers)
 }

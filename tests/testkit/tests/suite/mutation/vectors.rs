@@ -1,7 +1,7 @@
 //! Cases for the level 1 kernels.
 
 use cudarc::driver::{DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg};
-use glass_core::{VecMut, VecRef};
+use glass_operations::Arrangement;
 use glass_ptx::catalogue::l1::short_vectors::{GROUP_SIZE, SEGMENT};
 use glass_ptx::catalogue::l1::sum::{self, MERGED_BY_A_THREAD, VALUE_BYTES};
 use glass_testkit::TestScalar;
@@ -140,33 +140,15 @@ unsafe impl DeviceRepr for Words {}
 pub fn update<T: TestScalar>(case: &mut Case) -> Outcome {
     let (len, inc) = (case.between(1, 1500), case.pick(&[1, 1, -2]));
     let span = (len - 1) * isize::unsigned_abs(inc) + 1;
-    let (mut x, y, mut out) = (
+    let buffers = [
         case.buffer::<T>(span)?,
         case.buffer(span)?,
         case.buffer(span)?,
-    );
-    let (from, other) = (
-        VecRef::strided(&x, len, inc)?,
-        VecRef::strided(&y, len, inc)?,
-    );
-    let (to, stream, half) = (
-        VecMut::strided(&mut out, len, inc)?,
-        &case.rig.stream,
-        T::of(0.5),
-    );
-    match case.kernel.symbol.rsplit_once('_').unwrap().0 {
-        "axpy" => glass_l1::axpy(stream, half, from, to),
-        "scal" => glass_l1::scal(stream, half, to),
-        "fill" => glass_l1::fill(stream, half, to),
-        "mul" => glass_l1::mul(stream, from, to),
-        "copy" => glass_l1::copy(stream, from, to),
-        "swap" => glass_l1::swap(stream, VecMut::strided(&mut x, len, inc)?, to),
-        "div_or_zero" => glass_l1::div_or_zero(stream, from, other, to),
-        "clamp" => glass_l1::clamp(stream, -half, half, to),
-        "clamp_by" => glass_l1::clamp_by(stream, from, other, to),
-        other => panic!("no case for {other}"),
-    }?;
-    case.bits(&out)
+    ];
+    let strided = Arrangement::nested([len, 1, 1, 1], [0, 1, 2, 3], [inc, 1, 1, 1]);
+    // Each kernel has the name of its operation.
+    let name = case.kernel.symbol.rsplit_once('_').unwrap().0;
+    case.call(name, [len, 1], [strided; 3], buffers)
 }
 
 pub fn first_failure(case: &mut Case) -> Outcome {

@@ -1,5 +1,6 @@
 //! Tests that need the emulator's counters, faults or devices.
 
+mod costs;
 mod failures;
 mod far_steps;
 mod graphs;

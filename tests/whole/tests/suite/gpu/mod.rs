@@ -4,5 +4,6 @@ pub mod capture;
 mod contexts;
 pub mod cudarc;
 pub mod memory;
+mod mistakes;
 mod stalls;
 mod streams;

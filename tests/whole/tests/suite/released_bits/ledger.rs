@@ -1,10 +1,12 @@
 //! Inputs that never change, and a running hash of each operation's results.
 //!
-//! Nothing here comes from the test kit or the oracle, so that no change to them can move a hash.
+//! No number here comes from the test kit or the oracle, so that no change to them can move a hash.
 
 use std::collections::BTreeMap;
 
 use glass_l1::{Buffer, Result, Scalar, Stream};
+use glass_operations::{Contents, Operation, Returned, Slot};
+use glass_test_data::TestScalar;
 
 /// What the inputs are like.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,10 +56,6 @@ impl Ledger<'_> {
         (0..len).map(value).collect()
     }
 
-    pub fn input<T: Scalar>(&self, sequence: usize, len: usize) -> Result<Buffer<T>> {
-        self.stream.upload(&self.values(sequence, len))
-    }
-
     /// FNV-1a, over each number's eight bytes.
     pub fn numbers(&mut self, operation: &'static str, numbers: impl IntoIterator<Item = u64>) {
         let hash = self
@@ -73,6 +71,27 @@ impl Ledger<'_> {
     pub fn value<T: Scalar>(&mut self, operation: &'static str, value: T) {
         let bits = value.to_f64().filter(|x| !x.is_nan()).map(f64::to_bits);
         self.numbers(operation, [bits.unwrap_or(u64::MAX)]);
+    }
+
+    /// All that a row of the table has written or returned.
+    pub fn outputs<T: TestScalar>(&mut self, operation: &Operation<T>, contents: &Contents<T>) {
+        let name = operation.name;
+        for slot in Slot::ALL.into_iter().filter(|&slot| operation.writes(slot)) {
+            match slot {
+                Slot::Pivots => self.numbers(name, contents.pivots.iter().map(|&row| row.into())),
+                Slot::Info => self.numbers(name, contents.info.iter().map(|&status| status.into())),
+                Slot::Indices => self.numbers(name, contents.indices.iter().copied()),
+                real => (contents.reals[real as usize].iter()).for_each(|&x| self.value(name, x)),
+            }
+        }
+        match contents.value {
+            Some(Returned::Number(number)) => self.value(name, number),
+            Some(Returned::Position(index)) => self.numbers(name, [index as u64]),
+            Some(Returned::Status(index, status)) => {
+                self.numbers(name, [index as u64, status.into()])
+            }
+            None => {}
+        }
     }
 
     pub fn output<T: Scalar>(&mut self, operation: &'static str, buffer: &Buffer<T>) -> Result<()> {

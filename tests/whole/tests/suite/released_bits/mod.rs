@@ -3,17 +3,16 @@
 //! `hashes.txt` has a line for each operation: a hash of its results in `f32`, and in `f64`. A new
 //! operation adds a line, and none is ever edited.
 //!
-//! `tests/wasm` builds this module too, so outside its tests it uses no crate but the two levels.
+//! `tests/wasm` builds this module too, so outside its tests it does not use the test kit.
 
-mod columns;
 mod fused;
 pub mod hard_roundings;
+mod inputs;
 mod ledger;
-mod products;
-mod solvers;
-mod vectors;
 
-use glass_l1::{Result, Scalar, Stream};
+use glass_l1::{Result, Stream};
+use glass_operations::all;
+use glass_test_data::TestScalar;
 #[cfg(test)]
 use glass_testkit::{gpu_variants, streams};
 
@@ -21,7 +20,7 @@ use ledger::{Flavour, Ledger};
 
 const HASHES: &str = include_str!("hashes.txt");
 
-fn record<T: Scalar>(stream: &Stream) -> Result<Ledger<'_>> {
+fn record<T: TestScalar>(stream: &Stream) -> Result<Ledger<'_>> {
     let mut ledger = Ledger {
         stream,
         flavour: Flavour::Plain,
@@ -29,10 +28,9 @@ fn record<T: Scalar>(stream: &Stream) -> Result<Ledger<'_>> {
     };
     for flavour in Flavour::ALL {
         ledger.flavour = flavour;
-        vectors::record::<T>(&mut ledger)?;
-        columns::record::<T>(&mut ledger)?;
-        products::record::<T>(&mut ledger)?;
-        solvers::record::<T>(&mut ledger)?;
+        for operation in all::<T>().iter().filter(|each| each.variant.is_empty()) {
+            inputs::record(&mut ledger, operation)?;
+        }
     }
     fused::record::<T>(&mut ledger)?;
     Ok(ledger)
@@ -74,7 +72,7 @@ fn every_build_of_the_gpu_kernels_has_the_released_bits() -> Result<()> {
 }
 
 #[test]
-fn every_operation_has_a_hash() {
+fn every_function_of_the_levels_has_a_row_and_a_hash() {
     let roots = [
         include_str!("../../../../../glass-l1/src/lib.rs"),
         include_str!("../../../../../glass-l3/src/lib.rs"),
@@ -87,15 +85,18 @@ fn every_operation_has_a_hash() {
     let functions: Vec<_> = names
         .filter(|name| name.starts_with(char::is_lowercase))
         .collect();
-    // The other lines are for the methods of a fused kernel.
-    assert!(functions.len() > HASHES.lines().filter(|line| !line.contains("::")).count());
+    assert!(all::<f32>().iter().all(|row| functions.contains(&row.name)));
+    // These are fused kernels, whose hashes come from `fused.rs`.
+    let decompositions =
+        ["det", "eigh", "lstsq", "qr", "svd"].map(|name| format!("{name}_batched"));
     for name in functions {
         let has_hash = HASHES
             .lines()
             .any(|line| line.split(' ').next() == Some(name));
+        let has_row = all::<f32>().iter().any(|row| row.name == name);
         assert!(
-            has_hash
-                || ["backend", "first_failure", "preload", "tuning_candidates"].contains(&name),
+            (has_hash && (has_row || decompositions.iter().any(|each| each == name)))
+                || ["backend", "preload", "tuning_candidates"].contains(&name),
             "{name}"
         );
     }

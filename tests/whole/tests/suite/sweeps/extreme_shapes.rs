@@ -1,11 +1,9 @@
 //! Broadcasting lets one element stand for an operand of any size. The tests have overflow checks on.
 
 use glass_l3::{Error, Stream};
+use glass_operations::{Arrangement, Counts, Family, Operands, Operation, Slot, all};
 use glass_testkit::{TestScalar, check, streams};
 use proptest::prelude::*;
-
-use super::calls::{self, Call, Kind};
-use super::operands::{Arrangement, Counts, Operands};
 
 const FEW: usize = 256;
 
@@ -16,30 +14,36 @@ fn elements(counts: Counts) -> usize {
 /// Inputs repeat one element. An output has memory for a few, so a larger one is an error.
 fn outcome<T: TestScalar>(
     stream: &Stream,
-    call: &Call<T>,
+    call: &Operation<T>,
     sizes: [usize; 5],
     alpha: f64,
 ) -> glass_l3::Result<()> {
-    let counts = call.kind.counts(sizes);
-    let arrangements = [0, 1, 2].map(|i| match call.writes(i) && elements(counts[i]) <= FEW {
-        true if elements(counts[i]) > 0 => Arrangement::packed(counts[i]),
-        _ => Arrangement {
-            counts: counts[i],
-            strides: [0; 4],
-        },
-    });
+    let counts = call.counts(sizes);
+    let arrangements =
+        [0, 1, 2].map(
+            |i| match call.writes(Slot::REAL[i]) && elements(counts[i]) <= FEW {
+                true if elements(counts[i]) > 0 => Arrangement::packed(counts[i]),
+                _ => Arrangement {
+                    counts: counts[i],
+                    strides: [0; 4],
+                },
+            },
+        );
     let memories = [(); 3].map(|()| vec![T::of(1.0); FEW]);
-    let mut operands = Operands::new(stream, [alpha, 2.0], arrangements, &memories);
-    (call.run)(stream, &mut operands).and(stream.synchronize())
+    let mut operands = Operands::upload(stream, call, sizes, arrangements, &memories);
+    (operands.arguments.alpha, operands.arguments.beta) = (T::of(alpha), T::of(2.0));
+    call.run(stream, &mut operands).and(stream.synchronize())
 }
 
 /// Whether a call has so little to compute that it must answer at once.
-fn is_quick<T: TestScalar>(call: &Call<T>, sizes: [usize; 5], alpha: f64) -> bool {
-    let counts = call.kind.counts(sizes);
-    let is_idle = |i| call.writes(i) && !(1..=FEW).contains(&elements(counts[i]));
-    let is_listable = call.kind != Kind::Lists || counts[0][2] <= FEW;
+fn is_quick<T: TestScalar>(call: &Operation<T>, sizes: [usize; 5], alpha: f64) -> bool {
+    let counts = call.counts(sizes);
+    let is_idle =
+        |i: usize| call.writes(Slot::REAL[i]) && !(1..=FEW).contains(&elements(counts[i]));
+    let is_listable = !call.takes_lists() || counts[0][2] <= FEW;
     let is_small = counts.into_iter().all(|counts| elements(counts) <= FEW);
-    is_listable && (is_small || (0..3).any(is_idle) || (call.kind.is_product() && alpha == 0.0))
+    is_listable
+        && (is_small || (0..3).any(is_idle) || (call.family == Family::Product && alpha == 0.0))
 }
 
 #[test]
@@ -56,14 +60,14 @@ fn no_call_overflows_or_loops_on_an_extreme_shape() {
     ];
     let size =
         || prop_oneof![1 => Just(0), 4 => 1..3usize, 2 => proptest::sample::select(&SIZES[..])];
-    let calls = (calls::all::<f32>(), calls::all::<f64>());
+    let calls = (all::<f32>(), all::<f64>());
     let draws = (
         0..calls.0.len(),
         [size(), size(), size(), size(), size()],
         0..2u8,
         any::<bool>(),
     );
-    check(2_000, draws, |(call, sizes, alpha, is_double)| {
+    check(2_600, draws, |(call, sizes, alpha, is_double)| {
         let alpha = f64::from(alpha);
         if !is_quick(&calls.0[call], sizes, alpha) {
             return;
@@ -88,9 +92,9 @@ fn no_call_overflows_or_loops_on_an_extreme_shape() {
 
 #[test]
 fn a_product_with_an_alpha_of_zero_may_have_any_depth() {
-    for call in calls::all::<f32>()
+    for call in all::<f32>()
         .iter()
-        .filter(|call| call.kind.is_product())
+        .filter(|call| call.family == Family::Product)
     {
         for stream in streams() {
             for sizes in [

@@ -1,79 +1,81 @@
-//! At any strides, a call has the bits that packed copies give, and leaves the gaps alone.
+//! At any strides, a call has the oracle's bits, and leaves the gaps alone.
 
-use glass_l3::{BatchMut, BatchRef, Device, Layout, Operation, Stream};
+use glass_l3::{BatchMut, BatchRef, Device, Error, Layout, Stream, Triangle};
+use glass_operations::{Arrangement, Family, Operands, Operation, Sizes, Slot, all, named};
 use glass_testkit::{
     Rng, TestScalar, Values, assert_same_bits, check, cpu_streams, factors, gpu_stream, streams,
 };
 use proptest::prelude::*;
 
-use super::calls::{self, Call, Kind};
-use super::operands::{Arrangement, Operands, memory_for};
-
-fn assert_like_packed<T: TestScalar>(
+fn assert_like_oracle<T: TestScalar>(
     streams: &[Stream],
-    call: &Call<T>,
-    factors: [f64; 2],
+    call: &Operation<T>,
+    (sizes, factors): (Sizes, [f64; 2]),
     arrangements: [Arrangement; 3],
 ) {
+    use Triangle::{Lower, UnitLower, UnitUpper, Upper};
     let mut rng = Rng(3);
-    let memories = arrangements.map(|each| memory_for::<T>(&mut rng, each));
-    let places = arrangements.map(Arrangement::places);
-    let copies = [0, 1, 2].map(|i| places[i].iter().map(|&place| memories[i][place]).collect());
-    let reference = Device::cpu().serial_stream().unwrap();
-    let packed = arrangements.map(|each| Arrangement::packed(each.counts));
-    let mut operands = Operands::new(&reference, factors, packed, &copies);
-    let outcome = (call.run)(&reference, &mut operands);
-    // An empty column has no least element.
-    assert!(
-        outcome.is_ok() || (call.kind == Kind::Columns && packed[0].counts[0] == 0),
-        "{outcome:?}"
-    );
-
-    let mut expected = operands.contents(&reference);
-    let results = std::mem::replace(&mut expected.memories, memories.clone());
-    for i in 0..3 {
-        for (&place, &value) in places[i].iter().zip(&results[i]) {
-            expected.memories[i][place] = value;
-        }
-    }
+    let memories = arrangements.map(|each| each.random_memory::<T>(&mut rng));
+    let triangle = [Upper, Lower, UnitUpper, UnitLower][rng.below(4)];
+    let mut expected = None;
     for stream in streams {
-        let what = format!(
-            "{} in {} on {stream:?}, {arrangements:?}",
-            call.name,
-            T::NAME
-        );
-        let mut operands = Operands::new(stream, factors, arrangements, &memories);
-        assert_eq!((call.run)(stream, &mut operands), outcome, "{what}");
-        operands.contents(stream).assert_same(&expected, &what);
+        let what = format!("{call} in {} on {stream:?}, {arrangements:?}", T::NAME);
+        let mut operands = Operands::upload(stream, call, sizes, arrangements, &memories);
+        [operands.arguments.alpha, operands.arguments.beta] = factors.map(T::of);
+        operands.arguments.triangle = triangle;
+        let (before, after) = expected.get_or_insert_with(|| {
+            let before = operands.contents(stream);
+            let after = call.expected(&operands, &before);
+            (before, after)
+        });
+        let expected = match (call.run(stream, &mut operands), after) {
+            (Ok(()), Some(after)) => after,
+            // An empty column has no least element.
+            (Err(Error::Shape(_)), None) => before,
+            (outcome, _) => panic!("{what}: {outcome:?}"),
+        };
+        operands.contents(stream).assert_same(expected, &what);
     }
+}
+
+/// Every operand has its axes in this order, and this step between its rows.
+fn assert_nested(
+    streams: &[Stream],
+    call: &Operation<f32>,
+    sizes: Sizes,
+    beta: f64,
+    order: [usize; 4],
+    step: isize,
+) {
+    let arrange = |counts| Arrangement::nested(counts, order, [step, 1, 1, 1]);
+    assert_like_oracle(
+        streams,
+        call,
+        (sizes, [0.7, beta]),
+        call.counts(sizes).map(arrange),
+    );
 }
 
 fn assert_at_random<T: TestScalar>(
     streams: &[Stream],
-    (call, sizes, factors, seed): (usize, [usize; 5], [f64; 2], u64),
+    (call, sizes, factors, seed): (usize, Sizes, [f64; 2], u64),
 ) {
-    let (call, mut rng) = (&calls::all::<T>()[call], Rng(seed));
-    let counts = call.kind.counts(sizes);
-    let arrangements = [0, 1, 2].map(|i| match rng.below(4) {
-        0 => Arrangement::packed(counts[i]),
-        _ => Arrangement::random(
-            &mut rng,
-            counts[i],
-            call.writes(i),
-            call.kind == Kind::Lists,
-        ),
+    let (call, mut rng) = (&all::<T>()[call], Rng(seed));
+    let arrangements = Slot::REAL.map(|slot| match (call.counts_of(slot, sizes), rng.below(4)) {
+        (counts, 0) => Arrangement::packed(counts),
+        (counts, _) => Arrangement::random(&mut rng, counts, call.writes(slot), call.takes_lists()),
     });
-    assert_like_packed(streams, call, factors, arrangements);
+    assert_like_oracle(streams, call, (sizes, factors), arrangements);
 }
 
 /// Draws `cases` times for each call that `wanted` accepts.
 fn sweep(
     cases: u32,
-    wanted: fn(&Call<f32>) -> bool,
+    wanted: fn(&Operation<f32>) -> bool,
     sizes: impl Strategy<Value = [usize; 5]>,
     streams: fn() -> Vec<Stream>,
 ) {
-    let all = calls::all();
+    let all = all();
     let chosen: Vec<_> = (0..all.len()).filter(|&i| wanted(&all[i])).collect();
     let (cases, call) = (
         cases * chosen.len() as u32,
@@ -91,8 +93,8 @@ fn sweep(
     });
 }
 
-fn multiplies(call: &Call<f32>) -> bool {
-    call.kind.is_product() || call.name.starts_with("chain")
+fn multiplies(call: &Operation<f32>) -> bool {
+    matches!(call.family, Family::Product | Family::Chain)
 }
 
 #[test]
@@ -124,42 +126,54 @@ fn long_batches_are_copied_in_parts_and_by_several_threads() {
 }
 
 #[test]
-fn interleaved_members_are_transposed_by_squares_with_ragged_edges() {
-    let calls = calls::all::<f32>();
+fn interleaved_members_are_transposed_in_blocks_with_ragged_edges() {
+    let calls = all::<f32>();
     for call in calls
         .iter()
-        .filter(|call| multiplies(call) && call.kind != Kind::Lists)
+        .filter(|call| multiplies(call) && !call.takes_lists())
     {
         for (beta, side) in [(0.0, 5), (-1.3, 5), (-1.3, 18)] {
-            let counts = call.kind.counts([side, side, side, 53, 1]);
-            let interleaved =
-                counts.map(|counts| Arrangement::nested(counts, [2, 3, 0, 1], [1; 4]));
-            assert_like_packed(&cpu_streams(), call, [0.7, beta], interleaved);
+            assert_nested(
+                &cpu_streams(),
+                call,
+                [side, side, side, 53, 1],
+                beta,
+                [2, 3, 0, 1],
+                1,
+            );
         }
     }
 }
 
 #[test]
-fn long_stepped_lines_are_moved_by_whole_registers_with_ragged_ends() {
-    let calls = calls::all::<f32>();
-    for call in calls.iter().filter(|call| call.kind.is_product()) {
+fn long_strided_columns_are_moved_by_whole_registers_with_ragged_ends() {
+    let calls = all::<f32>();
+    for call in calls.iter().filter(|call| call.family == Family::Product) {
         for (step, beta) in [(2, -1.3), (-2, 0.0), (3, 0.0), (-3, -1.3)] {
-            let counts = call.kind.counts([37, 3, 35, 2, 1]);
-            let stepped =
-                counts.map(|counts| Arrangement::nested(counts, [0, 1, 2, 3], [step, 1, 1, 1]));
-            assert_like_packed(&cpu_streams(), call, [0.7, beta], stepped);
+            assert_nested(
+                &cpu_streams(),
+                call,
+                [37, 3, 35, 2, 1],
+                beta,
+                [0, 1, 2, 3],
+                step,
+            );
         }
     }
 }
 
 #[test]
 fn a_large_product_is_copied_in_several_blocks() {
-    let gemm = &calls::all::<f32>()[0];
+    let gemm = named("gemm");
     for [m, n, k] in [[1030, 2, 1030], [2, 1030, 1030], [1030, 1030, 2]] {
-        let counts = gemm.kind.counts([m, n, k, 1, 1]);
-        let reversed =
-            counts.map(|counts| Arrangement::nested(counts, [0, 1, 2, 3], [-1, 1, 1, 1]));
-        assert_like_packed(&cpu_streams()[..1], gemm, [0.7, -1.3], reversed);
+        assert_nested(
+            &cpu_streams()[..1],
+            gemm,
+            [m, n, k, 1, 1],
+            -1.3,
+            [0, 1, 2, 3],
+            -1,
+        );
     }
 }
 
@@ -172,8 +186,8 @@ fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
         .clone()
         .with_own_tuning();
     let stream = [device.stream().unwrap()];
-    let (calls, mut table) = (calls::all::<f32>(), device.empty_tuning().unwrap());
-    for (operation, shape) in Operation::ALL
+    let (calls, mut table) = (all::<f32>(), device.empty_tuning().unwrap());
+    for (operation, shape) in glass_l3::Operation::ALL
         .into_iter()
         .flat_map(|each| [(each, [8; 3]), (each, [33; 3])])
     {
@@ -187,19 +201,20 @@ fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
     }
     device.set_tuning(table);
     for call in (0..calls.len()).filter(|&i| multiplies(&calls[i])) {
-        let side = if calls[call].kind.is_product() { 8 } else { 33 };
+        let side = if calls[call].family == Family::Product {
+            8
+        } else {
+            33
+        };
         for seed in 0..12 {
             let beta = (seed % 2) as f64;
             assert_at_random::<f32>(&stream, (call, [side, side, side, 3, 2], [0.7, beta], seed));
         }
-        // Interleaved members are turned in tiles: ragged ones, and several along each side.
+        // Interleaved members are transposed in tiles: ragged ones, and several along each side.
         let call = &calls[call];
         for sizes in [[side, 3, 2, 9, 1], [side + 1, side, 2, 67, 1]] {
-            if call.kind != Kind::Lists && (call.kind.is_product() || sizes[3] < 10) {
-                let counts = call.kind.counts(sizes);
-                let interleaved =
-                    counts.map(|counts| Arrangement::nested(counts, [2, 3, 1, 0], [1; 4]));
-                assert_like_packed(&stream, call, [0.7, -1.3], interleaved);
+            if !call.takes_lists() && (call.family == Family::Product || sizes[3] < 10) {
+                assert_nested(&stream, call, sizes, -1.3, [2, 3, 1, 0], 1);
             }
         }
     }

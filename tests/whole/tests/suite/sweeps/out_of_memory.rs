@@ -1,22 +1,30 @@
 //! Whichever allocation fails, a call gives the right result, or an error with nothing written.
 
 use glass_l3::*;
-use glass_testkit::{assert_error, in_child_process, in_pool};
+use glass_operations::{Family, Operation, Shape, Sizes, all};
+use glass_testkit::{TestScalar, assert_error, in_child_process, in_pool};
 
-use super::calls::{self, Call, Kind};
 use super::failing_allocator::with_heap_for;
 
 /// Enough for threads, and for working memory.
-pub fn demanding_sizes(kind: Kind) -> Vec<[usize; 5]> {
-    match kind {
-        Kind::Product => vec![
+pub fn demanding_sizes<T: TestScalar>(call: &Operation<T>) -> Vec<Sizes> {
+    match call.family {
+        Family::Product if !call.is_batched() => vec![
             [100, 70, 300, 1, 1],
             [9, 9, 2100, 1, 1],
             [200, 1, 200, 1, 1],
             [5, 5, 5, 1, 1],
         ],
-        Kind::Vectors | Kind::Batches => vec![[300, 250, 1, 1, 1]],
-        Kind::Columns => vec![
+        Family::Vectors
+            if call
+                .parameters
+                .iter()
+                .any(|each| each.shape == Shape::Element) =>
+        {
+            vec![[600, 500, 1, 1, 1]]
+        }
+        Family::Vectors => vec![[300, 250, 1, 1, 1]],
+        Family::Columns | Family::Matrices => vec![
             [300, 250, 1, 1, 1],
             [3, 20_000, 1, 1, 1],
             [30_000, 2, 1, 1, 1],
@@ -31,16 +39,16 @@ pub fn demanding_sizes(kind: Kind) -> Vec<[usize; 5]> {
 }
 
 /// Returns how many of the attempts were refused some memory.
-fn sweep(stream: &Stream, call: &Call<f32>, sizes: [usize; 5], is_packed: bool) -> usize {
+fn sweep(stream: &Stream, call: &Operation<f32>, sizes: [usize; 5], is_packed: bool) -> usize {
     let mut operands = call.operands(stream, sizes, is_packed);
     let before = operands.contents(stream);
-    (call.run)(stream, &mut operands).unwrap();
+    call.run(stream, &mut operands).unwrap();
     let after = operands.contents(stream);
     let is_enough = |&allocations: &usize| {
         operands.restore(stream, &before);
         // New threads, which have no working memory from an earlier call.
         let (outcome, was_refused) = in_pool(2, || {
-            with_heap_for(allocations, || (call.run)(stream, &mut operands))
+            with_heap_for(allocations, || call.run(stream, &mut operands))
         });
         let what = format!(
             "{} {sizes:?} with {allocations} allocations: {outcome:?}",
@@ -61,15 +69,17 @@ fn sweep(stream: &Stream, call: &Call<f32>, sizes: [usize; 5], is_packed: bool) 
 fn every_call_in_a_child_process_survives_each_allocation_failing() {
     in_child_process(&[], || {
         let stream = Device::cpu().stream().unwrap();
-        let mut refused = 0;
-        for call in calls::all() {
-            let cases = demanding_sizes(call.kind)
+        for call in all() {
+            let cases = demanding_sizes(call)
                 .into_iter()
                 .flat_map(|sizes| [(sizes, true), (sizes, false)]);
-            let refusals = cases.map(|(sizes, is_packed)| sweep(&stream, &call, sizes, is_packed));
-            refused += refusals.sum::<usize>();
+            let refusals = cases.map(|(sizes, is_packed)| sweep(&stream, call, sizes, is_packed));
+            let takes_scratch = !call.family.is_level_1() && !call.waits();
+            assert!(
+                refusals.sum::<usize>() > 0 || !takes_scratch,
+                "{call} never allocates"
+            );
         }
-        assert!(refused > 0, "no call allocates");
     });
 }
 

@@ -3,10 +3,9 @@
 use std::thread;
 
 use glass_l3::Stream;
+use glass_operations::{Arrangement, Operands, all};
 use glass_testkit::{TestScalar, cpu_streams, in_child_process};
 
-use super::calls;
-use super::operands::{Arrangement, Operands};
 use super::out_of_memory::demanding_sizes;
 
 /// The promise is for a release build. Otherwise this crate is not optimised, and the calls that it
@@ -20,15 +19,15 @@ const STACK_BYTES: usize = if cfg!(debug_assertions) {
 fn run_every_call<T: TestScalar>(streams: &[Stream]) {
     // By columns, by rows, and by neither.
     let orders = [([0, 1, 2, 3], 1), ([1, 0, 2, 3], 1), ([0, 1, 2, 3], -1)];
-    for (call, stream) in calls::all::<T>()
+    for (call, stream) in all::<T>()
         .iter()
         .flat_map(|call| streams.iter().map(move |stream| (call, stream)))
     {
-        for (sizes, (order, step)) in demanding_sizes(call.kind)
+        for (sizes, (order, step)) in demanding_sizes(call)
             .into_iter()
             .flat_map(|sizes| orders.map(|order| (sizes, order)))
         {
-            let [x, y, z] = call.kind.counts(sizes);
+            let [x, y, z] = call.counts(sizes);
             let strided = |counts, order| Arrangement::nested(counts, order, [step, 1, 1, 1]);
             let arrangements = [
                 strided(x, order),
@@ -36,11 +35,11 @@ fn run_every_call<T: TestScalar>(streams: &[Stream]) {
                 strided(z, [0, 1, 2, 3]),
             ];
             let memories = arrangements.map(|each| vec![T::of(0.5); each.span()]);
-            let mut operands = Operands::new(stream, [0.7, 1.0], arrangements, &memories);
-            let small = thread::Builder::new()
-                .name(format!("{} {sizes:?} {order:?} {stream:?}", call.name));
+            let mut operands = Operands::upload(stream, call, sizes, arrangements, &memories);
+            let small =
+                thread::Builder::new().name(format!("{call} {sizes:?} {order:?} {stream:?}"));
             thread::scope(|scope| {
-                let run = || (call.run)(stream, &mut operands).unwrap();
+                let run = || call.run(stream, &mut operands).unwrap();
                 small
                     .stack_size(STACK_BYTES)
                     .spawn_scoped(scope, run)
