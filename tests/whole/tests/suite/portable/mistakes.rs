@@ -137,9 +137,9 @@ fn assert_lengths_refused(
 }
 
 #[test]
-fn batches_nested_in_different_ways_are_refused() {
+fn level_3_refuses_batches_nested_in_different_ways() {
     let sizes = [2, 2, 2, 3, 2];
-    for operation in all() {
+    for operation in all().iter().filter(|each| !each.family.is_level_1()) {
         let batches =
             (operation.parameters.iter()).filter(|each| matches!(each.shape, Shape::Batch(..)));
         if batches.clone().count() < 2 {
@@ -205,7 +205,7 @@ fn messages_are_worded_in_full() {
         ("b", [2, 3, 5, 1], "gemm_batched: a is 2x4 but b is 2x3"),
         ("c", [2, 2, 5, 1], "gemm_strided_batched_1d: a * b is 2x3 but c is 2x2"),
         ("a", [2, 4, 3, 1], "gemm_batched_1d: a has 3 matrices but c has 5"),
-        ("out", [2, 3, 5, 1], "chain_suffixes: links are 2x2 and out is 2x3"),
+        ("out", [2, 3, 5, 1], "chain_suffixes: links are 2x2 and out is 2x3, but both must be one square shape"),
         ("links", [2, 2, 3, 1], "chain_prefixes: links has 3 matrices but out has 5"),
         ("a", [2, 3, 5, 1], "potrf_batched: a is 2x3 but must be square"),
         ("b", [3, 2, 5, 1], "potrs_batched: l is 2x2 but b is 3x2"),
