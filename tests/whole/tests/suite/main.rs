@@ -8,7 +8,6 @@ mod decompositions;
 mod emulated;
 mod gpu;
 mod graph_property;
-mod manual;
 mod no_threads;
 mod portable;
 mod released_bits;
