@@ -1,4 +1,7 @@
-//! The SIMD half of the reduction engine: the value of one chunk.
+//! Reduces one chunk of the fixed order in SIMD registers.
+//!
+//! The order has 256 bytes of *lanes*, each an accumulator, whatever the width of a register. At the end they are
+//! *folded by halves*: the upper half is added to the lower, and so on until one is left.
 
 use std::mem::MaybeUninit;
 
@@ -9,7 +12,7 @@ use super::operands::{Operands, Strided};
 use super::registers::{elements_to_boundary, load_padded, with_span};
 use crate::order::{CHUNK, LANE_BYTES};
 
-/// The registers that a chunk's lanes take at the narrowest level.
+/// The registers that a chunk's lanes take, with the narrowest instruction set.
 const MOST_REGISTERS: usize = LANE_BYTES / 16;
 
 /// A reduction of `N` vectors, as its effect on one register's worth of lanes.
@@ -49,8 +52,8 @@ pub unsafe fn value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>(
     unsafe { Chunk::<S, T, R, N>::start(simd, op, inputs, len).finish(len) }
 }
 
-/// The value of a chunk whose strides are all -1. Each register holds its lanes in mirror image, which
-/// a fold by halves does not notice.
+/// The value of a chunk whose strides are all -1. Each register holds its lanes in reverse order. A fold by
+/// halves pairs the same lanes either way, so the bits are the same.
 ///
 /// # Safety
 /// Each input has `len` readable elements, from its address down.
@@ -103,7 +106,7 @@ unsafe fn gathered_value<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>
     op: R,
     inputs: &Operands<T, N>,
 ) -> R::Value {
-    /// Whole steps, at every level.
+    /// The elements that are gathered at a time: a multiple of the lanes, with every instruction set.
     const STEPS: usize = 128;
     const PIECE: usize = 2 * STEPS;
     #[repr(align(64))]
@@ -152,8 +155,8 @@ pub unsafe fn two_values<S: Isa, T: Element, R: Reduction<T, N>, const N: usize>
 
 /// A chunk that is being read.
 ///
-/// A fold by halves gives the same bits however the lanes are rotated. So they are kept rotated to
-/// where the next element belongs in the first lane of the first register.
+/// A fold by halves gives the same bits however the lanes are rotated. So they are kept rotated,
+/// such that the next element always goes to the first lane of the first register.
 struct Chunk<S: Isa, T: Element, R: Reduction<T, N>, const N: usize, const BACKWARD: bool = false> {
     simd: S,
     op: R,
@@ -239,7 +242,7 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize, const BACKWARD: boo
         prefetches: bool,
     ) -> R::Value {
         let (width, row) = (Self::WIDTH, Self::REGISTERS * Self::WIDTH);
-        // Those before the first aligned window are the top lanes of one that starts too early.
+        // The elements before the first aligned window are loaded as the top lanes of a window that starts earlier.
         let head = if len > row {
             windows[0].positions_to_boundary()
         } else {
@@ -351,7 +354,7 @@ impl<S: Isa, T: Element, R: Reduction<T, N>, const N: usize, const BACKWARD: boo
         true
     }
 
-    /// Makes the register after the first `COUNT` the first.
+    /// Rotates the registers left by `COUNT`.
     #[inline(always)]
     fn rotate<const COUNT: usize>(&mut self) {
         if const { COUNT < Self::REGISTERS } {

@@ -1,4 +1,4 @@
-//! The reductions that compare.
+//! The reductions that compare: `min`, `max`, and the positions of extremes.
 
 use fearless_simd::prelude::*;
 use glass_core::backend::Cpu;
@@ -19,11 +19,11 @@ pub struct Extremum<const GREATEST: bool>;
 /// Instruction sets disagree about the `min` and `max` of NaNs and zeros, so those are tracked apart.
 #[derive(Clone, Copy)]
 pub struct Contest<V> {
-    /// Right, bar the sign of a zero, unless there is a NaN.
+    /// The extreme so far. It is right unless there is a NaN, except that a zero may have the wrong sign.
     best: V,
-    /// A maximum is negative only if every element is, and a minimum if any is.
+    /// Settles the sign of a zero: a maximum is negative only if every element is, and a minimum if any is.
     sign: V,
-    /// A sum of magnitudes, which only a NaN can make NaN.
+    /// Detects a NaN: this sum of magnitudes is NaN only if an element is.
     poison: V,
 }
 
@@ -110,7 +110,7 @@ impl<V> Contest<V> {
     }
 }
 
-/// Finds a winner, and where the first chunk that holds it starts.
+/// Finds the extreme value (the winner), and the start of the first chunk that holds it.
 pub trait Search<T: Element>: Reduction<T, 1, Value = (T, usize)> {
     /// Whether the winner is a magnitude, rather than an element.
     const BY_MAGNITUDE: bool;
@@ -120,7 +120,7 @@ impl<T: Element, const GREATEST: bool> Search<T> for Extremum<GREATEST> {
     const BY_MAGNITUDE: bool = false;
 }
 
-/// Tells -0 from +0, and no NaN from another.
+/// It takes -0 and +0 to differ, and all NaNs to be alike.
 #[inline(always)]
 fn is_same<T: Element>(a: T, b: T) -> bool {
     (a == b && a.is_sign_negative() == b.is_sign_negative()) || (a.is_nan() && b.is_nan())
@@ -149,7 +149,7 @@ impl<T: Element> Reduction<T, 1> for Peak {
         <Self as Reduction<T, 1>>::join(peak, x.abs())
     }
 
-    /// Magnitudes are in the order of their bits.
+    /// Magnitudes compare as their bits do, read as integers.
     #[inline(always)]
     fn join<S: Isa>(a: T::Vector<S>, b: T::Vector<S>) -> T::Vector<S> {
         let (a, b) = (a.to_bits().cast_signed(), b.to_bits().cast_signed());

@@ -1,4 +1,4 @@
-//! The other half of the reduction engine: the tree over the chunks, threads, and strides.
+//! Reduces a whole vector: the fixed tree over its [chunks](super::chunk), cut into subtrees for threads.
 
 use std::mem::MaybeUninit;
 use std::slice;
@@ -12,11 +12,11 @@ use super::registers::{PREFETCHED_BYTES, vectorized};
 use super::shares::Shares;
 use crate::order::CHUNK;
 
-/// The most subtrees whose values one call keeps on its stack, and the most words for them. Calls nest.
+/// The most subtrees whose values one call keeps on its stack, in 64-bit words. Longer vectors recurse.
 const FAN: usize = 512;
 /// The shortest subtree that is worth a call of its own.
 const LEAST_SUBTREE: usize = 64 * CHUNK;
-/// Shorter ones are taken to give each task this many, so that the tasks are even to within an eighth.
+/// Subtrees are made shorter than that if each task needs it to have this many, which evens out the tasks.
 const SUBTREES_FOR_A_TASK: usize = 8;
 /// One input this long comes from memory, where two streams far apart are faster than one, with or
 /// without prefetching (`sum` of 2^28). Two inputs are two streams already.

@@ -82,7 +82,8 @@ impl<T> Term<T, 1> for Absolute {
     }
 }
 
-/// Either of those two, for code that is too long to build twice: it clears this zero's sign bit.
+/// The term of `sum` or of `asum`, chosen at run time so that long code is compiled once. It clears the bits
+/// that this value has set: none for +0, and the sign for -0.
 #[derive(Clone, Copy)]
 pub struct Clearing<T>(pub T);
 

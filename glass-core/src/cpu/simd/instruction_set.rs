@@ -32,9 +32,9 @@ pub enum InstructionSet {
 const NAMES: [&str; 4] = ["scalar", "avx2", "avx512", "neon"];
 
 impl InstructionSet {
-    /// Every level that this CPU has, narrowest first.
+    /// Every instruction set that this CPU has, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let levels = [
+        let all = [
             Some(Self::scalar()),
             #[cfg(target_arch = "x86_64")]
             fearless_simd::Level::new().as_avx2().map(Self::Avx2),
@@ -43,7 +43,7 @@ impl InstructionSet {
             #[cfg(target_arch = "aarch64")]
             fearless_simd::Level::new().as_neon().map(Self::Neon),
         ];
-        levels.into_iter().flatten()
+        all.into_iter().flatten()
     }
 
     /// Which instruction set this is.
@@ -75,7 +75,7 @@ impl InstructionSet {
         };
         let is_wanted = |name: &str| name.eq_ignore_ascii_case(&wanted);
         Self::available()
-            .find(|level| is_wanted(level.name()))
+            .find(|isa| is_wanted(isa.name()))
             .ok_or_else(|| {
                 let (problem, choices) = match NAMES.into_iter().any(is_wanted) {
                     true => (

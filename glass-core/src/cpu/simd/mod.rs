@@ -163,13 +163,13 @@ pub unsafe fn load_partial_square<S: Isa, T: Element>(
     square
 }
 
-/// `with_simd!(level, simd => expression)` compiles the expression for each instruction set of the
-/// target, with `simd` as its [`Isa`], and runs the one for `level`.
+/// `with_simd!(isa, simd => expression)` compiles the expression for each instruction set of the
+/// target, with `simd` as its [`Isa`], and runs the one for `isa`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_simd {
-    ($level:expr, $simd:ident => $body:expr) => {
-        match $level {
+    ($isa:expr, $simd:ident => $body:expr) => {
+        match $isa {
             $crate::backend::simd::InstructionSet::Scalar($simd) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::backend::simd::InstructionSet::Avx2($simd) => $body,

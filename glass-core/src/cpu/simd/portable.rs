@@ -1,4 +1,4 @@
-//! The 128-bit instruction sets, which have no masked loads: the scalar level and NEON.
+//! The 128-bit instruction sets, which have no masked loads: the scalar one and NEON.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Fallback, f32x4, f64x2, u8x16};

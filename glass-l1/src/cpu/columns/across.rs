@@ -1,8 +1,8 @@
 //! Reduces a panel of columns by reading along its rows, with a SIMD lane for each column.
 //!
-//! The lanes of the fixed order are taken one after another, in the order of their reversed bits. A
-//! fold by halves is then a merge of neighbours, like that of the chunks, and a few rows of states
-//! hold all that waits. So a panel can be wide enough to read memory in long runs.
+//! Each column has 32 or 64 accumulators in the fixed order (its *lanes*), which would not fit the cache for a
+//! wide panel. So they are summed one after another, in bit-reversed order. Folding them by halves then merges
+//! neighbours in that order, which needs only a stack of logarithmic depth: a few rows of [`States`].
 
 use glass_core::backend::simd::{Element, Isa};
 

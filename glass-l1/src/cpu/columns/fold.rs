@@ -69,7 +69,7 @@ impl<T: Element, F: Term<T, N>, const N: usize> Fold<T, N> for Total<F> {
 /// the best one.
 #[derive(Clone, Copy)]
 pub struct Ranks<T> {
-    /// The zero whose sign bit turns the end that is wanted into the greatest.
+    /// Each element is XORed with this: -0 to find the least, which then ranks highest, and +0 to find the greatest.
     flip: T,
 }
 

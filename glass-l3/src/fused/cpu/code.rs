@@ -9,7 +9,7 @@ use crate::fused::ir::{Id, Kind, Loop, Member, Op, Precision, Program};
 /// A slot's distance in bytes from the start of its frame. It is always below [`Code::frame_bytes`].
 pub type Slot = u32;
 
-/// Receives the elements that a load brings and nothing reads.
+/// The slot for the elements that a load brings and nothing reads.
 const DISCARD: Slot = 0;
 const UNASSIGNED: Slot = Slot::MAX;
 
@@ -143,7 +143,7 @@ fn phis(program: &Program, inner: &Loop) -> Vec<[Id; 3]> {
     .collect()
 }
 
-/// Times count steps from 1, with one more for each end of a loop.
+/// A time is a step's position in the program, from 1. Each end of a loop counts as a step.
 struct Lifetimes<'p> {
     program: &'p Program,
     born: Vec<usize>,
@@ -205,7 +205,7 @@ struct Assembler<'p> {
     /// How often the present instruction usually runs, which is 0 on a rare path.
     trips: f64,
     hot: HashSet<Slot>,
-    /// Those that the open rare paths have made for themselves.
+    /// The values that were made inside the rare paths that are open.
     cold_constants: Vec<Id>,
 }
 
@@ -396,7 +396,8 @@ impl Assembler<'_> {
         self.release();
     }
 
-    /// Tells each next value that is made at the top level of `body` when its phi's slot becomes free.
+    /// For each phi whose next value is computed directly in `body`, records when the phi is last read. From then on,
+    /// that value can take the phi's slot.
     fn offer_slots(&mut self, phis: &[[Id; 3]], body: &[Step<'_>]) {
         let mut last_reads = HashMap::new();
         last_reads.extend(phis.iter().map(|&[phi, ..]| (phi, 0)));

@@ -31,7 +31,7 @@ const LINE: usize = 64;
 
 // These come from the Kalman steps and the examples of `glass-bench report fused`, on a Zen 3 and a Xeon.
 
-/// A pass has as many frames as fit in this, which is about a first-isa cache.
+/// A pass has as many frames as fit in this, which is about a first-level cache.
 const PASS_BYTES: usize = 48 << 10;
 const FRAMES: std::ops::RangeInclusive<usize> = 4..=32;
 const INSTRUCTIONS_PER_NANOSECOND: f64 = 2.0;

@@ -12,7 +12,6 @@ use crate::fused::binding::Binding;
 use crate::fused::ir::Real;
 use crate::fused::operands::Element;
 
-/// The most lanes in a vector, and in a line.
 /// Fewer adjacent elements than this are quicker to move one by one.
 const SHORTEST_RUN: usize = 3;
 
@@ -52,7 +51,7 @@ impl<'a> Matrix<'a> {
         }
     }
 
-    /// How the elements lie in runs of adjacent ones, unless those are too short. Only reals ever do.
+    /// How the elements lie in runs of adjacent ones, unless those are too short. Only floating-point operands have them.
     #[inline(always)]
     fn runs(&self) -> Option<Runs> {
         let (rows, cols, binding) = (self.rows, self.cols, self.binding);
