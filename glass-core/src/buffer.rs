@@ -15,9 +15,9 @@ use crate::{Result, Slice, SliceMut, Stream};
 /// Elements in a device's memory, made by [`Stream::upload`](crate::Stream::upload) or
 /// [`Stream::zeros`](crate::Stream::zeros).
 ///
-/// Any stream of its device may use it, and the uses are ordered as the calls were. A GPU buffer comes
-/// from a stream-ordered pool: dropping it does not wait, and its memory is reused only after the
-/// work that needs it. On a GPU whose driver has no pools, dropping it waits for that work.
+/// Any stream of its device may use it, and uses on different streams run in the order of the calls, with no
+/// events. A GPU buffer comes from a stream-ordered pool: dropping it does not wait, and its memory is reused
+/// only after the work that needs it. On a GPU whose driver has no pools, dropping it waits for that work.
 pub struct Buffer<T> {
     storage: Storage,
     len: usize,
@@ -31,7 +31,7 @@ pub(crate) enum Storage {
 
 impl<T: Pod> Buffer<T> {
     /// # Safety
-    /// `storage` is aligned for `T` and has room for `len` of them.
+    /// `storage` is aligned for `T` and has room for `len` of them, which are initialised if it is host memory.
     pub(crate) unsafe fn new(storage: Storage, len: usize) -> Self {
         Self {
             storage,
@@ -82,7 +82,7 @@ impl<T: Pod> Buffer<T> {
         self.whole_mut().into_host()
     }
 
-    /// A copy in new memory, made in `stream`'s order. On a GPU it does not wait.
+    /// A copy in new memory, enqueued on `stream`. On a GPU it does not wait.
     ///
     /// # Errors
     /// [`WrongDevice`](crate::Error::WrongDevice) if the buffer is not on the stream's device;
@@ -107,7 +107,8 @@ impl<T: Pod> Buffer<T> {
             Storage::Host(block) => (block.ptr().cast(), MemorySpace::HOST),
             Storage::Cuda(allocation) => (allocation.ptr(), MemorySpace(Some(allocation))),
         };
-        // SAFETY: the storage holds `len` elements, and `&self` keeps it alive and unwritten.
+        // SAFETY: the storage holds `len` elements, and `&self` keeps it alive and free of other writers. The
+        // pointer is the allocation's own, not one made from `&self`, so `whole_mut` may write through it.
         unsafe { Slice::new(ptr, self.len, space) }
     }
 

@@ -157,10 +157,19 @@ impl Stream {
     /// Refuses an operand that is not in this device's memory.
     #[inline]
     pub(crate) fn check(&self, operation: &str, operand: &str, access: Access<'_>) -> Result<()> {
-        match (self.backend(), access.space.0) {
-            (Backend::Cpu(_), None) => Ok(()),
-            (Backend::Cuda(gpu), Some(memory)) if gpu.owns(memory) => Ok(()),
-            _ => Err(self.wrong_device(operation, &operand, access.space)),
+        match self.can_use(access.space) {
+            true => Ok(()),
+            false => Err(self.wrong_device(operation, &operand, access.space)),
+        }
+    }
+
+    /// Whether memory in `space` is on this stream's device.
+    #[inline]
+    pub(crate) fn can_use(&self, space: MemorySpace<'_>) -> bool {
+        match (self.backend(), space.0) {
+            (Backend::Cpu(_), None) => true,
+            (Backend::Cuda(gpu), Some(memory)) => gpu.owns(memory),
+            _ => false,
         }
     }
 

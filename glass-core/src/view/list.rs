@@ -1,8 +1,8 @@
 //! Matrices of one shape, each in memory of its own.
 //!
 //! No type here that has a lifetime implements `Drop`, so a list's borrows end at its last use.
-//! Safety does not depend on a destructor either: a launch marks each member's own allocation as in
-//! use.
+//! Forgetting a list is safe too: each launch records its use on every member's allocation, which delays
+//! the reuse of that memory until the launch has ended.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -39,7 +39,7 @@ pub struct ListRef<'a, T>(Arc<Table>, PhantomData<Slice<'a, T>>);
 /// A list of matrices to write. It borrows its members, or [owns](Self::owned) them.
 pub struct ListMut<'a, T> {
     list: ListRef<'a, T>,
-    /// The table points into this vector's heap, so it is never touched again.
+    /// `Table::memories` refers to these buffers where they lie, so the vector is never modified.
     _owned: Vec<Buffer<T>>,
     borrow: PhantomData<&'a mut [T]>,
 }
@@ -160,10 +160,11 @@ impl<'a, T: Pod> ListRef<'a, T> {
         mode: Mode,
     ) -> Result<Self> {
         let axes = layout.axes()?;
+        // The layout is checked alone first, so that an empty list refuses a bad one too.
         validate(axes, usize::MAX, mode, |f| write!(f, "{layout}"))?;
         let memories = try_collect(members.enumerate().map(
             |(index, Slice { raw, space, .. })| {
-                if stream.check("", "", space.access(mode)).is_err() {
+                if !stream.can_use(space) {
                     return Err(stream.wrong_device(
                         "list",
                         &format_args!("member {index}"),
@@ -174,18 +175,21 @@ impl<'a, T: Pod> ListRef<'a, T> {
                     write!(f, "list member {index}, {layout},")
                 })?;
                 let (ptr, len) = (raw.ptr.cast::<()>(), raw.len);
-                // SAFETY: only the lifetime changes, and the list lends nothing for longer than `'a`.
+                // SAFETY: only the lifetime changes. The list lends nothing for longer than `'a`, and
+                // dropping its table follows none of these references.
                 let space =
                     unsafe { std::mem::transmute::<MemorySpace<'a>, MemorySpace<'static>>(space) };
                 Ok((RawVec { ptr, len, inc: 1 }, space))
             },
         ))?;
 
-        let shape = layout.at(std::ptr::null_mut::<T>(), !memories.is_empty());
+        let has_members = !memories.is_empty();
+        let shape = layout.at(std::ptr::null_mut::<T>(), has_members);
         let first = shape.first_offset() * size_of::<T>();
         let addresses = memories
             .iter()
             .map(|(memory, _)| memory.ptr.wrapping_byte_add(first));
+        // Its lowest set bit is the largest power of two, up to 256, that divides every address.
         let low_bits = addresses.clone().fold(256, |bits, ptr| bits | ptr.addr());
         let (table, pointers) = match stream.backend() {
             Backend::Cpu(_) => {
@@ -224,7 +228,7 @@ impl<'a, T: Pod> ListMut<'a, T> {
     /// A matrix of `layout` at the start of each of `members`.
     ///
     /// # Errors
-    /// As [`ListRef::new`], and [`Overlap`](crate::Error::Overlap) if an element is repeated.
+    /// As [`ListRef::new`], and [`Overlap`](crate::Error::Overlap) if `layout` gives two elements one address.
     pub fn new<M: MemoryMut<'a, Element = T>>(
         stream: &Stream,
         layout: Layout,

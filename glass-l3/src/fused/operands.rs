@@ -45,7 +45,7 @@ pub enum Element {
 pub enum Form {
     /// A plain number, by its bits.
     Value(u64),
-    /// A literal integer below zero, which nothing takes.
+    /// A negative `i32`, which no declaration takes.
     Negative,
     Matrix,
     Vector,
@@ -57,7 +57,8 @@ pub enum Form {
 pub struct View<'a> {
     pub(super) form: Form,
     pub(super) element: Element,
-    /// Its strides count elements. A matrix is one member, and a vector's members are 1x1.
+    /// A matrix is stored as a batch of one, and a vector as a batch of 1x1 matrices. The strides count
+    /// elements, and a negative one wraps.
     pub(super) batch: RawBatch<u8>,
     /// A plain number has none.
     pub(super) access: Option<Access<'a>>,
@@ -123,6 +124,7 @@ fn scalar_at<E>(ptr: *mut E) -> RawMat<E> {
     }
 }
 
+/// A batch of one dimension: its outer count is 1.
 fn evenly_spaced<E>(first: RawMat<E>, count: usize, stride: usize) -> RawBatch<E> {
     RawBatch {
         first,
@@ -131,27 +133,33 @@ fn evenly_spaced<E>(first: RawMat<E>, count: usize, stride: usize) -> RawBatch<E
     }
 }
 
-/// The values of the `Kind` parameters.
-pub struct Is<const CHOICE: u8, Inner = ()>(PhantomData<Inner>);
+// The values of the `Kind` parameters. Blanket implementations that could overlap, such as for any `Scalar`
+// and for any `Memory`, get different ones, and the compiler infers the one that applies.
+pub struct Real;
+pub struct Integer;
+/// In these three, `Of` is the `Kind` of the element type.
+pub struct ReadMemory<Of>(PhantomData<Of>);
+pub struct WriteMemory<Of>(PhantomData<Of>);
+pub struct Shaped<Of>(PhantomData<Of>);
 
 /// `T`, `u32` or `u64`.
 pub trait Number<T, Kind>: Pod {
     const ELEMENT: Element;
 }
 
-impl<T: Scalar> Number<T, Is<0>> for T {
+impl<T: Scalar> Number<T, Real> for T {
     const ELEMENT: Element = Element::Real;
 }
 
-impl<T> Number<T, Is<1>> for u32 {
+impl<T> Number<T, Integer> for u32 {
     const ELEMENT: Element = Element::U32;
 }
 
-impl<T> Number<T, Is<2>> for u64 {
+impl<T> Number<T, Integer> for u64 {
     const ELEMENT: Element = Element::U64;
 }
 
-impl<'a, T: Scalar> Operand<'a, T, Is<0>> for T {
+impl<'a, T: Scalar> Operand<'a, T, Real> for T {
     #[inline]
     fn into_view(self) -> View<'a> {
         let bits = match T::IS_F64 {
@@ -162,22 +170,22 @@ impl<'a, T: Scalar> Operand<'a, T, Is<0>> for T {
     }
 }
 
-impl<'a, T> Operand<'a, T, Is<1>> for u32 {
+impl<'a, T> Operand<'a, T, Integer> for u32 {
     #[inline]
     fn into_view(self) -> View<'a> {
         View::of_value(Element::U32, Form::Value(self.into()))
     }
 }
 
-impl<'a, T> Operand<'a, T, Is<1>> for u64 {
+impl<'a, T> Operand<'a, T, Integer> for u64 {
     #[inline]
     fn into_view(self) -> View<'a> {
         View::of_value(Element::U64, Form::Value(self))
     }
 }
 
-/// A literal with no suffix is an `i32`.
-impl<'a, T> Operand<'a, T, Is<1>> for i32 {
+/// `i32` is accepted because it is the type of a literal with no suffix.
+impl<'a, T> Operand<'a, T, Integer> for i32 {
     #[inline]
     fn into_view(self) -> View<'a> {
         let form = u64::try_from(self).map_or(Form::Negative, Form::Value);
@@ -185,10 +193,12 @@ impl<'a, T> Operand<'a, T, Is<1>> for i32 {
     }
 }
 
+/// A row is `Kind [more generics] Type: name => constructor(view, accessor);`. It implements `Operand` for
+/// `Type` as `View::constructor(element, view.raw(), view.accessor())`, with `name` standing for `self`.
 macro_rules! operands {
-    ($($kind:literal [$($generics:tt)*] $type:ty: $it:ident => $view:ident($value:expr, $access:ident);)+) => {$(
+    ($($kind:ident [$($generics:tt)*] $type:ty: $it:ident => $view:ident($value:expr, $access:ident);)+) => {$(
         #[diagnostic::do_not_recommend]
-        impl<'a, T, K, E: Number<T, K>, $($generics)*> Operand<'a, T, Is<$kind, K>> for $type {
+        impl<'a, T, K, E: Number<T, K>, $($generics)*> Operand<'a, T, $kind<K>> for $type {
             #[inline]
             fn into_view(self) -> View<'a> {
                 let $it = self;
@@ -200,22 +210,22 @@ macro_rules! operands {
 }
 
 operands! {
-    2 [M: Memory<'a, Element = E>] M: it => of_vector(slice_of(it), access);
-    3 [M: MemoryMut<'a, Element = E>] M: it => of_vector(slice_mut_of(it), into_access);
-    4 [] VecRef<'a, E>: it => of_vector(it, access);
-    4 [] &'a VecRef<'_, E>: it => of_vector(it, access);
-    4 [] VecMut<'a, E>: it => of_vector(it, into_access);
-    4 [] &'a mut VecMut<'_, E>: it => of_vector(it.reborrow(), into_access);
-    4 [] MatRef<'a, E>: it => of_matrix(it, access);
-    4 [] &'a MatRef<'_, E>: it => of_matrix(it, access);
-    4 [] MatMut<'a, E>: it => of_matrix(it, into_access);
-    4 [] &'a mut MatMut<'_, E>: it => of_matrix(it.reborrow(), into_access);
-    4 [] BatchRef<'a, E>: it => of_batch(it, access);
-    4 [] &'a BatchRef<'_, E>: it => of_batch(it, access);
-    4 [] BatchMut<'a, E>: it => of_batch(it, into_access);
-    4 [] &'a mut BatchMut<'_, E>: it => of_batch(it.reborrow(), into_access);
-    4 [] &'a Batch<E>: it => of_batch(it.view(), access);
-    4 [] &'a mut Batch<E>: it => of_batch(it.view_mut(), into_access);
+    ReadMemory [M: Memory<'a, Element = E>] M: it => of_vector(slice_of(it), access);
+    WriteMemory [M: MemoryMut<'a, Element = E>] M: it => of_vector(slice_mut_of(it), into_access);
+    Shaped [] VecRef<'a, E>: it => of_vector(it, access);
+    Shaped [] &'a VecRef<'_, E>: it => of_vector(it, access);
+    Shaped [] VecMut<'a, E>: it => of_vector(it, into_access);
+    Shaped [] &'a mut VecMut<'_, E>: it => of_vector(it.reborrow(), into_access);
+    Shaped [] MatRef<'a, E>: it => of_matrix(it, access);
+    Shaped [] &'a MatRef<'_, E>: it => of_matrix(it, access);
+    Shaped [] MatMut<'a, E>: it => of_matrix(it, into_access);
+    Shaped [] &'a mut MatMut<'_, E>: it => of_matrix(it.reborrow(), into_access);
+    Shaped [] BatchRef<'a, E>: it => of_batch(it, access);
+    Shaped [] &'a BatchRef<'_, E>: it => of_batch(it, access);
+    Shaped [] BatchMut<'a, E>: it => of_batch(it, into_access);
+    Shaped [] &'a mut BatchMut<'_, E>: it => of_batch(it.reborrow(), into_access);
+    Shaped [] &'a Batch<E>: it => of_batch(it.view(), access);
+    Shaped [] &'a mut Batch<E>: it => of_batch(it.view_mut(), into_access);
 }
 
 impl<'a, T> Operands<'a, T, ()> for () {

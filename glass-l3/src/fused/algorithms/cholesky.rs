@@ -1,4 +1,4 @@
-//! Cholesky's factorisation, in the order of `potrf_batched`.
+//! Left-looking Cholesky factorisation, with the same order of operations as `potrf_batched`.
 
 use crate::Triangle;
 use crate::fused::{Int, IntoMat, Mat};
@@ -6,13 +6,14 @@ use crate::fused::{Int, IntoMat, Mat};
 /// The factorisation `a = l * l'` of a symmetric positive definite matrix, from [`Mat::cholesky`].
 #[derive(Clone, Copy, Debug)]
 pub struct Cholesky<'k> {
-    /// It is NaN from a failed pivot on, which propagates to every solution.
+    /// Only its lower triangle means anything. A failed pivot's column and all later ones are NaN, which
+    /// reaches every element of a solution, as substitution skips no term.
     factor: Mat<'k>,
     status: Int<'k>,
 }
 
 impl<'k> Mat<'k> {
-    /// Factors the symmetric matrix that has this lower triangle, with the bits of
+    /// Factors the symmetric matrix that has this lower triangle. The factor is bit-identical to that of
     /// [`potrf_batched`](crate::potrf_batched).
     #[track_caller]
     pub fn cholesky(self) -> Cholesky<'k> {
@@ -20,8 +21,9 @@ impl<'k> Mat<'k> {
         // Column `j` holds its rows from `j` on.
         let (mut columns, mut are_positive) = (Vec::new(), Vec::new());
         for j in 0..n {
+            // This is `L[j.., ..j]`. The closure gives each element's source, row and column.
             let left = Mat(k.rearrange([n - j, j], &columns, |i, col| (col, i + j - col, 0)));
-            let rest = self.block(j.., j..=j).less_product(left, left.row(0).t());
+            let rest = self.block(j.., j..=j).minus_product(left, left.row(0).t());
             let is_positive = rest.at(0, 0).gt(0.0);
             let pivot = is_positive.select(rest.at(0, 0), f64::NAN).sqrt();
             columns.push(k.vstack(&[pivot, rest.block(1.., ..) / pivot]).0);
@@ -40,7 +42,8 @@ impl<'k> Mat<'k> {
 }
 
 impl<'k> Cholesky<'k> {
-    /// The lower factor, with structural zeros above its diagonal. The rest is NaN if the status is not 0.
+    /// The lower factor, with structural zeros above its diagonal. If the status is not 0, the lower
+    /// triangle is NaN.
     #[track_caller]
     pub fn l(self) -> Mat<'k> {
         let has_passed = self.status.eq(0);
@@ -52,9 +55,9 @@ impl<'k> Cholesky<'k> {
     #[track_caller]
     pub fn solve(self, b: impl IntoMat<'k>) -> Mat<'k> {
         let b = b.into_mat(self.factor.k());
-        b.has_rows_for("solve", self.factor.0.shape());
-        let half = self.factor.solve_triangle(Triangle::Lower, b);
-        self.factor.t().solve_triangle(Triangle::Upper, half)
+        b.require_rows("solve", self.factor.0.shape());
+        let y = self.factor.solve_triangle(Triangle::Lower, b);
+        self.factor.t().solve_triangle(Triangle::Upper, y)
     }
 
     /// The solution for the identity.

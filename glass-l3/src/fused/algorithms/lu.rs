@@ -1,4 +1,4 @@
-//! LU with partial pivoting, in the order of `getrf_batched`.
+//! LU with partial pivoting, with the same order of operations as `getrf_batched`.
 //!
 //! A swap is a select for each element, so only the rows that are still being eliminated are swapped.
 //! A solve then alternates swaps with elimination, which gives each element the same terms in the same
@@ -33,7 +33,7 @@ impl<'k> Mat<'k> {
             let multipliers = below.col(0) / pivot.eq(0.0).select(1.0, pivot);
             rest = below
                 .block(.., 1..)
-                .less_product(multipliers, top.block(.., 1..));
+                .minus_product(multipliers, top.block(.., 1..));
             let is_first_failure = status.eq(0) & !pivot.abs().gt(0.0);
             status = is_first_failure.select(j as u32 + 1, status);
             parts.extend([top.0, multipliers.0]);
@@ -85,13 +85,13 @@ impl<'k> Lu<'k> {
         let (k, n) = (self.factors.k(), self.factors.nrows());
         let b = b.into_mat(k);
         self.factors.require_square("solve");
-        if !b.has_rows_for("solve", [n, n]) || n == 0 {
+        if !b.require_rows("solve", [n, n]) || n == 0 {
             return b;
         }
         let (mut rest, mut found) = (b, Vec::new());
         for j in 0..n {
             let (top, below) = rest.with_row_on_top(self.pivot(j));
-            rest = below.less_product(self.factors.block(j + 1.., j..=j), top);
+            rest = below.minus_product(self.factors.block(j + 1.., j..=j), top);
             found.push(top);
         }
         // Every unknown has a term for the last one, so one NaN spreads to them all.

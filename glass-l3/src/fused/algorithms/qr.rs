@@ -168,7 +168,7 @@ impl<'k> Qr<'k> {
     #[track_caller]
     pub fn solve(self, b: impl IntoMat<'k>) -> Mat<'k> {
         let (k, b, (m, n)) = (self.a.k(), b.into_mat(self.a.k()), self.a.shape());
-        if !b.has_rows_for("solve", [m, n]) {
+        if !b.require_rows("solve", [m, n]) {
             return b;
         }
         let (b_scales, _) = Scale::of_columns(Elements(b));

@@ -79,7 +79,7 @@ impl<'k> Mat<'k> {
         let orthogonal = u.product(v.t());
         // A reflection is undone along the direction that costs least.
         let twice = orthogonal.lu().det().lt(0.0).select(2.0, 0.0);
-        orthogonal.less_product(u.col(last) * twice, v.col(last).t())
+        orthogonal.minus_product(u.col(last) * twice, v.col(last).t())
     }
 }
 
@@ -130,7 +130,7 @@ fn completed<'k>(u: Elements<'k>, is_null: Mask<'k>) -> Elements<'k> {
     let (u, _) = k.repeat(nulls, (u, select(is_null, 0.0, 1.0)), |_, (u, filled)| {
         let axis = select(at_least(u.t().column_dots(u.t())), 1.0, 0.0).0.t();
         let fresh = k.repeat(2, axis, |_, x| {
-            x.less_product(u.0, x.t().product(u.0).t()).normalize()
+            x.minus_product(u.0, x.t().product(u.0).t()).normalize()
         });
         let is_next = at_least(filled);
         (
@@ -168,7 +168,7 @@ impl<'k> Svd<'k> {
     pub fn solve(self, b: impl IntoMat<'k>) -> Mat<'k> {
         let (k, (m, n)) = (self.u.k(), (self.u.nrows(), self.v.nrows()));
         let (b, values) = (b.into_mat(k), self.scaled_values.t());
-        if !b.has_rows_for("solve", [m, n]) || m.min(n) == 0 {
+        if !b.require_rows("solve", [m, n]) || m.min(n) == 0 {
             return k.zeros(n, b.ncols());
         }
         let cutoff = values.row(0) * (m.max(n) as f64 * values.format().epsilon());

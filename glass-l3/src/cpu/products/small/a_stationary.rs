@@ -14,8 +14,8 @@ use crate::cpu::products::run::{Member, Run};
 const INTERLEAVED: usize = 4;
 
 /// # Safety
-/// The run suits the kernels and `MODE`, its `k` is `K`, and `m` fits a vector. B's columns are
-/// contiguous, or in the mixed mode its rows may be.
+/// The run meets the [small kernels'](super) conditions and those of [`MODE`](crate::cpu::products::mode).
+/// `k` is `K`, and `m` fits a vector. B's columns are contiguous, or in `MIXED` its rows may be.
 pub unsafe fn multiply<S: Isa, T: Element, const K: usize, const MODE: usize>(
     simd: S,
     run: &Run<T>,

@@ -66,7 +66,8 @@ impl<S: Isa, V: Vector<S>, const K: usize> Spreads<S, V, K> {
 }
 
 /// # Safety
-/// The run suits the kernels and `MODE`, its `k` is `K`, and B and C are packed. `group` is at least 2, and
+/// The run meets the [small kernels'](super) conditions and those of [`MODE`](crate::cpu::products::mode).
+/// `k` is `K`, and B and C are packed. `group` is at least 2, and
 /// that many columns fit one vector from C and lie within `SOURCES` vectors of B.
 pub unsafe fn multiply<
     S: Isa,

@@ -10,7 +10,7 @@ use crate::cpu::products::run::Run;
 use crate::cpu::products::tuning::Tuning;
 
 /// # Safety
-/// The run suits the [small kernels](super).
+/// The run meets the [small kernels'](super) conditions.
 #[inline(always)]
 pub unsafe fn multiply<S: Isa, T: Element>(simd: S, run: &Run<T>, mode: usize) {
     let height = run.m.div_ceil(lanes::<S, T>());

@@ -1,4 +1,4 @@
-//! The A-stationary kernel for columns that take two vectors.
+//! `C = alpha * A * B` with all of A in registers, for a column of more than one SIMD vector and at most two.
 
 use fearless_simd::prelude::*;
 use glass_core::backend::simd::{Element, Isa, Vector};
@@ -10,8 +10,9 @@ use crate::cpu::products::rows::Rows;
 use crate::cpu::products::run::Run;
 
 /// # Safety
-/// The run suits the kernels and `MODE`, which is not the general one. Its `k` is `K`, and `m` needs
-/// just two vectors.
+/// The run meets the [small kernels'](super) conditions and those of [`MODE`](crate::cpu::products::mode),
+/// which is not `GENERAL`: so beta is 0, and C is packed, with `m` elements between columns. `k` is `K`, and
+/// `lanes < m <= 2 * lanes`.
 pub unsafe fn multiply<S: Isa, T: Element, const K: usize, const MODE: usize>(
     simd: S,
     run: &Run<T>,
@@ -38,12 +39,16 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
         MIXED => (run.b.row_stride, run.b.col_stride),
         _ => (1, K),
     };
-    let prefetches = MODE != PLAIN && (MODE != MIXED || run.lookahead != 0);
-    let halves = ARegisters::<S, T, K, MODE, false>::new(simd, run, lanes);
+    let prefetches = match MODE {
+        PLAIN => false,
+        MIXED => run.lookahead != 0,
+        _ => true,
+    };
+    let transposing_loader = ARegisters::<S, T, K, MODE, false>::new(simd, run, lanes);
     let zero = T::Vector::<S>::splat(simd, T::zero());
     let rows = Rows::<S, T, 2>::new(simd, m);
 
-    // SAFETY: the run is valid, and only the `m` rows of A's `K` and C's `n` columns are touched.
+    // SAFETY: the run is valid, and only the elements of each member's A, B and C are touched.
     unsafe {
         let mut members = run.members();
         while let Some(member) = members.next() {
@@ -54,10 +59,10 @@ unsafe fn multiply_members<S: Isa, T: Element, const K: usize, const MODE: usize
             }
             let mut a = [[zero; 2]; K];
             if is_transposed {
-                // The second half ends at the last row, as in `Rows`.
-                let lower = halves.load(member.a.add((m - lanes) * run.a.row_stride));
-                for (i, &upper) in halves.load(member.a).iter().enumerate() {
-                    a[i] = [upper, lower[i]];
+                // The bottom vector ends at the last row, so it overlaps the top one and needs no mask.
+                let bottom = transposing_loader.load(member.a.add((m - lanes) * run.a.row_stride));
+                for (i, &top) in transposing_loader.load(member.a).iter().enumerate() {
+                    a[i] = [top, bottom[i]];
                 }
             } else {
                 for (i, column) in a.iter_mut().enumerate() {
