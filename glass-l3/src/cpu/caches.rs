@@ -32,6 +32,11 @@ pub fn l3_bytes() -> usize {
     *BYTES
 }
 
+#[cfg(not(target_arch = "x86_64"))]
+pub fn l3_bytes() -> usize {
+    0
+}
+
 #[cfg(target_arch = "x86_64")]
 fn reported_l2() -> Option<usize> {
     /// Intel and AMD both put the size here, in KiB.
