@@ -5,7 +5,8 @@
 //! Every product is `c = alpha * a * b + beta * c` in `f32` or `f64`, in the order that [`gemm`]
 //! gives, or a running product. Operands may have any strides. A warm call allocates nothing, except
 //! that rayon does when it wakes the CPU's threads, and none waits for a GPU. There it is one launch,
-//! unless `k` is over 1,024 or a chain's matrices are larger than 32x32. Large matrices with no contiguous
+//! unless `k` is over 1,024, a chain's matrices are larger than 32x32, or a solver has over 32 rows or over 64
+//! right-hand sides. Large matrices with no contiguous
 //! rows or columns, and long batches that interleave, are the other exception: a GPU copies them first, and
 //! allocates each time if the copies pass 32 MiB. So does the CPU, if the working memory of all the calls
 //! in progress passes the 64 MiB that a process keeps.
@@ -66,7 +67,7 @@ pub use chain::{chain_prefixes, chain_suffixes};
 #[doc(hidden)]
 pub use cpu::products::inspect as cpu_plans;
 #[doc(hidden)]
-pub use cuda::{Operation, tuning_candidates};
+pub use cuda::{Estimate, Operation, Speeds, tuning_candidates, tuning_estimate};
 pub use fused::host_calls::{det_batched, eigh_batched, lstsq_batched, qr_batched, svd_batched};
 pub use gemm::gemm;
 pub use gemm_batched::gemm_batched;

@@ -238,6 +238,85 @@ pub mod baseline {
     pub const BASELINE_32X32: core::Pair = core::Pair(&BASELINE_32X32_F32, &BASELINE_32X32_F64);
     pub const ALL: &[&core::Kernel] = &[&BASELINE_128X128_F32, &BASELINE_64X64_F32, &BASELINE_128X32_F32, &BASELINE_32X128_F32, &BASELINE_32X32_F32, &BASELINE_128X128_F64, &BASELINE_64X64_F64, &BASELINE_128X32_F64, &BASELINE_32X128_F64, &BASELINE_32X32_F64];
 }
+pub mod baseline_update {
+    use glass_core::backend::{self as core, ParamType::*};
+    static BASELINE_UPDATE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/baseline_update/baseline_update_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/baseline_update/baseline_update_f32.sm_60.ptx") };
+    static BASELINE_UPDATE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/baseline_update/baseline_update_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/baseline_update/baseline_update_f64.sm_60.ptx") };
+    pub static BASELINE_UPDATE_F32: core::Kernel = core::Kernel { symbol: "baseline_update_f32", modules: &[&BASELINE_UPDATE_F32_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, Bytes { size: 12, align: 4 }, U32], threads: 128, resident: 3, shared_bytes: 0, tile: [64, 64] };
+    pub static BASELINE_UPDATE_F64: core::Kernel = core::Kernel { symbol: "baseline_update_f64", modules: &[&BASELINE_UPDATE_F64_SM_60_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, Bytes { size: 12, align: 4 }, U32], threads: 128, resident: 2, shared_bytes: 0, tile: [64, 64] };
+    pub const BASELINE_UPDATE: core::Pair = core::Pair(&BASELINE_UPDATE_F32, &BASELINE_UPDATE_F64);
+    pub const ALL: &[&core::Kernel] = &[&BASELINE_UPDATE_F32, &BASELINE_UPDATE_F64];
+}
+pub mod blocked {
+    use glass_core::backend::{self as core, ParamType::*};
+    pub const GROUP_COLS: u32 = 4;
+    pub const PANEL_START: u32 = 512;
+    pub const SWAPPED_COLS: u32 = 4;
+    static CHOLESKY_PANEL_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/cholesky_panel_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/cholesky_panel_f32.sm_60.ptx") };
+    static CHOLESKY_PANEL_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/cholesky_panel_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/cholesky_panel_f32.sm_80.ptx") };
+    static CHOLESKY_PANEL_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/cholesky_panel_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/cholesky_panel_f64.sm_60.ptx") };
+    static CHOLESKY_PANEL_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/cholesky_panel_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/cholesky_panel_f64.sm_80.ptx") };
+    static LU_IN_PLACE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/lu_in_place_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/lu_in_place_f32.sm_60.ptx") };
+    static LU_IN_PLACE_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/lu_in_place_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/lu_in_place_f32.sm_80.ptx") };
+    static LU_IN_PLACE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/lu_in_place_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/lu_in_place_f64.sm_60.ptx") };
+    static LU_IN_PLACE_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/lu_in_place_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/lu_in_place_f64.sm_80.ptx") };
+    static LU_PANEL_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/lu_panel_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/lu_panel_f32.sm_60.ptx") };
+    static LU_PANEL_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/lu_panel_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/lu_panel_f32.sm_80.ptx") };
+    static LU_PANEL_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/lu_panel_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/lu_panel_f64.sm_60.ptx") };
+    static LU_PANEL_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/lu_panel_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/lu_panel_f64.sm_80.ptx") };
+    static MARK_FAILURE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/mark_failure_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/mark_failure_f32.sm_60.ptx") };
+    static MARK_FAILURE_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/mark_failure_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/mark_failure_f32.sm_80.ptx") };
+    static MARK_FAILURE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/mark_failure_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/mark_failure_f64.sm_60.ptx") };
+    static MARK_FAILURE_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/mark_failure_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/mark_failure_f64.sm_80.ptx") };
+    static SUBSTITUTE_GROUP_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/substitute_group_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/substitute_group_f32.sm_60.ptx") };
+    static SUBSTITUTE_GROUP_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/substitute_group_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/substitute_group_f32.sm_80.ptx") };
+    static SUBSTITUTE_GROUP_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/substitute_group_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/substitute_group_f64.sm_60.ptx") };
+    static SUBSTITUTE_GROUP_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/substitute_group_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/substitute_group_f64.sm_80.ptx") };
+    static SUBSTITUTE_MANY_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/substitute_many_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/substitute_many_f32.sm_60.ptx") };
+    static SUBSTITUTE_MANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/substitute_many_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/substitute_many_f32.sm_80.ptx") };
+    static SUBSTITUTE_MANY_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/substitute_many_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/substitute_many_f64.sm_60.ptx") };
+    static SUBSTITUTE_MANY_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/substitute_many_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/substitute_many_f64.sm_80.ptx") };
+    static SUBSTITUTE_ONE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/substitute_one_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/substitute_one_f32.sm_60.ptx") };
+    static SUBSTITUTE_ONE_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/substitute_one_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/substitute_one_f32.sm_80.ptx") };
+    static SUBSTITUTE_ONE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/substitute_one_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/substitute_one_f64.sm_60.ptx") };
+    static SUBSTITUTE_ONE_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/substitute_one_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/substitute_one_f64.sm_80.ptx") };
+    static SWAP_ROWS_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/swap_rows_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/swap_rows_f32.sm_60.ptx") };
+    static SWAP_ROWS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/swap_rows_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/swap_rows_f32.sm_80.ptx") };
+    static SWAP_ROWS_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/swap_rows_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/swap_rows_f64.sm_60.ptx") };
+    static SWAP_ROWS_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/swap_rows_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/swap_rows_f64.sm_80.ptx") };
+    static SWAPPED_IDENTITY_F32_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/swapped_identity_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/swapped_identity_f32.sm_60.ptx") };
+    static SWAPPED_IDENTITY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/swapped_identity_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/swapped_identity_f32.sm_80.ptx") };
+    static SWAPPED_IDENTITY_F64_SM_60_PTX: core::Module = core::Module { name: "l3/blocked/swapped_identity_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/blocked/swapped_identity_f64.sm_60.ptx") };
+    static SWAPPED_IDENTITY_F64_SM_80_PTX: core::Module = core::Module { name: "l3/blocked/swapped_identity_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/blocked/swapped_identity_f64.sm_80.ptx") };
+    pub static CHOLESKY_PANEL_F32: core::Kernel = core::Kernel { symbol: "cholesky_panel_f32", modules: &[&CHOLESKY_PANEL_F32_SM_80_PTX, &CHOLESKY_PANEL_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 256, resident: 2, shared_bytes: 229376, tile: [0, 0] };
+    pub static LU_PANEL_F32: core::Kernel = core::Kernel { symbol: "lu_panel_f32", modules: &[&LU_PANEL_F32_SM_80_PTX, &LU_PANEL_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 512, resident: 2, shared_bytes: 229376, tile: [0, 0] };
+    pub static LU_IN_PLACE_F32: core::Kernel = core::Kernel { symbol: "lu_in_place_f32", modules: &[&LU_IN_PLACE_F32_SM_80_PTX, &LU_IN_PLACE_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 1024, resident: 1, shared_bytes: 229376, tile: [0, 0] };
+    pub static SUBSTITUTE_ONE_F32: core::Kernel = core::Kernel { symbol: "substitute_one_f32", modules: &[&SUBSTITUTE_ONE_F32_SM_80_PTX, &SUBSTITUTE_ONE_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, U32], threads: 256, resident: 2, shared_bytes: 229376, tile: [0, 0] };
+    pub static SUBSTITUTE_GROUP_F32: core::Kernel = core::Kernel { symbol: "substitute_group_f32", modules: &[&SUBSTITUTE_GROUP_F32_SM_80_PTX, &SUBSTITUTE_GROUP_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, U32], threads: 256, resident: 1, shared_bytes: 229376, tile: [0, 0] };
+    pub static SUBSTITUTE_MANY_F32: core::Kernel = core::Kernel { symbol: "substitute_many_f32", modules: &[&SUBSTITUTE_MANY_F32_SM_80_PTX, &SUBSTITUTE_MANY_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, U32], threads: 128, resident: 4, shared_bytes: 229376, tile: [0, 0] };
+    pub static SWAP_ROWS_F32: core::Kernel = core::Kernel { symbol: "swap_rows_f32", modules: &[&SWAP_ROWS_F32_SM_80_PTX, &SWAP_ROWS_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, Bytes { size: 16, align: 4 }], threads: 128, resident: 6, shared_bytes: 0, tile: [0, 0] };
+    pub static SWAPPED_IDENTITY_F32: core::Kernel = core::Kernel { symbol: "swapped_identity_f32", modules: &[&SWAPPED_IDENTITY_F32_SM_80_PTX, &SWAPPED_IDENTITY_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static MARK_FAILURE_F32: core::Kernel = core::Kernel { symbol: "mark_failure_f32", modules: &[&MARK_FAILURE_F32_SM_80_PTX, &MARK_FAILURE_F32_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 64, resident: 8, shared_bytes: 0, tile: [0, 0] };
+    pub static CHOLESKY_PANEL_F64: core::Kernel = core::Kernel { symbol: "cholesky_panel_f64", modules: &[&CHOLESKY_PANEL_F64_SM_80_PTX, &CHOLESKY_PANEL_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 192, resident: 2, shared_bytes: 229376, tile: [0, 0] };
+    pub static LU_PANEL_F64: core::Kernel = core::Kernel { symbol: "lu_panel_f64", modules: &[&LU_PANEL_F64_SM_80_PTX, &LU_PANEL_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 512, resident: 1, shared_bytes: 229376, tile: [0, 0] };
+    pub static LU_IN_PLACE_F64: core::Kernel = core::Kernel { symbol: "lu_in_place_f64", modules: &[&LU_IN_PLACE_F64_SM_80_PTX, &LU_IN_PLACE_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 1024, resident: 1, shared_bytes: 229376, tile: [0, 0] };
+    pub static SUBSTITUTE_ONE_F64: core::Kernel = core::Kernel { symbol: "substitute_one_f64", modules: &[&SUBSTITUTE_ONE_F64_SM_80_PTX, &SUBSTITUTE_ONE_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, U32], threads: 256, resident: 2, shared_bytes: 229376, tile: [0, 0] };
+    pub static SUBSTITUTE_GROUP_F64: core::Kernel = core::Kernel { symbol: "substitute_group_f64", modules: &[&SUBSTITUTE_GROUP_F64_SM_80_PTX, &SUBSTITUTE_GROUP_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, U32], threads: 256, resident: 1, shared_bytes: 229376, tile: [0, 0] };
+    pub static SUBSTITUTE_MANY_F64: core::Kernel = core::Kernel { symbol: "substitute_many_f64", modules: &[&SUBSTITUTE_MANY_F64_SM_80_PTX, &SUBSTITUTE_MANY_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, U32], threads: 128, resident: 3, shared_bytes: 229376, tile: [0, 0] };
+    pub static SWAP_ROWS_F64: core::Kernel = core::Kernel { symbol: "swap_rows_f64", modules: &[&SWAP_ROWS_F64_SM_80_PTX, &SWAP_ROWS_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }, Bytes { size: 16, align: 4 }], threads: 128, resident: 6, shared_bytes: 0, tile: [0, 0] };
+    pub static SWAPPED_IDENTITY_F64: core::Kernel = core::Kernel { symbol: "swapped_identity_f64", modules: &[&SWAPPED_IDENTITY_F64_SM_80_PTX, &SWAPPED_IDENTITY_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 256, resident: 4, shared_bytes: 0, tile: [0, 0] };
+    pub static MARK_FAILURE_F64: core::Kernel = core::Kernel { symbol: "mark_failure_f64", modules: &[&MARK_FAILURE_F64_SM_80_PTX, &MARK_FAILURE_F64_SM_60_PTX], params: &[Bytes { size: 168, align: 8 }], threads: 64, resident: 8, shared_bytes: 0, tile: [0, 0] };
+    pub const CHOLESKY_PANEL: core::Pair = core::Pair(&CHOLESKY_PANEL_F32, &CHOLESKY_PANEL_F64);
+    pub const LU_PANEL: core::Pair = core::Pair(&LU_PANEL_F32, &LU_PANEL_F64);
+    pub const LU_IN_PLACE: core::Pair = core::Pair(&LU_IN_PLACE_F32, &LU_IN_PLACE_F64);
+    pub const SUBSTITUTE_ONE: core::Pair = core::Pair(&SUBSTITUTE_ONE_F32, &SUBSTITUTE_ONE_F64);
+    pub const SUBSTITUTE_GROUP: core::Pair = core::Pair(&SUBSTITUTE_GROUP_F32, &SUBSTITUTE_GROUP_F64);
+    pub const SUBSTITUTE_MANY: core::Pair = core::Pair(&SUBSTITUTE_MANY_F32, &SUBSTITUTE_MANY_F64);
+    pub const SWAP_ROWS: core::Pair = core::Pair(&SWAP_ROWS_F32, &SWAP_ROWS_F64);
+    pub const SWAPPED_IDENTITY: core::Pair = core::Pair(&SWAPPED_IDENTITY_F32, &SWAPPED_IDENTITY_F64);
+    pub const MARK_FAILURE: core::Pair = core::Pair(&MARK_FAILURE_F32, &MARK_FAILURE_F64);
+    pub const ALL: &[&core::Kernel] = &[&CHOLESKY_PANEL_F32, &LU_PANEL_F32, &LU_IN_PLACE_F32, &SUBSTITUTE_ONE_F32, &SUBSTITUTE_GROUP_F32, &SUBSTITUTE_MANY_F32, &SWAP_ROWS_F32, &SWAPPED_IDENTITY_F32, &MARK_FAILURE_F32, &CHOLESKY_PANEL_F64, &LU_PANEL_F64, &LU_IN_PLACE_F64, &SUBSTITUTE_ONE_F64, &SUBSTITUTE_GROUP_F64, &SUBSTITUTE_MANY_F64, &SWAP_ROWS_F64, &SWAPPED_IDENTITY_F64, &MARK_FAILURE_F64];
+}
 pub mod direct {
     use glass_core::backend::{self as core, ParamType::*};
     static DIRECT_16_F32_SM_60_PTX: core::Module = core::Module { name: "l3/direct/direct_16_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/direct/direct_16_f32.sm_60.ptx") };
@@ -298,16 +377,16 @@ pub mod invert {
     static INVERT_6_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_6_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_6_f64.sm_80.ptx") };
     static INVERT_8_F32_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_8_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_8_f32.sm_80.ptx") };
     static INVERT_8_F64_SM_80_PTX: core::Module = core::Module { name: "l3/invert/invert_8_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/invert/invert_8_f64.sm_80.ptx") };
-    pub static INVERT_4_F32: core::Kernel = core::Kernel { symbol: "invert_4_f32", modules: &[&INVERT_4_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [4, 1] };
-    pub static INVERT_6_F32: core::Kernel = core::Kernel { symbol: "invert_6_f32", modules: &[&INVERT_6_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [6, 2] };
-    pub static INVERT_8_F32: core::Kernel = core::Kernel { symbol: "invert_8_f32", modules: &[&INVERT_8_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 6, shared_bytes: 98304, tile: [8, 2] };
-    pub static INVERT_12_F32: core::Kernel = core::Kernel { symbol: "invert_12_f32", modules: &[&INVERT_12_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 5, shared_bytes: 98304, tile: [12, 4] };
-    pub static INVERT_16_F32: core::Kernel = core::Kernel { symbol: "invert_16_f32", modules: &[&INVERT_16_F32_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [16, 4] };
-    pub static INVERT_4_F64: core::Kernel = core::Kernel { symbol: "invert_4_f64", modules: &[&INVERT_4_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 5, shared_bytes: 98304, tile: [4, 1] };
-    pub static INVERT_6_F64: core::Kernel = core::Kernel { symbol: "invert_6_f64", modules: &[&INVERT_6_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [6, 2] };
-    pub static INVERT_8_F64: core::Kernel = core::Kernel { symbol: "invert_8_f64", modules: &[&INVERT_8_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [8, 2] };
-    pub static INVERT_12_F64: core::Kernel = core::Kernel { symbol: "invert_12_f64", modules: &[&INVERT_12_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 3, shared_bytes: 98304, tile: [12, 4] };
-    pub static INVERT_16_F64: core::Kernel = core::Kernel { symbol: "invert_16_f64", modules: &[&INVERT_16_F64_SM_80_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 2, shared_bytes: 98304, tile: [16, 4] };
+    pub static INVERT_4_F32: core::Kernel = core::Kernel { symbol: "invert_4_f32", modules: &[&INVERT_4_F32_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [4, 1] };
+    pub static INVERT_6_F32: core::Kernel = core::Kernel { symbol: "invert_6_f32", modules: &[&INVERT_6_F32_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [6, 2] };
+    pub static INVERT_8_F32: core::Kernel = core::Kernel { symbol: "invert_8_f32", modules: &[&INVERT_8_F32_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 6, shared_bytes: 98304, tile: [8, 2] };
+    pub static INVERT_12_F32: core::Kernel = core::Kernel { symbol: "invert_12_f32", modules: &[&INVERT_12_F32_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 5, shared_bytes: 98304, tile: [12, 4] };
+    pub static INVERT_16_F32: core::Kernel = core::Kernel { symbol: "invert_16_f32", modules: &[&INVERT_16_F32_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [16, 4] };
+    pub static INVERT_4_F64: core::Kernel = core::Kernel { symbol: "invert_4_f64", modules: &[&INVERT_4_F64_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 5, shared_bytes: 98304, tile: [4, 1] };
+    pub static INVERT_6_F64: core::Kernel = core::Kernel { symbol: "invert_6_f64", modules: &[&INVERT_6_F64_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [6, 2] };
+    pub static INVERT_8_F64: core::Kernel = core::Kernel { symbol: "invert_8_f64", modules: &[&INVERT_8_F64_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [8, 2] };
+    pub static INVERT_12_F64: core::Kernel = core::Kernel { symbol: "invert_12_f64", modules: &[&INVERT_12_F64_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 3, shared_bytes: 98304, tile: [12, 4] };
+    pub static INVERT_16_F64: core::Kernel = core::Kernel { symbol: "invert_16_f64", modules: &[&INVERT_16_F64_SM_80_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 2, shared_bytes: 98304, tile: [16, 4] };
     pub const INVERT_4: core::Pair = core::Pair(&INVERT_4_F32, &INVERT_4_F64);
     pub const INVERT_6: core::Pair = core::Pair(&INVERT_6_F32, &INVERT_6_F64);
     pub const INVERT_8: core::Pair = core::Pair(&INVERT_8_F32, &INVERT_8_F64);
@@ -317,43 +396,55 @@ pub mod invert {
 }
 pub mod pipelined {
     use glass_core::backend::{self as core, ParamType::*};
-    static PIPELINED_128X128_PACKS_TURNED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_packs_turned_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_packs_turned_f32.sm_80.ptx") };
-    static PIPELINED_128X128_TURNED_PACKS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_turned_packs_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_turned_packs_f32.sm_80.ptx") };
-    static PIPELINED_128X128_TURNED_TURNED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_turned_turned_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_turned_turned_f32.sm_80.ptx") };
+    static PIPELINED_128X128_TRANSPOSED_TRANSPOSED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_transposed_transposed_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_transposed_transposed_f32.sm_80.ptx") };
+    static PIPELINED_128X128_TRANSPOSED_VECTOR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_transposed_vector_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_transposed_vector_f32.sm_80.ptx") };
+    static PIPELINED_128X128_VECTOR_TRANSPOSED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x128_vector_transposed_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x128_vector_transposed_f32.sm_80.ptx") };
     static PIPELINED_128X64_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_any_any_f32.sm_80.ptx") };
-    static PIPELINED_128X64_PACKS_PACKS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_packs_packs_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_packs_packs_f32.sm_80.ptx") };
-    static PIPELINED_128X64_PACKS_TURNED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_packs_turned_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_packs_turned_f32.sm_80.ptx") };
-    static PIPELINED_128X64_TURNED_PACKS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_turned_packs_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_turned_packs_f32.sm_80.ptx") };
-    static PIPELINED_128X64_TURNED_TURNED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_turned_turned_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_turned_turned_f32.sm_80.ptx") };
+    static PIPELINED_128X64_TRANSPOSED_TRANSPOSED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_transposed_transposed_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_transposed_transposed_f32.sm_80.ptx") };
+    static PIPELINED_128X64_TRANSPOSED_VECTOR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_transposed_vector_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_transposed_vector_f32.sm_80.ptx") };
+    static PIPELINED_128X64_VECTOR_TRANSPOSED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_vector_transposed_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_vector_transposed_f32.sm_80.ptx") };
+    static PIPELINED_128X64_VECTOR_VECTOR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_128x64_vector_vector_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_128x64_vector_vector_f32.sm_80.ptx") };
     static PIPELINED_16X16_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_16x16_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_16x16_any_any_f32.sm_80.ptx") };
     static PIPELINED_16X64_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_16x64_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_16x64_any_any_f32.sm_80.ptx") };
+    static PIPELINED_32X16_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x16_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x16_any_any_f32.sm_80.ptx") };
+    static PIPELINED_32X16_VECTOR_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x16_vector_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x16_vector_any_f32.sm_80.ptx") };
     static PIPELINED_32X32_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_any_any_f32.sm_80.ptx") };
-    static PIPELINED_32X32_ANY_PACKS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_any_packs_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_any_packs_f32.sm_80.ptx") };
-    static PIPELINED_32X32_PACKS_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_packs_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_packs_any_f32.sm_80.ptx") };
-    static PIPELINED_32X32_TURNED_TURNED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_turned_turned_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_turned_turned_f32.sm_80.ptx") };
+    static PIPELINED_32X32_ANY_VECTOR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_any_vector_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_any_vector_f32.sm_80.ptx") };
+    static PIPELINED_32X32_TRANSPOSED_TRANSPOSED_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_transposed_transposed_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_transposed_transposed_f32.sm_80.ptx") };
+    static PIPELINED_32X32_VECTOR_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_32x32_vector_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_32x32_vector_any_f32.sm_80.ptx") };
     static PIPELINED_64X16_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_64x16_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_64x16_any_any_f32.sm_80.ptx") };
     static PIPELINED_64X64_ANY_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_64x64_any_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_64x64_any_any_f32.sm_80.ptx") };
-    static PIPELINED_64X64_ANY_PACKS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_64x64_any_packs_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_64x64_any_packs_f32.sm_80.ptx") };
-    static PIPELINED_64X64_PACKS_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_64x64_packs_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_64x64_packs_any_f32.sm_80.ptx") };
-    pub static PIPELINED_128X128_PACKS_TURNED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x128_packs_turned_f32", modules: &[&PIPELINED_128X128_PACKS_TURNED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 67584, tile: [128, 128] };
-    pub static PIPELINED_128X128_TURNED_PACKS_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x128_turned_packs_f32", modules: &[&PIPELINED_128X128_TURNED_PACKS_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 67584, tile: [128, 128] };
-    pub static PIPELINED_128X128_TURNED_TURNED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x128_turned_turned_f32", modules: &[&PIPELINED_128X128_TURNED_TURNED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 67584, tile: [128, 128] };
-    pub static PIPELINED_128X64_PACKS_PACKS_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_packs_packs_f32", modules: &[&PIPELINED_128X64_PACKS_PACKS_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 36864, tile: [128, 64] };
-    pub static PIPELINED_128X64_PACKS_TURNED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_packs_turned_f32", modules: &[&PIPELINED_128X64_PACKS_TURNED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 37632, tile: [128, 64] };
-    pub static PIPELINED_128X64_TURNED_PACKS_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_turned_packs_f32", modules: &[&PIPELINED_128X64_TURNED_PACKS_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 37632, tile: [128, 64] };
-    pub static PIPELINED_128X64_TURNED_TURNED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_turned_turned_f32", modules: &[&PIPELINED_128X64_TURNED_TURNED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 38400, tile: [128, 64] };
+    static PIPELINED_64X64_ANY_VECTOR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_64x64_any_vector_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_64x64_any_vector_f32.sm_80.ptx") };
+    static PIPELINED_64X64_VECTOR_ANY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined/pipelined_64x64_vector_any_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined/pipelined_64x64_vector_any_f32.sm_80.ptx") };
+    pub static PIPELINED_128X128_VECTOR_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x128_vector_transposed_f32", modules: &[&PIPELINED_128X128_VECTOR_TRANSPOSED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 67584, tile: [128, 128] };
+    pub static PIPELINED_128X128_TRANSPOSED_VECTOR_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x128_transposed_vector_f32", modules: &[&PIPELINED_128X128_TRANSPOSED_VECTOR_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 67584, tile: [128, 128] };
+    pub static PIPELINED_128X128_TRANSPOSED_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x128_transposed_transposed_f32", modules: &[&PIPELINED_128X128_TRANSPOSED_TRANSPOSED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 256, resident: 2, shared_bytes: 67584, tile: [128, 128] };
+    pub static PIPELINED_128X64_VECTOR_VECTOR_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_vector_vector_f32", modules: &[&PIPELINED_128X64_VECTOR_VECTOR_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 36864, tile: [128, 64] };
+    pub static PIPELINED_128X64_VECTOR_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_vector_transposed_f32", modules: &[&PIPELINED_128X64_VECTOR_TRANSPOSED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 37632, tile: [128, 64] };
+    pub static PIPELINED_128X64_TRANSPOSED_VECTOR_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_transposed_vector_f32", modules: &[&PIPELINED_128X64_TRANSPOSED_VECTOR_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 37632, tile: [128, 64] };
+    pub static PIPELINED_128X64_TRANSPOSED_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_transposed_transposed_f32", modules: &[&PIPELINED_128X64_TRANSPOSED_TRANSPOSED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 38400, tile: [128, 64] };
     pub static PIPELINED_128X64_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_128x64_any_any_f32", modules: &[&PIPELINED_128X64_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 3, shared_bytes: 38400, tile: [128, 64] };
-    pub static PIPELINED_64X64_PACKS_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x64_packs_any_f32", modules: &[&PIPELINED_64X64_PACKS_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 33792, tile: [64, 64] };
-    pub static PIPELINED_64X64_ANY_PACKS_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x64_any_packs_f32", modules: &[&PIPELINED_64X64_ANY_PACKS_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 33792, tile: [64, 64] };
+    pub static PIPELINED_64X64_VECTOR_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x64_vector_any_f32", modules: &[&PIPELINED_64X64_VECTOR_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 33792, tile: [64, 64] };
+    pub static PIPELINED_64X64_ANY_VECTOR_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x64_any_vector_f32", modules: &[&PIPELINED_64X64_ANY_VECTOR_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 33792, tile: [64, 64] };
     pub static PIPELINED_64X64_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x64_any_any_f32", modules: &[&PIPELINED_64X64_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 34816, tile: [64, 64] };
-    pub static PIPELINED_32X32_PACKS_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_packs_any_f32", modules: &[&PIPELINED_32X32_PACKS_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 17408, tile: [32, 32] };
-    pub static PIPELINED_32X32_ANY_PACKS_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_any_packs_f32", modules: &[&PIPELINED_32X32_ANY_PACKS_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 17408, tile: [32, 32] };
-    pub static PIPELINED_32X32_TURNED_TURNED_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_turned_turned_f32", modules: &[&PIPELINED_32X32_TURNED_TURNED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 18432, tile: [32, 32] };
+    pub static PIPELINED_32X32_VECTOR_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_vector_any_f32", modules: &[&PIPELINED_32X32_VECTOR_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 17408, tile: [32, 32] };
+    pub static PIPELINED_32X32_ANY_VECTOR_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_any_vector_f32", modules: &[&PIPELINED_32X32_ANY_VECTOR_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 17408, tile: [32, 32] };
+    pub static PIPELINED_32X32_TRANSPOSED_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_transposed_transposed_f32", modules: &[&PIPELINED_32X32_TRANSPOSED_TRANSPOSED_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 18432, tile: [32, 32] };
     pub static PIPELINED_32X32_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x32_any_any_f32", modules: &[&PIPELINED_32X32_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 18432, tile: [32, 32] };
-    pub static PIPELINED_64X16_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x16_any_any_f32", modules: &[&PIPELINED_64X16_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 45056, tile: [64, 16] };
-    pub static PIPELINED_16X64_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_16x64_any_any_f32", modules: &[&PIPELINED_16X64_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 45056, tile: [16, 64] };
-    pub static PIPELINED_16X16_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_16x16_any_any_f32", modules: &[&PIPELINED_16X16_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 20480, tile: [16, 16] };
-    pub const ALL: &[&core::Kernel] = &[&PIPELINED_128X128_PACKS_TURNED_F32, &PIPELINED_128X128_TURNED_PACKS_F32, &PIPELINED_128X128_TURNED_TURNED_F32, &PIPELINED_128X64_PACKS_PACKS_F32, &PIPELINED_128X64_PACKS_TURNED_F32, &PIPELINED_128X64_TURNED_PACKS_F32, &PIPELINED_128X64_TURNED_TURNED_F32, &PIPELINED_128X64_ANY_ANY_F32, &PIPELINED_64X64_PACKS_ANY_F32, &PIPELINED_64X64_ANY_PACKS_F32, &PIPELINED_64X64_ANY_ANY_F32, &PIPELINED_32X32_PACKS_ANY_F32, &PIPELINED_32X32_ANY_PACKS_F32, &PIPELINED_32X32_TURNED_TURNED_F32, &PIPELINED_32X32_ANY_ANY_F32, &PIPELINED_64X16_ANY_ANY_F32, &PIPELINED_16X64_ANY_ANY_F32, &PIPELINED_16X16_ANY_ANY_F32];
+    pub static PIPELINED_64X16_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_64x16_any_any_f32", modules: &[&PIPELINED_64X16_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 33792, tile: [64, 16] };
+    pub static PIPELINED_16X64_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_16x64_any_any_f32", modules: &[&PIPELINED_16X64_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 128, resident: 4, shared_bytes: 33792, tile: [16, 64] };
+    pub static PIPELINED_32X16_VECTOR_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x16_vector_any_f32", modules: &[&PIPELINED_32X16_VECTOR_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 19968, tile: [32, 16] };
+    pub static PIPELINED_32X16_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_32x16_any_any_f32", modules: &[&PIPELINED_32X16_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 21504, tile: [32, 16] };
+    pub static PIPELINED_16X16_ANY_ANY_F32: core::Kernel = core::Kernel { symbol: "pipelined_16x16_any_any_f32", modules: &[&PIPELINED_16X16_ANY_ANY_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F32, F32], threads: 64, resident: 8, shared_bytes: 15360, tile: [16, 16] };
+    pub const ALL: &[&core::Kernel] = &[&PIPELINED_128X128_VECTOR_TRANSPOSED_F32, &PIPELINED_128X128_TRANSPOSED_VECTOR_F32, &PIPELINED_128X128_TRANSPOSED_TRANSPOSED_F32, &PIPELINED_128X64_VECTOR_VECTOR_F32, &PIPELINED_128X64_VECTOR_TRANSPOSED_F32, &PIPELINED_128X64_TRANSPOSED_VECTOR_F32, &PIPELINED_128X64_TRANSPOSED_TRANSPOSED_F32, &PIPELINED_128X64_ANY_ANY_F32, &PIPELINED_64X64_VECTOR_ANY_F32, &PIPELINED_64X64_ANY_VECTOR_F32, &PIPELINED_64X64_ANY_ANY_F32, &PIPELINED_32X32_VECTOR_ANY_F32, &PIPELINED_32X32_ANY_VECTOR_F32, &PIPELINED_32X32_TRANSPOSED_TRANSPOSED_F32, &PIPELINED_32X32_ANY_ANY_F32, &PIPELINED_64X16_ANY_ANY_F32, &PIPELINED_16X64_ANY_ANY_F32, &PIPELINED_32X16_VECTOR_ANY_F32, &PIPELINED_32X16_ANY_ANY_F32, &PIPELINED_16X16_ANY_ANY_F32];
+}
+pub mod pipelined_update {
+    use glass_core::backend::{self as core, ParamType::*};
+    static PIPELINED_UPDATE_32_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined_update/pipelined_update_32_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined_update/pipelined_update_32_f32.sm_80.ptx") };
+    static PIPELINED_UPDATE_64_F32_SM_80_PTX: core::Module = core::Module { name: "l3/pipelined_update/pipelined_update_64_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/pipelined_update/pipelined_update_64_f32.sm_80.ptx") };
+    pub static PIPELINED_UPDATE_64_F32: core::Kernel = core::Kernel { symbol: "pipelined_update_64_f32", modules: &[&PIPELINED_UPDATE_64_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, Bytes { size: 12, align: 4 }, U32], threads: 128, resident: 4, shared_bytes: 34816, tile: [64, 64] };
+    pub static PIPELINED_UPDATE_32_F32: core::Kernel = core::Kernel { symbol: "pipelined_update_32_f32", modules: &[&PIPELINED_UPDATE_32_F32_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, Bytes { size: 12, align: 4 }, U32], threads: 64, resident: 8, shared_bytes: 18432, tile: [32, 32] };
+    pub const ALL: &[&core::Kernel] = &[&PIPELINED_UPDATE_64_F32, &PIPELINED_UPDATE_32_F32];
 }
 pub mod small {
     use glass_core::backend::{self as core, ParamType::*};
@@ -362,10 +453,10 @@ pub mod small {
     pub const ELEMENTS: u32 = 3;
     pub const FLAT: u32 = 0;
     pub const LONG: u32 = 5;
-    pub const NARROW_SIDE: u32 = 4;
-    pub const PACKS: u32 = 2;
+    pub const NARROW_TILE: u32 = 4;
     pub const PADDED: u32 = 1;
-    pub const WIDE_SIDE: u32 = 6;
+    pub const VECTORS: u32 = 2;
+    pub const WIDE_TILE: u32 = 6;
     static SMALL_CHAINS_F32_SM_60_PTX: core::Module = core::Module { name: "l3/small/small_chains_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/small/small_chains_f32.sm_60.ptx") };
     static SMALL_CHAINS_F32_SM_80_PTX: core::Module = core::Module { name: "l3/small/small_chains_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/small/small_chains_f32.sm_80.ptx") };
     static SMALL_CHAINS_F64_SM_60_PTX: core::Module = core::Module { name: "l3/small/small_chains_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/small/small_chains_f64.sm_60.ptx") };
@@ -401,11 +492,12 @@ pub mod solve {
     pub const FACTORS: u32 = 2;
     pub const FORWARD_ONLY: u32 = 8;
     pub const INVERTS: u32 = 16;
-    pub const PACK_BYTES: u32 = 16;
     pub const QUAD: u32 = 4;
+    pub const READS_STATUS: u32 = 64;
     pub const TRANSPOSED: u32 = 32;
     pub const TRIANGLE: u32 = 1;
     pub const UNIT: u32 = 4;
+    pub const VECTOR_BYTES: u32 = 16;
     static CHOLESKY_F32_SM_60_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/cholesky_f32.sm_60.ptx") };
     static CHOLESKY_F32_SM_80_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/cholesky_f32.sm_80.ptx") };
     static CHOLESKY_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve/cholesky_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/cholesky_f64.sm_60.ptx") };
@@ -422,28 +514,19 @@ pub mod solve {
     static TRIANGULAR_F32_SM_80_PTX: core::Module = core::Module { name: "l3/solve/triangular_f32.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/triangular_f32.sm_80.ptx") };
     static TRIANGULAR_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve/triangular_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve/triangular_f64.sm_60.ptx") };
     static TRIANGULAR_F64_SM_80_PTX: core::Module = core::Module { name: "l3/solve/triangular_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/solve/triangular_f64.sm_80.ptx") };
-    pub static TRIANGULAR_F32: core::Kernel = core::Kernel { symbol: "triangular_f32", modules: &[&TRIANGULAR_F32_SM_80_PTX, &TRIANGULAR_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
-    pub static CHOLESKY_F32: core::Kernel = core::Kernel { symbol: "cholesky_f32", modules: &[&CHOLESKY_F32_SM_80_PTX, &CHOLESKY_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
-    pub static LU_F32: core::Kernel = core::Kernel { symbol: "lu_f32", modules: &[&LU_F32_SM_80_PTX, &LU_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
-    pub static LU_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "lu_transposed_f32", modules: &[&LU_TRANSPOSED_F32_SM_80_PTX, &LU_TRANSPOSED_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
-    pub static TRIANGULAR_F64: core::Kernel = core::Kernel { symbol: "triangular_f64", modules: &[&TRIANGULAR_F64_SM_80_PTX, &TRIANGULAR_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
-    pub static CHOLESKY_F64: core::Kernel = core::Kernel { symbol: "cholesky_f64", modules: &[&CHOLESKY_F64_SM_80_PTX, &CHOLESKY_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
-    pub static LU_F64: core::Kernel = core::Kernel { symbol: "lu_f64", modules: &[&LU_F64_SM_80_PTX, &LU_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
-    pub static LU_TRANSPOSED_F64: core::Kernel = core::Kernel { symbol: "lu_transposed_f64", modules: &[&LU_TRANSPOSED_F64_SM_80_PTX, &LU_TRANSPOSED_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static TRIANGULAR_F32: core::Kernel = core::Kernel { symbol: "triangular_f32", modules: &[&TRIANGULAR_F32_SM_80_PTX, &TRIANGULAR_F32_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static CHOLESKY_F32: core::Kernel = core::Kernel { symbol: "cholesky_f32", modules: &[&CHOLESKY_F32_SM_80_PTX, &CHOLESKY_F32_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static LU_F32: core::Kernel = core::Kernel { symbol: "lu_f32", modules: &[&LU_F32_SM_80_PTX, &LU_F32_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static LU_TRANSPOSED_F32: core::Kernel = core::Kernel { symbol: "lu_transposed_f32", modules: &[&LU_TRANSPOSED_F32_SM_80_PTX, &LU_TRANSPOSED_F32_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 8, shared_bytes: 98304, tile: [0, 0] };
+    pub static TRIANGULAR_F64: core::Kernel = core::Kernel { symbol: "triangular_f64", modules: &[&TRIANGULAR_F64_SM_80_PTX, &TRIANGULAR_F64_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static CHOLESKY_F64: core::Kernel = core::Kernel { symbol: "cholesky_f64", modules: &[&CHOLESKY_F64_SM_80_PTX, &CHOLESKY_F64_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static LU_F64: core::Kernel = core::Kernel { symbol: "lu_f64", modules: &[&LU_F64_SM_80_PTX, &LU_F64_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
+    pub static LU_TRANSPOSED_F64: core::Kernel = core::Kernel { symbol: "lu_transposed_f64", modules: &[&LU_TRANSPOSED_F64_SM_80_PTX, &LU_TRANSPOSED_F64_SM_60_PTX], params: &[Bytes { size: 304, align: 8 }], threads: 128, resident: 4, shared_bytes: 98304, tile: [0, 0] };
     pub const TRIANGULAR: core::Pair = core::Pair(&TRIANGULAR_F32, &TRIANGULAR_F64);
     pub const CHOLESKY: core::Pair = core::Pair(&CHOLESKY_F32, &CHOLESKY_F64);
     pub const LU: core::Pair = core::Pair(&LU_F32, &LU_F64);
     pub const LU_TRANSPOSED: core::Pair = core::Pair(&LU_TRANSPOSED_F32, &LU_TRANSPOSED_F64);
     pub const ALL: &[&core::Kernel] = &[&TRIANGULAR_F32, &CHOLESKY_F32, &LU_F32, &LU_TRANSPOSED_F32, &TRIANGULAR_F64, &CHOLESKY_F64, &LU_F64, &LU_TRANSPOSED_F64];
-}
-pub mod solve_large {
-    use glass_core::backend::{self as core, ParamType::*};
-    static SOLVE_LARGE_F32_SM_60_PTX: core::Module = core::Module { name: "l3/solve_large/solve_large_f32.sm_60.ptx", target: 60, ptx: include_str!("l3/solve_large/solve_large_f32.sm_60.ptx") };
-    static SOLVE_LARGE_F64_SM_60_PTX: core::Module = core::Module { name: "l3/solve_large/solve_large_f64.sm_60.ptx", target: 60, ptx: include_str!("l3/solve_large/solve_large_f64.sm_60.ptx") };
-    pub static SOLVE_LARGE_F32: core::Kernel = core::Kernel { symbol: "solve_large_f32", modules: &[&SOLVE_LARGE_F32_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }, U64], threads: 256, resident: 1, shared_bytes: 0, tile: [0, 0] };
-    pub static SOLVE_LARGE_F64: core::Kernel = core::Kernel { symbol: "solve_large_f64", modules: &[&SOLVE_LARGE_F64_SM_60_PTX], params: &[Bytes { size: 344, align: 8 }, U64], threads: 256, resident: 1, shared_bytes: 0, tile: [0, 0] };
-    pub const SOLVE_LARGE: core::Pair = core::Pair(&SOLVE_LARGE_F32, &SOLVE_LARGE_F64);
-    pub const ALL: &[&core::Kernel] = &[&SOLVE_LARGE_F32, &SOLVE_LARGE_F64];
 }
 pub mod tensor {
     use glass_core::backend::{self as core, ParamType::*};
@@ -463,15 +546,18 @@ pub mod tensor {
     static TENSOR_64X16_F64_SM_90_PTX: core::Module = core::Module { name: "l3/tensor/tensor_64x16_f64.sm_90.ptx", target: 90, ptx: include_str!("l3/tensor/tensor_64x16_f64.sm_90.ptx") };
     static TENSOR_64X64_F64_SM_80_PTX: core::Module = core::Module { name: "l3/tensor/tensor_64x64_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/tensor/tensor_64x64_f64.sm_80.ptx") };
     static TENSOR_64X64_F64_SM_90_PTX: core::Module = core::Module { name: "l3/tensor/tensor_64x64_f64.sm_90.ptx", target: 90, ptx: include_str!("l3/tensor/tensor_64x64_f64.sm_90.ptx") };
+    static TENSOR_64X96_F64_SM_80_PTX: core::Module = core::Module { name: "l3/tensor/tensor_64x96_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/tensor/tensor_64x96_f64.sm_80.ptx") };
+    static TENSOR_64X96_F64_SM_90_PTX: core::Module = core::Module { name: "l3/tensor/tensor_64x96_f64.sm_90.ptx", target: 90, ptx: include_str!("l3/tensor/tensor_64x96_f64.sm_90.ptx") };
     pub static TENSOR_64X128_F64: core::Kernel = core::Kernel { symbol: "tensor_64x128_f64", modules: &[&TENSOR_64X128_F64_SM_90_PTX, &TENSOR_64X128_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 2, shared_bytes: 98304, tile: [64, 128] };
+    pub static TENSOR_64X96_F64: core::Kernel = core::Kernel { symbol: "tensor_64x96_f64", modules: &[&TENSOR_64X96_F64_SM_90_PTX, &TENSOR_64X96_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 3, shared_bytes: 61440, tile: [64, 96] };
     pub static TENSOR_64X64_F64: core::Kernel = core::Kernel { symbol: "tensor_64x64_f64", modules: &[&TENSOR_64X64_F64_SM_90_PTX, &TENSOR_64X64_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 3, shared_bytes: 65536, tile: [64, 64] };
     pub static TENSOR_32X64_F64: core::Kernel = core::Kernel { symbol: "tensor_32x64_f64", modules: &[&TENSOR_32X64_F64_SM_90_PTX, &TENSOR_32X64_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 3, shared_bytes: 49152, tile: [32, 64] };
     pub static TENSOR_32X128_F64: core::Kernel = core::Kernel { symbol: "tensor_32x128_f64", modules: &[&TENSOR_32X128_F64_SM_90_PTX, &TENSOR_32X128_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 3, shared_bytes: 61440, tile: [32, 128] };
     pub static TENSOR_32X32_F64: core::Kernel = core::Kernel { symbol: "tensor_32x32_f64", modules: &[&TENSOR_32X32_F64_SM_90_PTX, &TENSOR_32X32_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 4, shared_bytes: 49152, tile: [32, 32] };
-    pub static TENSOR_64X16_F64: core::Kernel = core::Kernel { symbol: "tensor_64x16_f64", modules: &[&TENSOR_64X16_F64_SM_90_PTX, &TENSOR_64X16_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 4, shared_bytes: 51200, tile: [64, 16] };
-    pub static TENSOR_16X64_F64: core::Kernel = core::Kernel { symbol: "tensor_16x64_f64", modules: &[&TENSOR_16X64_F64_SM_90_PTX, &TENSOR_16X64_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 4, shared_bytes: 51200, tile: [16, 64] };
+    pub static TENSOR_64X16_F64: core::Kernel = core::Kernel { symbol: "tensor_64x16_f64", modules: &[&TENSOR_64X16_F64_SM_90_PTX, &TENSOR_64X16_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 4, shared_bytes: 40960, tile: [64, 16] };
+    pub static TENSOR_16X64_F64: core::Kernel = core::Kernel { symbol: "tensor_16x64_f64", modules: &[&TENSOR_16X64_F64_SM_90_PTX, &TENSOR_16X64_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 128, resident: 4, shared_bytes: 40960, tile: [16, 64] };
     pub static TENSOR_16X16_F64: core::Kernel = core::Kernel { symbol: "tensor_16x16_f64", modules: &[&TENSOR_16X16_F64_SM_90_PTX, &TENSOR_16X16_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, F64, F64], threads: 64, resident: 8, shared_bytes: 24576, tile: [16, 16] };
-    pub const ALL: &[&core::Kernel] = &[&TENSOR_64X128_F64, &TENSOR_64X64_F64, &TENSOR_32X64_F64, &TENSOR_32X128_F64, &TENSOR_32X32_F64, &TENSOR_64X16_F64, &TENSOR_16X64_F64, &TENSOR_16X16_F64];
+    pub const ALL: &[&core::Kernel] = &[&TENSOR_64X128_F64, &TENSOR_64X96_F64, &TENSOR_64X64_F64, &TENSOR_32X64_F64, &TENSOR_32X128_F64, &TENSOR_32X32_F64, &TENSOR_64X16_F64, &TENSOR_16X64_F64, &TENSOR_16X16_F64];
 }
 pub mod tensor_test {
     use glass_core::backend::{self as core, ParamType::*};
@@ -479,6 +565,16 @@ pub mod tensor_test {
     static TENSOR_TEST_F64_SM_90_PTX: core::Module = core::Module { name: "l3/tensor_test/tensor_test_f64.sm_90.ptx", target: 90, ptx: include_str!("l3/tensor_test/tensor_test_f64.sm_90.ptx") };
     pub static TENSOR_TEST_F64: core::Kernel = core::Kernel { symbol: "tensor_test_f64", modules: &[&TENSOR_TEST_F64_SM_90_PTX, &TENSOR_TEST_F64_SM_80_PTX], params: &[U64], threads: 32, resident: 1, shared_bytes: 0, tile: [0, 0] };
     pub const ALL: &[&core::Kernel] = &[&TENSOR_TEST_F64];
+}
+pub mod tensor_update {
+    use glass_core::backend::{self as core, ParamType::*};
+    static TENSOR_UPDATE_32_F64_SM_80_PTX: core::Module = core::Module { name: "l3/tensor_update/tensor_update_32_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/tensor_update/tensor_update_32_f64.sm_80.ptx") };
+    static TENSOR_UPDATE_32_F64_SM_90_PTX: core::Module = core::Module { name: "l3/tensor_update/tensor_update_32_f64.sm_90.ptx", target: 90, ptx: include_str!("l3/tensor_update/tensor_update_32_f64.sm_90.ptx") };
+    static TENSOR_UPDATE_64_F64_SM_80_PTX: core::Module = core::Module { name: "l3/tensor_update/tensor_update_64_f64.sm_80.ptx", target: 80, ptx: include_str!("l3/tensor_update/tensor_update_64_f64.sm_80.ptx") };
+    static TENSOR_UPDATE_64_F64_SM_90_PTX: core::Module = core::Module { name: "l3/tensor_update/tensor_update_64_f64.sm_90.ptx", target: 90, ptx: include_str!("l3/tensor_update/tensor_update_64_f64.sm_90.ptx") };
+    pub static TENSOR_UPDATE_64_F64: core::Kernel = core::Kernel { symbol: "tensor_update_64_f64", modules: &[&TENSOR_UPDATE_64_F64_SM_90_PTX, &TENSOR_UPDATE_64_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, Bytes { size: 12, align: 4 }, U32], threads: 128, resident: 3, shared_bytes: 65536, tile: [64, 64] };
+    pub static TENSOR_UPDATE_32_F64: core::Kernel = core::Kernel { symbol: "tensor_update_32_f64", modules: &[&TENSOR_UPDATE_32_F64_SM_90_PTX, &TENSOR_UPDATE_32_F64_SM_80_PTX], params: &[Bytes { size: 184, align: 8 }, Bytes { size: 56, align: 8 }, Bytes { size: 12, align: 4 }, U32], threads: 128, resident: 5, shared_bytes: 32768, tile: [32, 32] };
+    pub const ALL: &[&core::Kernel] = &[&TENSOR_UPDATE_64_F64, &TENSOR_UPDATE_32_F64];
 }
 pub mod thin {
     use glass_core::backend::{self as core, ParamType::*};
@@ -499,7 +595,7 @@ pub mod thin {
     pub const THIN_4X1: core::Pair = core::Pair(&THIN_4X1_F32, &THIN_4X1_F64);
     pub const ALL: &[&core::Kernel] = &[&THIN_32X1_F32, &THIN_32X4_F32, &THIN_4X1_F32, &THIN_32X1_F64, &THIN_32X4_F64, &THIN_4X1_F64];
 }
-pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, direct::ALL, elements::ALL, first_failure::ALL, invert::ALL, pipelined::ALL, small::ALL, solve::ALL, solve_large::ALL, tensor::ALL, tensor_test::ALL, thin::ALL];
+pub const SOURCES: &[&[&glass_core::backend::Kernel]] = &[baseline::ALL, baseline_update::ALL, blocked::ALL, direct::ALL, elements::ALL, first_failure::ALL, invert::ALL, pipelined::ALL, pipelined_update::ALL, small::ALL, solve::ALL, tensor::ALL, tensor_test::ALL, tensor_update::ALL, thin::ALL];
 }
 pub mod strided_copy {
     use glass_core::backend::{self as core, ParamType::*};

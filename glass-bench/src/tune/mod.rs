@@ -1,5 +1,6 @@
 //! The `tune` command: times every kernel choice on the GPU at hand, and writes a tuning table.
 
+mod fit;
 mod output;
 mod trial;
 
@@ -7,11 +8,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use glass_core::backend::tuning::{Choice, Problem};
+use glass_l3::Speeds;
+use glass_peers::Order;
 
 use crate::stopwatch::Pace;
 use crate::suite::{Variant, Workload, gpu_workloads};
 use crate::table::{Column, duration, heading, row};
-use crate::{DeviceArgs, EMULATED_TIMES, GpuTimer};
+use crate::{Bench, DeviceArgs, EMULATED_TIMES, GpuTimer};
 use output::Output;
 pub use trial::{Trial, problem_of};
 
@@ -45,6 +48,10 @@ pub struct Args {
     /// Print every choice's time, and time every case, even those that share a line of the table
     #[arg(short, long)]
     verbose: bool,
+    /// Also fit the built-in cost model to this GPU, and write its coefficients to this file, which is meant
+    /// to replace glass-l3/src/cuda/speeds/fitted.rs
+    #[arg(long, value_name = "FILE")]
+    fit: Option<PathBuf>,
     #[command(flatten)]
     device: DeviceArgs,
 }
@@ -52,6 +59,8 @@ pub struct Args {
 /// Runs the command.
 pub fn run(args: &Args) -> Result<()> {
     let output = Output::new(&args.output)?;
+    let fitted = args.fit.as_deref().map(Output::new).transpose()?;
+    let every_case = args.verbose || fitted.is_some();
     let bench = args.device.open()?;
     if !bench.is_gpu() {
         let reason = bench.device.fallback_reason().map(ToString::to_string);
@@ -61,8 +70,8 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     let cases = match args.filters.is_empty() && bench.is_emulated() {
-        true => tunable(&EMULATED_CASES.map(String::from), args.verbose)?,
-        false => tunable(&args.filters, args.verbose)?,
+        true => tunable(&EMULATED_CASES.map(String::from), every_case)?,
+        false => tunable(&args.filters, every_case)?,
     };
     println!("Tuning {} cases on {}", cases.len(), bench.device);
     let label = bench.is_emulated().then_some(EMULATED_TIMES);
@@ -72,6 +81,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut table = bench.device.empty_tuning()?;
     let timer = GpuTimer::new(&bench.stream)?;
     let pace = Pace::on_gpu(bench.is_emulated(), args.quick);
+    let mut timings = Vec::new();
     for (case, problem, decides) in cases {
         let trial = Trial::at_pace(&bench, &timer, case, problem, pace)
             .with_context(|| case.to_string())?;
@@ -91,6 +101,11 @@ pub fn run(args: &Args) -> Result<()> {
         for (choice, seconds) in trial.candidates.iter().filter(|_| args.verbose) {
             line(String::new(), choice, *seconds);
         }
+        timings.extend(
+            fitted
+                .as_ref()
+                .and_then(|_| timings_of(&bench, case, &problem, &trial)),
+        );
         if decides {
             table.insert(problem, choice.clone());
         }
@@ -102,7 +117,41 @@ pub fn run(args: &Args) -> Result<()> {
     output.replace(&format!("{table}{comment}"))?;
     let path = args.output.display();
     println!("\nWrote {path}. To use it, set GLASS_TUNING={path} or call Device::load_tuning.");
-    Ok(())
+    fitted.map_or(Ok(()), |output| write_fit(&bench, &timings, &output))
+}
+
+/// What the cost model is fitted to, if the case has packed operands and a column-major C.
+fn timings_of(
+    bench: &Bench,
+    case: Workload,
+    problem: &Problem,
+    trial: &Trial,
+) -> Option<fit::Timings> {
+    let [a, b, c] = case.orders().map(|order| order == Order::Row);
+    (matches!(case.variant, Variant::None | Variant::Layouts(_)) && !c).then_some(())?;
+    let timed = trial.candidates.iter().filter_map(|(choice, seconds)| {
+        let estimate = glass_l3::tuning_estimate(&bench.stream, problem, [a, b], choice)?;
+        Some((estimate, seconds * 1e6))
+    });
+    Some(Vec::from_iter(timed)).filter(|timings| !timings.is_empty())
+}
+
+fn write_fit(bench: &Bench, timings: &[fit::Timings], output: &Output) -> Result<()> {
+    ensure!(
+        !timings.is_empty(),
+        "--fit needs a case with packed operands and a column-major C"
+    );
+    let speeds = fit::fit(timings);
+    let cases = timings.len();
+    println!("\nFitted to {cases} cases. The estimated best choice's time over the measured best:");
+    for (name, speeds) in [("built in", &Speeds::built_in()), ("fitted", &speeds)] {
+        let [mean, most] = fit::regret(timings, speeds);
+        println!("  {name}: {mean:.3} as a geometric mean, and {most:.2} at most");
+    }
+    let device = &bench.device;
+    output.replace(&format!(
+        "//! Written by `glass-bench tune --fit` on {device}.\n\n{speeds}"
+    ))
 }
 
 /// The cases to time, and whether each decides its problem's line of the table. Layouts share a

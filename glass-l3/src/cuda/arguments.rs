@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glass_core::backend::{Launch, Param, RawMat};
 use glass_core::{Result, error, param_struct};
 
-/// The threads that run in step.
+/// The threads of a warp.
 pub const WARP: usize = 32;
 
 param_struct! {
@@ -52,12 +52,35 @@ impl Operand {
         (1..within).contains(&self.inner_stride.unsigned_abs())
     }
 
-    /// Whether its columns are contiguous or, if no lines are, are the closer knit.
-    pub fn is_by_columns(&self) -> bool {
+    /// Whether the elements of a column are closer together than those of a row. A unit stride decides it.
+    pub fn is_col_major(&self) -> bool {
         match self.has_unit_stride() {
             true => self.row_stride == 1,
             false => self.row_stride.abs() <= self.col_stride.abs(),
         }
+    }
+
+    /// Each matrix from this element on.
+    pub fn from<T>(self, row: usize, col: usize) -> Self {
+        let down = (row as i64).wrapping_mul(self.row_stride);
+        let offset = down.wrapping_add((col as i64).wrapping_mul(self.col_stride));
+        Self {
+            address: (self.address).wrapping_add_signed(offset.wrapping_mul(size_of::<T>() as i64)),
+            ..self
+        }
+    }
+
+    /// Each matrix's first `rows` rows, last first.
+    pub fn rows_reversed<T>(self, rows: usize) -> Self {
+        Self {
+            row_stride: self.row_stride.wrapping_neg(),
+            ..self.from::<T>(rows.saturating_sub(1), 0)
+        }
+    }
+
+    /// Each n x n matrix with both its rows and its columns reversed, so that its upper triangle is a lower one.
+    pub fn reversed<T>(self, n: usize) -> Self {
+        self.rows_reversed::<T>(n).t().rows_reversed::<T>(n).t()
     }
 
     pub fn t(self) -> Self {

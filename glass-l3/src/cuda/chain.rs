@@ -15,7 +15,7 @@ pub(crate) unsafe fn chain<T: Scalar>(
 ) -> Result<()> {
     let counts @ [_, length] = chains.out.counts;
     // A chain's suffixes are the transposed prefixes of its transposed links, taken backwards.
-    let walk = |batch: RawBatch<T>| match chains.from_end {
+    let operand = |batch: RawBatch<T>| match chains.from_end {
         false => Operand::strided(batch.first, batch.strides),
         true => Operand {
             inner_stride: -(batch.strides[1] as i64),
@@ -23,8 +23,8 @@ pub(crate) unsafe fn chain<T: Scalar>(
         },
     };
     let (links, out, sizes) = (
-        walk(chains.links),
-        walk(chains.out),
+        operand(chains.links),
+        operand(chains.out),
         [chains.out.first.rows; 3],
     );
     let job = |[links, out]: [Operand; 2]| {
@@ -56,8 +56,9 @@ unsafe fn link_by_link<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<
         inner_stride: operand.outer_stride,
         ..operand
     };
-    let step =
-        |operands| Job::new([job.alpha, job.beta], job.sizes(), operands, [1, count]).by_columns();
+    let step = |operands| {
+        Job::new([job.alpha, job.beta], job.sizes(), operands, [1, count]).with_col_major_c()
+    };
     let first = step([at(links, 0), at(links, 0), at(out, 0)]);
     tiled::reserve(gpu, &first)?;
     let mut copy = first.batch;

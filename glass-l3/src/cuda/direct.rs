@@ -9,7 +9,7 @@ use glass_ptx::catalogue::l3::direct::{
 
 use super::arguments::WARP;
 use super::job::Job;
-use super::speeds;
+use super::speeds::Speeds;
 
 /// Each kernel, after the most terms that it takes.
 const KERNELS: [(usize, Pair); 3] = [(8, DIRECT_8), (16, DIRECT_16), (24, DIRECT_24)];
@@ -18,7 +18,7 @@ const MOST_GRID_Y: usize = 65_535;
 
 param_struct! {
     /// As in `ptx/kernels/l3/direct.cu`. Strides count bytes.
-    struct Brief {
+    struct DirectOperand {
         address: u64,
         member_stride: i64,
         row_stride: u32,
@@ -27,8 +27,8 @@ param_struct! {
 }
 
 param_struct! {
-    struct Few {
-        operands: [Brief; 3],
+    struct DirectBatch {
+        operands: [DirectOperand; 3],
         count: u32,
         m: u32,
         n: u32,
@@ -39,20 +39,21 @@ param_struct! {
 }
 
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct DirectLaunch {
+    granularity: Granularity,
     kernel: Pair,
-    few: Few,
+    batch: DirectBatch,
     shape: Launch,
 }
 
 /// What takes an element of C.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Worker {
+pub enum Granularity {
     Thread,
     Warp,
 }
 
-impl Worker {
+impl Granularity {
     /// Whether it has a kernel for these sizes. With more elements than these, the time is no longer
     /// the latency of memory, and other kernels win.
     pub fn takes(self, problem: &Problem) -> bool {
@@ -63,21 +64,6 @@ impl Worker {
         };
         let fits = m <= DIRECT_8_F32.threads as usize && n <= MOST_GRID_Y;
         fits && k <= terms && (m * n).saturating_mul(problem.count) <= elements
-    }
-
-    /// An estimate.
-    pub fn time<T: Scalar>(self, gpu: &Gpu, job: &Job<T>) -> f32 {
-        let costs = match self {
-            Self::Thread => &speeds::DIRECT,
-            Self::Warp => &speeds::DIRECT_WARPS,
-        };
-        let cost = &costs[usize::from(T::IS_F64)];
-        let [m, n, k] = job.sizes().map(|size| size as f32);
-        let members = job.outputs() as f32 / gpu.sm_count() as f32;
-        let is_list = f32::from(job.batch.inner_count == 0);
-        let latency = cost.start + cost.term * k + cost.list * is_list;
-        let own_a = cost.a_element * m * k * f32::from(!job.shares(0));
-        latency + members * (m * n * (cost.element + cost.element_term * k) + own_a)
     }
 
     fn launch(self, [m, n, k]: [usize; 3], count: usize) -> Option<(Pair, Launch)> {
@@ -105,14 +91,14 @@ impl Worker {
     }
 }
 
-impl Plan {
+impl DirectLaunch {
     /// There is none for an indexed call, a batch on two axes, or strides that are negative or over 32 bits.
-    pub fn new<T: Scalar>(job: &Job<T>, worker: Worker) -> Option<Self> {
-        worker.takes(&job.problem()).then_some(())?;
+    pub fn new<T: Scalar>(job: &Job<T>, granularity: Granularity) -> Option<Self> {
+        granularity.takes(&job.problem()).then_some(())?;
         let ([m, n, k], count, listed) = (job.sizes(), job.outputs(), job.batch.inner_count == 0);
-        let brief = |i: usize| {
+        let operand_of = |i: usize| {
             let (operand, size) = (job.batch.operands[i], size_of::<T>() as i64);
-            Some(Brief {
+            Some(DirectOperand {
                 address: operand.address,
                 member_stride: match listed {
                     true => size_of::<u64>() as i64,
@@ -122,8 +108,8 @@ impl Plan {
                 col_stride: operand.col_stride.checked_mul(size)?.try_into().ok()?,
             })
         };
-        let few = Few {
-            operands: [brief(0)?, brief(1)?, brief(2)?],
+        let batch = DirectBatch {
+            operands: [operand_of(0)?, operand_of(1)?, operand_of(2)?],
             count: count as u32,
             m: m as u32,
             n: n as u32,
@@ -131,8 +117,30 @@ impl Plan {
             listed: listed.into(),
             padding: 0,
         };
-        let (kernel, shape) = worker.launch([m, n, k], count)?;
-        Some(Self { kernel, few, shape })
+        let (kernel, shape) = granularity.launch([m, n, k], count)?;
+        Some(Self {
+            granularity,
+            kernel,
+            batch,
+            shape,
+        })
+    }
+
+    /// An estimate, in microseconds.
+    pub fn time<T: Scalar>(&self, speeds: &Speeds, sms: usize, job: &Job<T>) -> f32 {
+        let costs = match self.granularity {
+            Granularity::Thread => &speeds.direct,
+            Granularity::Warp => &speeds.direct_warps,
+        };
+        let cost = &costs[usize::from(T::IS_F64)];
+        let [m, n, k] = job.sizes().map(|size| size as f32);
+        let members = job.outputs() as f32 / sms as f32;
+        let is_list = f32::from(job.batch.inner_count == 0);
+        let latency = cost.start + cost.term * k + cost.list * is_list;
+        let own_a = cost.a_element * m * k * f32::from(!job.shares(0));
+        let bytes = (m * n + k * n + m * k * f32::from(!job.shares(0))) * size_of::<T>() as f32;
+        let work = m * n * (cost.element + cost.element_term * k) + own_a;
+        latency + members * (work + cost.byte * bytes)
     }
 
     /// # Safety
@@ -146,7 +154,7 @@ impl Plan {
         let kernel = gpu.load(self.kernel.of::<T>())?;
         // SAFETY: the kernel guards every edge, and the caller vouches for the operands.
         gpu.enqueue(accesses, |queue| unsafe {
-            queue.launch(kernel, self.shape, (self.few, job.alpha, job.beta))
+            queue.launch(kernel, self.shape, (self.batch, job.alpha, job.beta))
         })
     }
 }

@@ -8,7 +8,8 @@ use super::operation::Operation;
 use crate::batch::{Indexed, Listed, Strided};
 use crate::product::Product;
 
-/// A new job has a C that [is by columns](Operand::is_by_columns), and no terms if `alpha` is 0.
+/// One call's products. Every constructor but `new` transposes the job if C is row-major, and sets `k` to 0
+/// if `alpha` is.
 #[derive(Clone, Copy)]
 pub struct Job<T> {
     pub alpha: T,
@@ -29,7 +30,7 @@ impl<T: Scalar> Job<T> {
             [product.a, product.b, product.c].map(|first| Operand::strided(first, [0, 0]));
         Self {
             is_gemm: true,
-            ..Self::of(product, operands, [1, 1]).by_columns()
+            ..Self::of(product, operands, [1, 1]).with_col_major_c()
         }
     }
 
@@ -46,7 +47,7 @@ impl<T: Scalar> Job<T> {
             batch.counts
         };
         let operands = [0, 1, 2].map(|i| Operand::strided([a, b, c][i], strides[i]));
-        Self::of(&batch.first, operands, counts).by_columns()
+        Self::of(&batch.first, operands, counts).with_col_major_c()
     }
 
     pub fn listed(batch: &Listed<T>) -> Self {
@@ -56,7 +57,7 @@ impl<T: Scalar> Job<T> {
         let mut job = Self::of(&batch.shape, operands, [1, batch.count]);
         job.batch.inner_count = 0;
         job.aligned = batch.alignments.map(|bytes| bytes % 16 == 0);
-        job.by_columns()
+        job.with_col_major_c()
     }
 
     pub fn indexed(batch: &Indexed<T>) -> Self {
@@ -66,7 +67,7 @@ impl<T: Scalar> Job<T> {
         job.batch.groups = batch.groups.addr() as u64;
         job.batch.terms = batch.terms.addr() as u64;
         (job.products, job.pool_lengths) = (batch.term_count, batch.lengths);
-        job.by_columns()
+        job.with_col_major_c()
     }
 
     fn of(product: &Product<T>, operands: [Operand; 3], counts: [usize; 2]) -> Self {
@@ -75,7 +76,7 @@ impl<T: Scalar> Job<T> {
         Self::new([product.alpha, product.beta], [m, n, k], operands, counts)
     }
 
-    /// Strided products, with C as it lies.
+    /// Strided products. C may be row-major.
     pub fn new(
         [alpha, beta]: [T; 2],
         sizes: [usize; 3],
@@ -104,8 +105,8 @@ impl<T: Scalar> Job<T> {
         }
     }
 
-    pub fn by_columns(self) -> Self {
-        if self.batch.operands[2].is_by_columns() {
+    pub fn with_col_major_c(self) -> Self {
+        if self.batch.operands[2].is_col_major() {
             self
         } else {
             self.t()
@@ -145,7 +146,7 @@ impl<T: Scalar> Job<T> {
                     job.batch.operands,
                     [1, 1],
                 )
-                .by_columns(),
+                .with_col_major_c(),
             )
         };
         (self.outputs() > 1).then(|| widened(*self).or_else(|| widened(self.t())))?

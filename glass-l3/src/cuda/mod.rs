@@ -31,7 +31,8 @@ pub(crate) use chain::chain;
 pub(crate) use first_failure::first_failure;
 use job::Job;
 pub use operation::Operation;
-pub use plan::tuning_candidates;
+pub use plan::{Estimate, tuning_candidates, tuning_estimate};
+pub use speeds::Speeds;
 
 pub(crate) unsafe fn gemm<T: Scalar>(
     gpu: &Gpu,
@@ -88,9 +89,11 @@ pub(crate) fn preload(gpu: &Gpu) -> Result<()> {
         l3::small::ALL,
         l3::solve::ALL,
         l3::invert::ALL,
-        l3::solve_large::ALL,
+        l3::blocked::ALL,
     ];
     let others = others.into_iter().flatten().copied();
-    gpu.preload(tiles.flat_map(|tile| tile.kernels()).chain(others))?;
+    let updates = [4, 8].map(|bytes| tiled::update_kernels(gpu, bytes));
+    let tiles = tiles.flat_map(|tile| tile.kernels());
+    gpu.preload(tiles.chain(updates.into_iter().flatten()).chain(others))?;
     gpu.prepare()
 }

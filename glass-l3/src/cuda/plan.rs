@@ -4,30 +4,35 @@ use glass_core::backend::tuning::{Choice, Problem};
 use glass_core::backend::{Access, Backend, Gpu};
 use glass_core::{Result, Scalar, Stream, error};
 
-use super::direct::Worker;
+use super::arguments::Operand;
+use super::direct::Granularity;
 use super::job::Job;
 use super::operation::Operation;
+use super::speeds::{FITTED, Speeds};
 use super::{direct, elements, repacked, small, tiled, tuned};
 use crate::product::PANEL;
 
 // These are stored in users' tables, so none may take a new meaning. `warp`, `direct` and `staged`
 // are taken too, by kernels that no longer exist.
-const DIRECT: [(&str, Worker); 2] = [("elements", Worker::Thread), ("terms", Worker::Warp)];
+const DIRECT: [(&str, Granularity); 2] = [
+    ("elements", Granularity::Thread),
+    ("terms", Granularity::Warp),
+];
 const SMALL: &str = "small";
 const SMALL_SETTINGS: [&str; 3] = ["side", "threads", "kilobytes"];
-/// After a tile's name. With neither, the built-in estimate decides.
+/// Suffixes of a tile's name, for no split-k and for split-k. With neither, the built-in estimate decides.
 const WHOLE: &str = "_whole";
 const SPLIT: &str = "_split";
 
 #[derive(Clone, Copy)]
 enum Plan {
-    Direct(direct::Plan),
-    Small(small::Plan),
-    Tiled(tiled::Plan),
+    Direct(direct::DirectLaunch),
+    Small(small::SmallConfig),
+    Tiled(tiled::TileConfig),
 }
 
 /// # Safety
-/// As for this crate's back end. The job has an output with elements, and its C is by columns.
+/// As for this crate's back end. The job has an output with elements, and its C is column-major.
 pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -> Result<()> {
     tiled::prepare_tiles()?;
     // SAFETY: the caller's promise.
@@ -38,7 +43,7 @@ pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -
             return run_at_any_strides(gpu, accesses, job);
         }
     }
-    // Tiles waste least on the widest product.
+    // A batch that shares an operand may be one wide product, which leaves fewer tiles partly empty.
     let joined = job.joined();
     let wide = joined.as_ref().unwrap_or(job);
     let plan = Plan::choose(gpu, job, wide);
@@ -48,8 +53,8 @@ pub unsafe fn run<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], job: &Job<T>) -
     unsafe { plan.run(gpu, accesses, job, wide) }
 }
 
-/// Only tiles need lines. So operands are copied only if tiles would take the copies, if no other
-/// kernel can reach this far, or if a long batch interleaves.
+/// Only the tiled kernels need a unit stride. So operands are copied only if one of those is the best for
+/// the copies, if the strides are too long for any other kernel, or if a long batch is interleaved.
 #[cold]
 unsafe fn run_at_any_strides<T: Scalar>(
     gpu: &Gpu,
@@ -105,13 +110,17 @@ impl Plan {
     }
 
     fn built_in<T: Scalar>(gpu: &Gpu, job: &Job<T>, wide: &Job<T>) -> Option<Self> {
-        let [by_threads, by_warps] = DIRECT.map(|(_, worker)| {
-            direct::Plan::new(job, worker).map(|plan| (worker.time(gpu, job), Self::Direct(plan)))
+        let [by_threads, by_warps] = DIRECT.map(|(_, granularity)| {
+            let plan = direct::DirectLaunch::new(job, granularity)?;
+            Some((
+                plan.time(&FITTED, gpu.sm_count() as usize, job),
+                Self::Direct(plan),
+            ))
         });
         let small = small::quickest(gpu, job).map(|(time, plan)| (time, Self::Small(plan)));
         let admit = |tile: &tiled::Tile, _| !tile.is_thin() || is_thin(wide.sizes());
         let tiled = (small.is_none() || !is_too_small_for_tiles(job.sizes()))
-            .then(|| tiled::Plan::quickest(gpu, wide, admit))
+            .then(|| tiled::TileConfig::quickest(gpu, wide, admit))
             .flatten()
             .map(|(time, plan)| (time, Self::Tiled(plan)));
         let timed = [by_threads, by_warps, small, tiled].into_iter().flatten();
@@ -123,16 +132,16 @@ impl Plan {
     /// A table's choice, if it is one of this release's that suits the job.
     fn named<T: Scalar>(gpu: &Gpu, job: &Job<T>, wide: &Job<T>, choice: &Choice) -> Option<Self> {
         let (name, problem) = (choice.kernel(), job.problem());
-        if let Some(&(_, worker)) = DIRECT.iter().find(|known| known.0 == name) {
-            return direct::Plan::new(job, worker).map(Self::Direct);
+        if let Some(&(_, granularity)) = DIRECT.iter().find(|known| known.0 == name) {
+            return direct::DirectLaunch::new(job, granularity).map(Self::Direct);
         } else if name == SMALL {
-            let [side, threads, kilobytes] = SMALL_SETTINGS.map(|name| choice.setting(name));
-            let plan = small::Plan {
-                side: side?,
+            let [tile_size, threads, kilobytes] = SMALL_SETTINGS.map(|name| choice.setting(name));
+            let plan = small::SmallConfig {
+                tile_size: tile_size?,
                 threads: threads?,
                 kilobytes: kilobytes?,
             };
-            let is_known = small::Plan::candidates(&problem).any(|known| known == plan);
+            let is_known = small::SmallConfig::candidates(&problem).any(|known| known == plan);
             let suits = small::holds(gpu, &problem) && small::reaches(job);
             return (is_known && suits).then_some(Self::Small(plan));
         }
@@ -146,7 +155,7 @@ impl Plan {
             |tile: &tiled::Tile, split| tile.name == name && (mode.is_empty() || split == wanted);
         let is_known = ["", WHOLE, SPLIT].contains(&mode);
         is_known
-            .then(|| tiled::Plan::quickest(gpu, wide, admit))?
+            .then(|| tiled::TileConfig::quickest(gpu, wide, admit))?
             .map(|(_, plan)| Self::Tiled(plan))
     }
 }
@@ -165,11 +174,13 @@ pub fn tuning_candidates(stream: &Stream, problem: &Problem) -> Vec<Choice> {
         return Vec::new();
     };
     let ([m, n, k], mut choices) = (problem.shape, Vec::new());
-    let direct = DIRECT.iter().filter(|(_, worker)| worker.takes(problem));
+    let direct = DIRECT
+        .iter()
+        .filter(|(_, granularity)| granularity.takes(problem));
     choices.extend(direct.map(|(name, _)| Choice::new(name, &[])));
     if small::holds(gpu, problem) {
-        choices.extend(small::Plan::candidates(problem).map(|plan| {
-            let values = [plan.side, plan.threads, plan.kilobytes];
+        choices.extend(small::SmallConfig::candidates(problem).map(|plan| {
+            let values = [plan.tile_size, plan.threads, plan.kilobytes];
             Choice::new(SMALL, &[0, 1, 2].map(|i| (SMALL_SETTINGS[i], values[i])))
         }));
     }
@@ -203,4 +214,64 @@ pub fn tuning_candidates(stream: &Stream, problem: &Problem) -> Vec<Choice> {
         }
     }
     choices
+}
+
+/// A choice's estimated microseconds, as a function of the cost model's coefficients.
+pub type Estimate = Box<dyn Fn(&Speeds) -> f32>;
+
+/// The estimate for a problem with packed operands and a column-major C, if the choice suits it.
+/// `is_row_major` is for A and B.
+pub fn tuning_estimate(
+    stream: &Stream,
+    problem: &Problem,
+    is_row_major: [bool; 2],
+    choice: &Choice,
+) -> Option<Estimate> {
+    match (stream.backend(), problem.element_bytes) {
+        (Backend::Cpu(_), _) => None,
+        (Backend::Cuda(gpu), 4) => estimate::<f32>(gpu, problem, is_row_major, choice),
+        (Backend::Cuda(gpu), _) => estimate::<f64>(gpu, problem, is_row_major, choice),
+    }
+}
+
+fn estimate<T: Scalar>(
+    gpu: &Gpu,
+    problem: &Problem,
+    is_row_major: [bool; 2],
+    choice: &Choice,
+) -> Option<Estimate> {
+    let is = |operation: Operation| problem.operation == operation.word();
+    let packed = |rows: usize, cols: usize, is_row_major: bool, is_shared: bool| Operand {
+        row_stride: if is_row_major { cols as i64 } else { 1 },
+        col_stride: if is_row_major { 1 } else { rows as i64 },
+        inner_stride: if is_shared || is(Operation::Gemm) {
+            0
+        } else {
+            (rows * cols) as i64
+        },
+        ..Operand::default()
+    };
+    let [m, n, k] = problem.shape;
+    let operands = [
+        packed(m, k, is_row_major[0], is(Operation::Shared)),
+        packed(k, n, is_row_major[1], false),
+        packed(m, n, false, false),
+    ];
+    let mut job = Job::new(
+        [T::one(), T::zero()],
+        problem.shape,
+        operands,
+        [1, problem.count],
+    );
+    job.is_gemm = is(Operation::Gemm);
+    if is(Operation::List) {
+        job.batch.inner_count = 0;
+    }
+    let (wide, sms) = (job.joined().unwrap_or(job), gpu.sm_count() as usize);
+    let plan = Plan::named(gpu, &job, &wide, choice)?;
+    Some(Box::new(move |speeds| match plan {
+        Plan::Direct(plan) => plan.time(speeds, sms, &job),
+        Plan::Small(plan) => small::time(speeds, sms, plan, &job),
+        Plan::Tiled(plan) => plan.time(speeds, sms, &wide),
+    }))
 }

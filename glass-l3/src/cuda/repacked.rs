@@ -33,8 +33,8 @@ impl Matrices {
         })
     }
 
-    /// A block of the other kernels holds too few large members to use whole sectors of interleaved
-    /// ones. The bounds are from the `layouts` benchmark on an H200.
+    /// Whether copying pays even for the kernels that take any strides. A block of theirs holds too few
+    /// large members to use whole sectors of an interleaved batch. The bounds were measured on an H200.
     pub fn is_quicker_copied(&self) -> bool {
         let (size, [outer, inner]) = (self.shape[0] * self.shape[1], self.distinct());
         let is_long = size > 32 && size.saturating_mul(outer * inner) >= 1 << 20;
@@ -60,7 +60,7 @@ impl Matrices {
     /// That of a list has the strides of its members too.
     pub fn packed(&self, address: u64) -> Operand {
         let ([rows, cols], [outer, inner]) = (self.shape, self.distinct());
-        let [row_stride, col_stride] = match self.operand.is_by_columns() {
+        let [row_stride, col_stride] = match self.operand.is_col_major() {
             true => [1, rows as i64],
             false => [cols as i64, 1],
         };
@@ -132,8 +132,8 @@ impl Matrices {
             ..Operand::default()
         };
         let ([outer, inner], operands) = (self.distinct(), [self.operand, table, copy]);
-        // Neighbouring threads take a column, so that is what lies along memory.
-        let ([m, n], operands) = match self.operand.is_by_columns() {
+        // Neighbouring threads copy a column, so a row-major operand is copied as its transpose.
+        let ([m, n], operands) = match self.operand.is_col_major() {
             true => ([rows, cols], operands),
             false => ([cols, rows], operands.map(Operand::t)),
         };
@@ -156,7 +156,7 @@ impl Matrices {
     }
 }
 
-/// Calls `compute` with each operand or, if it is not in lines, with its copy. Nothing is written if
+/// Calls `compute` with each operand or, if it has no unit stride, with its copy. Nothing is written if
 /// there is no memory for the copies.
 ///
 /// # Safety

@@ -1,4 +1,4 @@
-//! A job's operands as wholes, for copying those that are not in lines.
+//! A job's operands as whole batches, for copying those that have no unit stride.
 
 use glass_core::Scalar;
 
@@ -25,7 +25,7 @@ impl<T: Scalar> Job<T> {
         }
     }
 
-    /// The same job, with these [packed](Matrices::packed) operands for those that are not in lines.
+    /// The same job, with these [packed](Matrices::packed) operands for those that have no unit stride.
     pub fn with_copies(mut self, copies: [Operand; 3]) -> Self {
         for (i, copy) in copies.into_iter().enumerate() {
             if !self.batch.operands[i].has_unit_stride() {

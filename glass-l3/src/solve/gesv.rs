@@ -9,7 +9,7 @@ use super::system::Kind;
 /// Replaces each `b[i]` with the `x` for which `a[i] * x = b[i]`.
 ///
 /// This is [`getrf_batched`](crate::getrf_batched) and then [`getrs_batched`](crate::getrs_batched),
-/// with their bits, in one launch. So `a` and `pivots` are left holding the factorisations. A member
+/// with their bits. So `a` and `pivots` are left holding the factorisations. A member
 /// whose status is not 0 has NaN in all of its `b`.
 ///
 /// ```

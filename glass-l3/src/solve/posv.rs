@@ -10,7 +10,7 @@ use super::system::Kind;
 /// positive definite.
 ///
 /// This is [`potrf_batched`](crate::potrf_batched) and then [`potrs_batched`](crate::potrs_batched),
-/// with their bits, in one launch. So `a` is left holding the factors, and a member whose status is
+/// with their bits. So `a` is left holding the factors, and a member whose status is
 /// not 0 has NaN in its lower triangle and in all of its `b`.
 ///
 /// ```

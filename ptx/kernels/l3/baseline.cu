@@ -1,4 +1,5 @@
-// Tiles of products for any GPU. Later ones use only those in f64, where they lack fast tensor cores.
+// Tiled gemm for any GPU. From sm_80 on, only the f64 kernels are used, and only where f64 tensor cores are
+// slow.
 #include "baseline/multiply.cuh"
 
 EXPORT(BAND)

@@ -53,6 +53,12 @@ struct Operand {
     }
 };
 
+// Whether the elements of a row are closer together in memory than those of a column.
+template <typename T>
+GLASS_DEVICE bool is_row_major(const Matrix<T, Offset>& matrix) {
+    return larger(matrix.col_stride, -matrix.col_stride) < larger(matrix.row_stride, -matrix.row_stride);
+}
+
 // An output of an indexed call, and where its terms start.
 struct Group {
     unsigned c, start;
@@ -101,15 +107,24 @@ struct Batch {
     }
 };
 
-// What a panel's value is added to. C is not read if beta is 0: fma(alpha, p, -0) is alpha * p.
+// beta * c, to which a panel's value p is added. If beta is 0, C is not read and this is -0: fma(alpha, p, -0)
+// is alpha * p.
 template <typename T>
 GLASS_DEVICE T scaled(T beta, const T* c) {
     return ieee::is_zero(beta) ? ieee::negative_zero<T>() : ieee::mul(beta, *c);
 }
 
-// The elements that one access moves.
+// x, or -x if NEGATES. The compiler's own negation may flush a subnormal.
+template <bool NEGATES, typename T>
+GLASS_DEVICE T negated_if(T x) {
+    if constexpr (NEGATES && sizeof(T) == 4) asm("neg.f32 %0, %1;" : "=f"(x) : "f"(x));
+    if constexpr (NEGATES && sizeof(T) == 8) asm("neg.f64 %0, %1;" : "=d"(x) : "d"(x));
+    return x;
+}
+
+// The elements that one load or store moves: 128 bits, by default.
 template <typename T, int LEN = 16 / sizeof(T)>
-struct alignas(LEN * sizeof(T)) Pack {
+struct alignas(LEN * sizeof(T)) Vector {
     T at[LEN];
 };
 

@@ -10,12 +10,12 @@
         invert<T, ROWS, LOG_TEAM, TEAM>(job);                                                      \
     }
 
-KERNEL(f32, 4, Loner, 0, 8)
+KERNEL(f32, 4, SingleLane, 0, 8)
 KERNEL(f32, 6, Lanes, 1, 8)
 KERNEL(f32, 8, Lanes, 1, 6)
 KERNEL(f32, 12, Lanes, 2, 5)
 KERNEL(f32, 16, Lanes, 2, 4)
-KERNEL(f64, 4, Loner, 0, 5)
+KERNEL(f64, 4, SingleLane, 0, 5)
 KERNEL(f64, 6, Lanes, 1, 4)
 KERNEL(f64, 8, Lanes, 1, 4)
 KERNEL(f64, 12, Lanes, 2, 3)

@@ -35,9 +35,9 @@ GLASS_DEVICE void store_shared_if(bool wanted, unsigned address, double value) {
 
 #if __CUDA_ARCH__ >= 800
 
-// Starts a copy to a shared address, if it is `wanted`. Unless its source `exists`, it reads nothing
-// and writes zeros. Whole packs pass by the L1 cache, and single elements share their sectors through it.
-// A SPARING pack has L2 fetch 64 bytes and not 128, which pays where small matrices are scattered.
+// Starts a copy to a shared address, if it is `wanted`. Unless its source `exists`, it reads nothing and writes
+// zeros. Vectors bypass the L1 cache, and single elements go through it, to share their sectors. With SPARING,
+// L2 fetches 64 bytes rather than 128, which pays where small matrices are scattered.
 template <int BYTES, bool SPARING = false>
 GLASS_DEVICE void start_copy(unsigned to, u64 from, bool wanted, bool exists) {
     const unsigned bytes = exists ? BYTES : 0;
@@ -68,8 +68,17 @@ GLASS_DEVICE void await_copies() {
     await_copy_groups<0>();
 }
 
+// Waits for one warp's copies only.
+GLASS_DEVICE void await_warps_copies() {
+    end_copy_group();
+    asm volatile("cp.async.wait_group 0;" ::: "memory");
+    __syncwarp();
+}
+
 #else
 
 GLASS_DEVICE void await_copies() { __syncthreads(); }
+
+GLASS_DEVICE void await_warps_copies() { __syncwarp(); }
 
 #endif

@@ -5,7 +5,7 @@
 #include "small/products.cuh"
 
 // Tiles wider than the first have a kernel of their own, as they take twice the registers.
-enum : unsigned { NARROW_SIDE = 4, WIDE_SIDE = 6 };
+enum : unsigned { NARROW_TILE = 4, WIDE_TILE = 6 };
 enum : unsigned { MOST_SHARED_BYTES = 96 << 10 };
 static_assert(MOST_SHARED_BYTES / sizeof(f32) < 1 << 15, "the divisors count elements in 15 bits");
 
@@ -21,27 +21,27 @@ static_assert(MOST_SHARED_BYTES / sizeof(f32) < 1 << 15, "the divisors count ele
     extern "C" __global__ void __launch_bounds__(256, RESIDENT(T, F32, F64)) NAME##_##T
 
 #define KERNELS(T)                                                                            \
-    KERNEL(small, T, 4, 3)(Batch batch, Shelves job, T alpha, T beta) {                       \
-        products<1, NARROW_SIDE>(batch, job, alpha, beta);                                    \
+    KERNEL(small, T, 4, 3)(Batch batch, Staging job, T alpha, T beta) {                       \
+        products<1, NARROW_TILE>(batch, job, alpha, beta);                                    \
     }                                                                                         \
-    KERNEL(small_wide, T, 2, 1)(Batch batch, Shelves job, T alpha, T beta) {                  \
-        products<NARROW_SIDE + 1, WIDE_SIDE>(batch, job, alpha, beta);                        \
+    KERNEL(small_wide, T, 2, 1)(Batch batch, Staging job, T alpha, T beta) {                  \
+        products<NARROW_TILE + 1, WIDE_TILE>(batch, job, alpha, beta);                        \
     }                                                                                         \
-    KERNEL(small_indexed, T, 3, 2)(Batch batch, Shelves job, Rounds rounds, T alpha, T beta) { \
-        indexed<NARROW_SIDE>(batch, job, rounds, alpha, beta);                                \
+    KERNEL(small_indexed, T, 3, 2)(Batch batch, Staging job, Rounds rounds, T alpha, T beta) { \
+        indexed<NARROW_TILE>(batch, job, rounds, alpha, beta);                                \
     }                                                                                         \
-    KERNEL(small_chains, T, 3, 2)(Batch batch, Shelves job, Divisor<15> held) {               \
-        chains<NARROW_SIDE, T>(batch, job, held);                                             \
+    KERNEL(small_chains, T, 3, 2)(Batch batch, Staging job, Divisor<15> held) {               \
+        chains<NARROW_TILE, T>(batch, job, held);                                             \
     }
 
 FOR_EACH_TYPE(KERNELS)
 
-EXPORT(NARROW_SIDE)
-EXPORT(WIDE_SIDE)
+EXPORT(NARROW_TILE)
+EXPORT(WIDE_TILE)
 EXPORT(CACHE_LINE)
 EXPORT(FLAT)
 EXPORT(PADDED)
-EXPORT(PACKS)
+EXPORT(VECTORS)
 EXPORT(ELEMENTS)
 EXPORT(DENSE)
 EXPORT(LONG)

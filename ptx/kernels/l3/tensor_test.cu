@@ -1,12 +1,12 @@
-// The ISA leaves open the order in which `mma` adds. This kernel writes 1 if, on this GPU, it has the
-// bits of a chain of fused multiply-adds from C, in rising k.
+// The ISA leaves open the order in which `mma` adds. This kernel writes 1 if, on this GPU, it has the bits of
+// fused multiply-adds onto C, one after another in rising k.
 // generator: sm_80 sm_90
 #include "batch.cuh"
 #include "gemm/mma.cuh"
 
 enum : unsigned { ROUNDS = 64 };
 
-// A value of either sign, at a place of an operand. The rounds take turns at four kinds:
+// A value of either sign, at a place of an operand. The rounds cycle through four kinds:
 //   near 1                       any other order, or an unfused product, rounds differently
 //   within 2^40 of 1             terms cancel and swallow one another
 //   products near 2^-1060        sums are subnormal, and so are some of the factors

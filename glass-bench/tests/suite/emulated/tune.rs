@@ -145,3 +145,32 @@ fn the_cpu_is_not_tuned() {
     );
     assert!(!output.exists());
 }
+
+#[test]
+fn a_fit_rewrites_the_coefficients_that_its_cases_depend_on() {
+    let folder = folder("tune-fit");
+    let fitted = folder.join("fitted.rs");
+    let (succeeded, printed) = tune(
+        &folder.join("table.txt"),
+        &[SMALL, "--fit", fitted.to_str().unwrap()],
+    );
+    assert!(
+        succeeded && printed.contains("Fitted to 1 cases"),
+        "{printed}"
+    );
+    let (written, built_in) = (
+        fs::read_to_string(fitted).unwrap(),
+        glass_l3::Speeds::built_in().to_string(),
+    );
+    assert!(include_str!("../../../../glass-l3/src/cuda/speeds/fitted.rs").ends_with(&built_in));
+    let changed = Vec::from_iter(built_in.lines().filter(|line| !written.contains(line)));
+    assert!(
+        changed.iter().any(|line| line.contains("Small")),
+        "{written}"
+    );
+    // The case is in `f32`.
+    assert!(
+        !changed.iter().any(|line| line.contains("tensor")),
+        "{written}"
+    );
+}

@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use glass_core::backend::tuning::Problem;
-use glass_ptx::catalogue::l3::small::{NARROW_SIDE, SMALL, SMALL_WIDE};
+use glass_ptx::catalogue::l3::small::{NARROW_TILE, SMALL, SMALL_WIDE};
 
-use super::plan::{Outline, Plan};
+use super::config::{Footprint, SmallConfig};
 use crate::cuda::operation::Operation;
-use crate::cuda::speeds::{self, overlapped};
+use crate::cuda::speeds::{self, FITTED, Speeds, overlapped};
 
 /// What a multiprocessor of the measured GPU holds.
 const MOST_BLOCKS: usize = 32;
@@ -17,64 +17,68 @@ const PADDING: f32 = 1.15;
 const RESERVED_BYTES: f32 = 1400.0;
 
 const REMEMBERED: usize = 32;
-type Recent = [Cell<Option<(Case, f32, Plan)>>; REMEMBERED];
+type Recent = [Cell<Option<(Case, f32, SmallConfig)>>; REMEMBERED];
 
 /// All that the model knows of a job and a GPU.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Case {
     /// A shared operand is A.
     pub problem: Problem,
-    /// Whether A, and B, lie by rows.
+    /// Whether A, and B, are row-major.
     pub by_rows: [bool; 2],
     pub sms: usize,
 }
 
 /// The least time, and its plan.
-pub fn quickest(case: Case) -> Option<(f32, Plan)> {
+pub fn quickest(case: Case) -> Option<(f32, SmallConfig)> {
     // Ranking every plan takes half as long as a launch, and a control loop repeats a few problems.
     thread_local!(static RECENT: Recent = const { [const { Cell::new(None) }; REMEMBERED] });
     let ([m, n, k], count) = (case.problem.shape, case.problem.count);
     let slot = (m + 7 * n + 11 * k + count % 31 + 16 * usize::from(case.by_rows[0])) % REMEMBERED;
     RECENT.with(|recent| match recent[slot].get() {
-        Some((known, time, plan)) if known == case => Some((time, plan)),
+        Some((known, time, config)) if known == case => Some((time, config)),
         _ => {
-            let timed = Plan::candidates(&case.problem).map(|plan| (time(plan, &case), plan));
-            let (time, plan) = timed.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            recent[slot].set(Some((case, time, plan)));
-            Some((time, plan))
+            let timed = SmallConfig::candidates(&case.problem)
+                .map(|config| (time(&FITTED, config, &case), config));
+            let (time, config) = timed.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            recent[slot].set(Some((case, time, config)));
+            Some((time, config))
         }
     })
 }
 
-fn time(plan: Plan, case: &Case) -> f32 {
+pub fn time(speeds: &Speeds, config: SmallConfig, case: &Case) -> f32 {
     let Case { problem, sms, .. } = *case;
     let (sizes @ [m, n, k], size) = (problem.shape, problem.element_bytes);
-    let (cost, side) = (&speeds::SMALL[size / 8], plan.side as usize);
+    let (cost, tile_size) = (&speeds.small[size / 8], config.tile_size as usize);
     let shares_a = problem.operation == Operation::Shared.word();
     let is_list = f32::from(problem.operation == Operation::List.word());
 
-    let outline = Outline::new(sizes, side, shares_a);
-    let members = plan.members(outline.elements * size, outline.tiles);
+    let footprint = Footprint::new(sizes, tile_size, shares_a);
+    let members = config.members(footprint.elements * size, footprint.tiles);
     let members = members.min(problem.count.div_ceil(sms));
     let (tiles, held) = match shares_a {
-        true => ((n * members).div_ceil(side), m * k),
-        false => (n.div_ceil(side) * members, 0),
+        true => ((n * members).div_ceil(tile_size), m * k),
+        false => (n.div_ceil(tile_size) * members, 0),
     };
-    let (tiles, held) = (tiles * m.div_ceil(side), held + members * outline.elements);
-    let (threads, warps) = (plan.threads as usize, (plan.threads / 32) as f32);
+    let (tiles, held) = (
+        tiles * m.div_ceil(tile_size),
+        held + members * footprint.elements,
+    );
+    let (threads, warps) = (config.threads as usize, (config.threads / 32) as f32);
 
-    let (area, loads) = ((side * side) as f32, side as f32);
+    let (area, loads) = ((tile_size * tile_size) as f32, tile_size as f32);
     let warp_tile = cost.tile
         + cost.tile_element * area
         + k as f32 * (cost.multiply * area + cost.load * loads)
-        + conflicts(case, side, cost);
+        + conflicts(case, tile_size, cost);
     let warp_copies = cost.warp + held as f32 / warps * (cost.copy + cost.listed_copy * is_list);
     let issued = tiles.div_ceil(32) as f32 * warp_tile + warps * warp_copies;
-    let turns = tiles.div_ceil(threads) as f32;
+    let rounds = tiles.div_ceil(threads) as f32;
     let lookups = members.div_ceil(threads) as f32 * is_list;
-    let latency = cost.start + cost.list * lookups + cost.wait * (turns * warp_tile + warp_copies);
+    let latency = cost.start + cost.list * lookups + cost.wait * (rounds * warp_tile + warp_copies);
 
-    let pair = if plan.side <= NARROW_SIDE {
+    let pair = if config.tile_size <= NARROW_TILE {
         SMALL
     } else {
         SMALL_WIDE
@@ -84,7 +88,7 @@ fn time(plan: Plan, case: &Case) -> f32 {
     let by_shared = SHARED_BYTES / ((held * size) as f32 * PADDING + RESERVED_BYTES);
     let resident = by_registers.min(by_shared as usize).clamp(1, MOST_BLOCKS) as f32;
     let blocks = problem.count.div_ceil(members).div_ceil(sms) as f32;
-    let bytes = problem.count as f32 * (outline.elements * size) as f32 / sms as f32;
+    let bytes = problem.count as f32 * (footprint.elements * size) as f32 / sms as f32;
     overlapped([
         blocks * issued,
         (blocks / resident).max(1.0) * latency,
@@ -92,12 +96,12 @@ fn time(plan: Plan, case: &Case) -> f32 {
     ])
 }
 
-/// The cost of the extra passes over the banks that a warp's tiles make, when matrices lie packed.
-fn conflicts(case: &Case, side: usize, cost: &speeds::Small) -> f32 {
+/// The cost of the bank conflicts that a warp's tiles have, if the matrices are not padded.
+fn conflicts(case: &Case, tile_size: usize, cost: &speeds::Small) -> f32 {
     let ([m, n, k], size) = (case.problem.shape, case.problem.element_bytes);
     let shares_a = case.problem.operation == Operation::Shared.word();
-    let (lanes, down) = ((128 / size) as f32, m.div_ceil(side) as f32);
-    let across = if shares_a { n } else { n.div_ceil(side) } as f32;
+    let (lanes, down) = ((128 / size) as f32, m.div_ceil(tile_size) as f32);
+    let across = if shares_a { n } else { n.div_ceil(tile_size) } as f32;
     // Lines this many elements apart start in only so many banks.
     let extra = |lines: f32, apart: usize| {
         let banks = 128 >> (apart * size).trailing_zeros().min(5);
@@ -113,5 +117,5 @@ fn conflicts(case: &Case, side: usize, cost: &speeds::Small) -> f32 {
         false => extra(lanes / down, k),
     };
     let c = extra(lanes / down, m);
-    side as f32 * (k as f32 * (a + cost.conflict * b) + side as f32 * cost.conflict * c)
+    tile_size as f32 * (k as f32 * (a + cost.conflict * b) + tile_size as f32 * cost.conflict * c)
 }

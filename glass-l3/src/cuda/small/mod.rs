@@ -1,28 +1,29 @@
 //! Launches for matrices so small that a block holds several whole products in shared memory.
 
+mod config;
 mod estimate;
-mod plan;
-mod shelf;
+mod staging_buffer;
 mod tiling;
 
 use glass_core::backend::tuning::Problem;
 use glass_core::backend::{Access, Args, Gpu, Kernel, Launch};
 use glass_core::{Result, Scalar, param_struct};
 use glass_ptx::catalogue::l3::small::{
-    NARROW_SIDE, SMALL, SMALL_CHAINS, SMALL_INDEXED, SMALL_WIDE,
+    NARROW_TILE, SMALL, SMALL_CHAINS, SMALL_INDEXED, SMALL_WIDE,
 };
 
 use super::arguments::{Batch, Divisor, Operand, grid_length};
 use super::job::Job;
-use plan::{Outline, product_bytes, room};
-pub use plan::{Plan, holds, holds_chains};
-use shelf::{Room, Shelf, Source, most_bytes};
+use super::speeds::Speeds;
+use config::{Footprint, product_bytes, room};
+pub use config::{SmallConfig, holds, holds_chains};
+use staging_buffer::{SharedAllocator, Source, StagingBuffer, most_bytes};
 use tiling::Tiling;
 
 param_struct! {
     /// As in `ptx/kernels/l3/small/tiles.cuh`.
-    struct Shelves {
-        shelves: [Shelf; 3],
+    struct Staging {
+        buffers: [StagingBuffer; 3],
         tiling: Tiling,
         /// The outputs or chains of a block.
         members: u32,
@@ -63,7 +64,7 @@ fn oriented<T: Scalar>(job: &Job<T>) -> Job<T> {
     }
 }
 
-/// Whether the step along each operand's lines fits the kernels' 32 bits.
+/// Whether each operand's shorter stride, in bytes, fits the kernels' 32 bits.
 pub fn reaches<T: Scalar>(job: &Job<T>) -> bool {
     let step = |operand: &Operand| operand.row_stride.abs().min(operand.col_stride.abs());
     let most = i64::from(i32::MAX) / size_of::<T>() as i64;
@@ -74,17 +75,26 @@ pub fn reaches<T: Scalar>(job: &Job<T>) -> bool {
 }
 
 /// The quickest plan by an estimate, and its time, if the GPU [`holds`] the job.
-pub fn quickest<T: Scalar>(gpu: &Gpu, job: &Job<T>) -> Option<(f32, Plan)> {
+pub fn quickest<T: Scalar>(gpu: &Gpu, job: &Job<T>) -> Option<(f32, SmallConfig)> {
+    let case = case(gpu.sm_count() as usize, job);
+    (holds(gpu, &case.problem) && reaches(job)).then(|| estimate::quickest(case))?
+}
+
+/// An estimate for one plan, in microseconds.
+pub fn time<T: Scalar>(speeds: &Speeds, sms: usize, config: SmallConfig, job: &Job<T>) -> f32 {
+    estimate::time(speeds, config, &case(sms, job))
+}
+
+fn case<T: Scalar>(sms: usize, job: &Job<T>) -> estimate::Case {
     let job = oriented(job);
-    let case = estimate::Case {
+    estimate::Case {
         problem: Problem {
             count: job.products,
             ..job.problem()
         },
-        by_rows: [0, 1].map(|i| !job.batch.operands[i].is_by_columns()),
-        sms: gpu.sm_count() as usize,
-    };
-    (holds(gpu, &case.problem) && reaches(&job)).then(|| estimate::quickest(case))?
+        by_rows: [0, 1].map(|i| !job.batch.operands[i].is_col_major()),
+        sms,
+    }
 }
 
 /// # Safety
@@ -92,19 +102,19 @@ pub fn quickest<T: Scalar>(gpu: &Gpu, job: &Job<T>) -> Option<(f32, Plan)> {
 pub unsafe fn run<T: Scalar>(
     gpu: &Gpu,
     accesses: &[Access<'_>],
-    plan: Plan,
+    config: SmallConfig,
     job: &Job<T>,
 ) -> Result<()> {
     let job = oriented(job);
     let (sizes @ [m, n, k], size) = (job.sizes(), size_of::<T>());
     let (shares_a, accumulates) = (job.shares(0), job.products > job.outputs());
-    let side = plan
-        .side
-        .min(if accumulates { NARROW_SIDE } else { u32::MAX }) as usize;
+    let tile_size = config
+        .tile_size
+        .min(if accumulates { NARROW_TILE } else { u32::MAX }) as usize;
 
-    let outline = Outline::new(sizes, side, shares_a);
-    let elements = outline.elements + if accumulates { m * n } else { 0 };
-    let members = plan.members(elements * size, outline.tiles);
+    let footprint = Footprint::new(sizes, tile_size, shares_a);
+    let elements = footprint.elements + if accumulates { m * n } else { 0 };
+    let members = config.members(elements * size, footprint.tiles);
     let [a, b, c] = [[m, k], [k, n], [m, n]].map(|shape| most_bytes(shape, size));
     let most = match shares_a {
         true => (room(gpu) - a) / (b + c + size_of::<u64>()),
@@ -115,26 +125,29 @@ pub unsafe fn run<T: Scalar>(
         .min(job.products.div_ceil(gpu.sm_count() as usize));
 
     let (wide, products) = if shares_a { (members, 1) } else { (1, members) };
-    let (tiling, mut room) = (Tiling::new(side, [m, n], wide), Room::default());
+    let (tiling, mut room) = (
+        Tiling::new(tile_size, [m, n], wide),
+        SharedAllocator::default(),
+    );
     let touched = tiling.touched(products, 1, size);
-    let mut shelves =
-        [0, 1, 2].map(|i| Shelf::new(source(&job, i), members, touched[i].as_slice(), &mut room));
-    Shelf::add_tables(&mut shelves.each_mut(), members, &mut room);
-    let mut held = Shelves {
-        shelves,
+    let mut buffers = [0, 1, 2]
+        .map(|i| StagingBuffer::new(source(&job, i), members, touched[i].as_slice(), &mut room));
+    StagingBuffer::add_tables(&mut buffers.each_mut(), members, &mut room);
+    let mut held = Staging {
+        buffers,
         tiling,
         members: members as u32,
         padding: 0,
     };
     if !accumulates {
-        let kernel = if plan.side <= NARROW_SIDE {
+        let kernel = if config.tile_size <= NARROW_TILE {
             SMALL
         } else {
             SMALL_WIDE
         }
         .of::<T>();
-        let shape = shape(plan, &job.batch, &held, &room)?;
-        // SAFETY: the caller's promise, and the block has room for its shelves.
+        let shape = shape(config, &job.batch, &held, &room)?;
+        // SAFETY: the caller's promise, and the block has room for its buffers.
         return unsafe {
             launch(
                 gpu,
@@ -150,11 +163,11 @@ pub unsafe fn run<T: Scalar>(
     held.members = (members * job.outputs() / job.products).max(1) as u32;
     let rounds = Rounds {
         terms: members as u32,
-        values: room.take_like(&shelves[2], members),
+        values: room.take_like(&buffers[2], members),
         starts: room.take((members + 1) * size_of::<u32>(), size_of::<u32>()),
     };
     let (shape, args) = (
-        shape(plan, &job.batch, &held, &room)?,
+        shape(config, &job.batch, &held, &room)?,
         (job.batch, held, rounds, job.alpha, job.beta),
     );
     // SAFETY: as above.
@@ -169,17 +182,18 @@ pub unsafe fn run_chains<T: Scalar>(
     accesses: &[Access<'_>],
     mut job: Job<T>,
 ) -> Result<()> {
-    let ([side, ..], size, length) = (job.sizes(), size_of::<T>(), job.batch.inner_count as usize);
+    let ([tile_size, ..], size, length) =
+        (job.sizes(), size_of::<T>(), job.batch.inner_count as usize);
     let count = job.outputs() / length;
-    let plan = Plan::for_chains(side, size);
-    let most = room(gpu) / (2 * most_bytes([side; 2], size));
-    let links = (plan.bytes() / (2 * side * side * size)).clamp(2, most);
+    let config = SmallConfig::for_chains(tile_size, size);
+    let most = room(gpu) / (2 * most_bytes([tile_size; 2], size));
+    let links = (config.bytes() / (2 * tile_size * tile_size * size)).clamp(2, most);
     let held = links.min(length);
     let chains = (links / held).min(count.div_ceil(gpu.sm_count() as usize));
 
     let (tiling, mut room) = (
-        Tiling::new(plan.side as usize, [side; 2], 1),
-        Room::default(),
+        Tiling::new(config.tile_size as usize, [tile_size; 2], 1),
+        SharedAllocator::default(),
     );
     let touched = tiling.touched(chains, held, size);
     let [mut b, mut c] = [1, 2].map(|i| {
@@ -187,29 +201,34 @@ pub unsafe fn run_chains<T: Scalar>(
             member_stride: None,
             ..source(&job, i)
         };
-        Shelf::new(source, chains * held, touched[i].as_slice(), &mut room)
+        StagingBuffer::new(source, chains * held, touched[i].as_slice(), &mut room)
     });
-    Shelf::add_tables(&mut [&mut b, &mut c], chains * held, &mut room);
-    let shelves = Shelves {
-        shelves: [c, b, c],
+    StagingBuffer::add_tables(&mut [&mut b, &mut c], chains * held, &mut room);
+    let buffers = Staging {
+        buffers: [c, b, c],
         tiling,
         members: chains as u32,
         padding: 0,
     };
     job.batch.count = count as u64;
     let (shape, args) = (
-        shape(plan, &job.batch, &shelves, &room)?,
-        (job.batch, shelves, Divisor::<15>::new(held)),
+        shape(config, &job.batch, &buffers, &room)?,
+        (job.batch, buffers, Divisor::<15>::new(held)),
     );
-    // SAFETY: the caller's promise, and the block has room for its shelves.
+    // SAFETY: the caller's promise, and the block has room for its buffers.
     unsafe { launch(gpu, accesses, SMALL_CHAINS.of::<T>(), shape, args) }
 }
 
-fn shape(plan: Plan, batch: &Batch, shelves: &Shelves, room: &Room) -> Result<Launch> {
-    let blocks = grid_length((batch.count as usize).div_ceil(shelves.members as usize))?;
+fn shape(
+    config: SmallConfig,
+    batch: &Batch,
+    buffers: &Staging,
+    room: &SharedAllocator,
+) -> Result<Launch> {
+    let blocks = grid_length((batch.count as usize).div_ceil(buffers.members as usize))?;
     Ok(Launch {
         shared_bytes: room.used as u32,
-        ..Launch::linear(blocks, plan.threads)
+        ..Launch::linear(blocks, config.threads)
     })
 }
 

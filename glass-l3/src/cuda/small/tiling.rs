@@ -8,7 +8,7 @@ param_struct! {
     /// As in `ptx/kernels/l3/small/tiles.cuh`.
     #[derive(Debug)]
     pub struct Tiling {
-        side: u32,
+        tile_size: u32,
         across: u32,
         down: Divisor<15>,
         per_product: Divisor<15>,
@@ -36,10 +36,10 @@ impl Touched {
 
 impl Tiling {
     /// `wide` members, which share their A, make one product.
-    pub fn new(side: usize, [m, n]: [usize; 2], wide: usize) -> Self {
-        let (down, across) = (m.div_ceil(side), (n * wide).div_ceil(side));
+    pub fn new(tile_size: usize, [m, n]: [usize; 2], wide: usize) -> Self {
+        let (down, across) = (m.div_ceil(tile_size), (n * wide).div_ceil(tile_size));
         Self {
-            side: side as u32,
+            tile_size: tile_size as u32,
             across: across as u32,
             down: Divisor::new(down),
             per_product: Divisor::new(down * across),
@@ -48,8 +48,8 @@ impl Tiling {
         }
     }
 
-    /// What the first warp touches of A, B and C, when its `products` are `apart` members apart.
-    /// Shared memory serves half a warp at a time in `f64`.
+    /// What the first warp touches of A, B and C, if a block has `products` products and they are `apart`
+    /// members apart. Shared memory serves half a warp at a time in `f64`.
     pub fn touched(&self, products: usize, apart: usize, element_bytes: usize) -> [Touched; 3] {
         let [mut a, mut b, mut c] = [(); 3].map(|()| Touched {
             elements: [[0; 3]; WARP],

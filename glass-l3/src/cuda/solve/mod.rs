@@ -1,84 +1,125 @@
-//! Factorisations and solves on a GPU: one launch, in which a block takes a run of whole systems.
+//! Factorisations and solves on a GPU. Small systems take one launch, in which a block holds several whole
+//! ones in shared memory. Larger ones are [blocked], and take many.
 
 mod arguments;
+mod block_layout;
+mod blocked;
 mod choice;
-mod plan;
+mod launcher;
+mod steps;
 mod task;
 
-use glass_core::backend::{Access, Gpu, Launch};
+use glass_core::backend::{Access, Gpu};
 use glass_core::{Result, Scalar};
-use glass_ptx::catalogue::l3::solve::FACTORS;
-use glass_ptx::catalogue::l3::solve_large::SOLVE_LARGE;
+use glass_ptx::catalogue::l3::solve::{FACTORS, INVERTS};
 
-use super::arguments::WARP;
+use super::arguments::{Batch, Operand};
+use super::elements;
 use crate::solve::system::System;
-use plan::Plan;
+use arguments::PerMember;
+use launcher::Launcher;
 use task::Task;
 
-/// Blocks for each SM that a call with few systems tries to reach, by sharing out right-hand sides.
-const WANTED_BLOCKS_PER_SM: usize = 4;
-/// Systems that do not fit in shared memory have this much scratch between them, or else what one needs.
-const MOST_SCRATCH: usize = 64 << 20;
+/// The factors of an inverse have this much scratch for each SM, or else what one matrix needs.
+const COPIED_BYTES_PER_SM: usize = 256 << 10;
+/// A stream keeps this much between calls, so a warm call allocates nothing.
+const MOST_COPIED_BYTES: usize = 32 << 20;
 
 /// # Safety
 /// As for this crate's back end.
 pub(crate) unsafe fn run<T: Scalar>(gpu: &Gpu, system: &System<'_, T>) -> Result<()> {
     let task = Task::new(system);
-    let Some((kernel, plan)) = choice::in_shared::<T>(gpu, &task) else {
-        // SAFETY: the caller's promise.
-        return unsafe { in_scratch::<T>(gpu, &system.accesses, &task) };
-    };
-    let (function, systems) = (gpu.load(kernel)?, plan.arguments(&task)?);
-    let wanted = WANTED_BLOCKS_PER_SM * gpu.sm_count() as usize;
-    let shape = Launch {
-        grid: [
-            systems.tiles,
-            shares(&task, &plan, wanted / systems.tiles as usize),
-            1,
-        ],
-        block: [plan.threads as u32, 1, 1],
-        shared_bytes: systems.bytes as u32,
-    };
-    // SAFETY: the kernel guards every edge and every pivot, and the caller vouches for the operands.
-    gpu.enqueue(&system.accesses, |queue| unsafe {
-        queue.launch(function, shape, (systems,))
-    })
+    // SAFETY: the caller's promise.
+    unsafe {
+        match choice::in_one_launch::<T>(gpu, &task) {
+            Some((kernel, layout)) => {
+                let (function, (shape, systems)) = (gpu.load(kernel)?, layout.launch(gpu, &task)?);
+                gpu.enqueue(&system.accesses, |queue| {
+                    queue.launch(function, shape, (systems,))
+                })
+            }
+            None if task.does(INVERTS) => invert_by_copies::<T>(gpu, &system.accesses, &task),
+            None => Launcher::<T>::run(gpu, &system.accesses, |to| in_steps(to, &task)),
+        }
+    }
 }
 
+/// Factors if the task does, and then solves.
+fn in_steps<T: Scalar>(to: &mut Launcher<'_, '_, T>, task: &Task) -> Result<()> {
+    let factorisation = task.does(FACTORS).then(|| task.factorisation());
+    let substitution = (task.rhs_count > 0).then(|| task.substitution());
+    for part in factorisation.into_iter().chain(substitution) {
+        match choice::in_one_launch::<T>(to.gpu, &part) {
+            Some((kernel, layout)) => {
+                let (shape, systems) = layout.launch(to.gpu, &part)?;
+                to.launch(kernel, shape, (systems,))?;
+            }
+            None => blocked::run(to, &part)?,
+        }
+    }
+    Ok(())
+}
+
+/// An inverse leaves A as it is, so copies are factored, as many at a time as fit in the scratch.
+///
 /// # Safety
 /// As for [`run`].
-unsafe fn in_scratch<T: Scalar>(gpu: &Gpu, accesses: &[Access<'_>], task: &Task) -> Result<()> {
-    let kernel = SOLVE_LARGE.of::<T>();
-    let threads = kernel.threads as usize;
-    let plan = Plan {
-        team: WARP,
-        threads,
-        members: 1,
-        held_sides: task.sides.min(threads),
-        overwrites: false,
-    };
-    let bytes = plan.bytes(task);
-    let most = (MOST_SCRATCH / bytes).clamp(1, WANTED_BLOCKS_PER_SM * gpu.sm_count() as usize);
-    let along = task.count().min(most);
-    let across = shares(task, &plan, most / along);
-    let shape = Launch {
-        grid: [along as u32, across, 1],
-        ..Launch::linear(1, kernel.threads)
-    };
-    let function = gpu.load(kernel)?;
-    gpu.enqueue(accesses, |queue| {
-        // Memory that could be had has sizes that the arguments can count.
-        let scratch = queue.scratch::<u8>(along * across as usize * bytes)?;
-        // SAFETY: each block has its bytes of the scratch, and the rest is as in `run`.
-        unsafe { queue.launch(function, shape, (plan.arguments(task)?, scratch)) }
+#[cold]
+unsafe fn invert_by_copies<T: Scalar>(
+    gpu: &Gpu,
+    accesses: &[Access<'_>; 4],
+    task: &Task,
+) -> Result<()> {
+    let (n, [outer, inner]) = (task.n, task.counts);
+    // `out` has as many distinct elements as the copies, so none of this overflows.
+    let member_bytes = n * (n * size_of::<T>() + size_of::<u32>());
+    let room = MOST_COPIED_BYTES.min(COPIED_BYTES_PER_SM * gpu.sm_count() as usize);
+    let most = (room / member_bytes).max(1);
+    let evenly = |count: usize, most: usize| count.div_ceil(count.div_ceil(most.max(1)));
+    let at_once = [evenly(outer, most / inner), evenly(inner, most)];
+    let members = at_once[0] * at_once[1];
+    gpu.with_temporary(members * member_bytes, |memory| {
+        let [a, b, pivots, info] = *accesses;
+        let accesses = [a, b, pivots, info, memory.access()];
+        // Neighbouring threads copy a column, so a row-major A is copied as its transpose.
+        let oriented = |x: Operand| if task.a.is_col_major() { x } else { x.t() };
+        let copies = Operand {
+            address: memory.raw().ptr.addr() as u64,
+            row_stride: 1,
+            col_stride: n as i64,
+            outer_stride: (n * n * at_once[1]) as i64,
+            inner_stride: (n * n) as i64,
+        };
+        let pivots = PerMember {
+            address: copies.address + (members * n * n * size_of::<T>()) as u64,
+            strides: [n * at_once[1], n].map(|stride| stride as u64),
+        };
+        let starts = |axis: usize| (0..task.counts[axis]).step_by(at_once[axis]);
+        let part = |first| task.members::<T>(first, at_once);
+        let parts = starts(0).flat_map(|o| starts(1).map(move |i| part([o, i])));
+        let on_copies = |part| Task {
+            a: oriented(copies),
+            pivots,
+            ..part
+        };
+        // A shorter last part may need other kernels.
+        parts
+            .clone()
+            .try_for_each(|part| Launcher::<T>::check(gpu, |to| in_steps(to, &on_copies(part))))?;
+        for part in parts {
+            let batch = Batch {
+                sizes: [n as u64, n as u64, 0],
+                count: part.count() as u64,
+                inner_count: part.counts[1] as u64,
+                operands: [oriented(part.a), Operand::default(), copies],
+                ..Batch::default()
+            };
+            // SAFETY: the caller's promise, and the temporary memory holds the part's copies and pivots.
+            unsafe {
+                elements::copy::<T>(gpu, &accesses, batch, elements::Lists::default())?;
+                Launcher::<T>::run(gpu, &accesses, |to| in_steps(to, &on_copies(part)))?;
+            }
+        }
+        Ok(())
     })
-}
-
-/// Among how many blocks, up to `most`, a member's right-hand sides are shared out. Only one block
-/// may factor it.
-fn shares(task: &Task, plan: &Plan, most: usize) -> u32 {
-    match task.does(FACTORS) {
-        true => 1,
-        false => task.sides.div_ceil(plan.held_sides).min(most).max(1) as u32,
-    }
 }

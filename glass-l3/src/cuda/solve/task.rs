@@ -1,9 +1,11 @@
 //! Any solver's call, in the one form that the kernels take.
 
 use glass_core::Scalar;
-use glass_ptx::catalogue::l3::solve::{FACTORS, FORWARD_ONLY, INVERTS, TRANSPOSED, TRIANGLE, UNIT};
+use glass_ptx::catalogue::l3::solve::{
+    FACTORS, FORWARD_ONLY, INVERTS, READS_STATUS, TRANSPOSED, TRIANGLE, UNIT,
+};
 
-use super::arguments::Words;
+use super::arguments::PerMember;
 use crate::cuda::arguments::Operand;
 use crate::solve::system::{Kind, System};
 
@@ -14,20 +16,20 @@ pub struct Task {
     pub element_bytes: usize,
     pub n: usize,
     /// B's columns.
-    pub sides: usize,
+    pub rhs_count: usize,
     /// Outer and inner. A block keeps to the inner axis, so that is the longer.
     pub counts: [usize; 2],
     pub a: Operand,
     /// B's transpose.
     pub b: Operand,
-    pub pivots: Words,
-    pub info: Words,
+    pub pivots: PerMember,
+    pub info: PerMember,
 }
 
 impl Task {
     pub fn new<T: Scalar>(system: &System<'_, T>) -> Self {
         let System { a, b, kind, .. } = *system;
-        let words = |address: *mut u32, strides: [usize; 2]| Words {
+        let per_member = |address: *mut u32, strides: [usize; 2]| PerMember {
             address: address.addr() as u64,
             strides: strides.map(|stride| stride as u64),
         };
@@ -35,18 +37,23 @@ impl Task {
             steps: steps(kind),
             element_bytes: size_of::<T>(),
             n: a.first.rows,
-            sides: if a.first.rows == 0 { 0 } else { b.first.cols },
+            rhs_count: if a.first.rows == 0 { 0 } else { b.first.cols },
             counts: a.counts,
             a: Operand::strided(a.first, a.strides),
             b: Operand::strided(b.first, b.strides).t(),
-            pivots: words(system.pivots, system.pivot_strides),
-            info: words(system.info, [a.counts[1], 1]),
+            pivots: per_member(system.pivots, system.pivot_strides),
+            info: per_member(system.info, [a.counts[1], 1]),
         };
         if matches!(kind, Kind::Trsm(triangle) if !triangle.is_lower()) {
-            task.reverse_unknowns();
+            // Back substitution is forward substitution with the unknowns numbered from the other end.
+            task.a = task.a.reversed::<T>(task.n);
+            task.b = task.b.t().rows_reversed::<T>(task.n).t();
         }
         if task.does(TRANSPOSED) {
             task.a = task.a.t();
+        }
+        if !task.does(FACTORS) {
+            task.take_members_as_columns();
         }
         task.lengthen_inner_axis();
         task
@@ -60,25 +67,72 @@ impl Task {
         self.counts[0] * self.counts[1]
     }
 
-    /// Back substitution is forward substitution with the unknowns numbered from the other end.
-    fn reverse_unknowns(&mut self) {
-        let last = (self.n as i64 - 1) * self.element_bytes as i64;
-        let reverse = |address: &mut u64, stride: &mut i64| {
-            *address = address.wrapping_add_signed(last.wrapping_mul(*stride));
-            *stride = stride.wrapping_neg();
+    /// Up to `counts` members from `first` on. It does not move the pivots, so it is for an inverse.
+    pub fn members<T>(&self, first: [usize; 2], counts: [usize; 2]) -> Self {
+        let advanced = |address: u64, strides: [u64; 2], bytes: usize| {
+            let offsets =
+                [0, 1].map(|axis| strides[axis].wrapping_mul((first[axis] * bytes) as u64));
+            offsets.into_iter().fold(address, u64::wrapping_add)
         };
-        reverse(&mut self.a.address, &mut self.a.row_stride);
-        reverse(&mut self.a.address, &mut self.a.col_stride);
-        reverse(&mut self.b.address, &mut self.b.col_stride);
+        let mut part = *self;
+        for operand in [&mut part.a, &mut part.b] {
+            let strides = [operand.outer_stride as u64, operand.inner_stride as u64];
+            operand.address = advanced(operand.address, strides, size_of::<T>());
+        }
+        part.info.address = advanced(self.info.address, self.info.strides, size_of::<u32>());
+        part.counts = [0, 1].map(|axis| counts[axis].min(self.counts[axis] - first[axis]));
+        part
+    }
+
+    /// The factorisation of a call that also solves.
+    pub fn factorisation(&self) -> Self {
+        Self {
+            steps: self.steps & !INVERTS,
+            rhs_count: 0,
+            ..*self
+        }
+    }
+
+    /// What is left of a call once its matrices are factored.
+    pub fn substitution(&self) -> Self {
+        // A failed Cholesky factor is NaN, which makes the solutions NaN with no look at its status.
+        let reads_status = self.does(FACTORS) && !self.does(TRIANGLE);
+        Self {
+            steps: self.steps & !FACTORS | if reads_status { READS_STATUS } else { 0 },
+            ..*self
+        }
+    }
+
+    /// Members that share a factor are just more right-hand sides for it. Such an axis is merged into B's
+    /// columns if they are evenly spaced, and otherwise changes places with them if it is the longer.
+    fn take_members_as_columns(&mut self) {
+        for axis in [1, 0] {
+            let a_stride = [self.a.outer_stride, self.a.inner_stride][axis];
+            let pivots_differ = !self.does(TRIANGLE) && self.pivots.strides[axis] != 0;
+            if a_stride != 0 || pivots_differ || self.counts[axis] == 1 {
+                continue;
+            }
+            let (count, columns) = (&mut self.counts[axis], &mut self.b.row_stride);
+            let members = match axis {
+                0 => &mut self.b.outer_stride,
+                _ => &mut self.b.inner_stride,
+            };
+            if columns.wrapping_mul(self.rhs_count as i64) == *members {
+                self.rhs_count *= std::mem::replace(count, 1);
+            } else if *count > self.rhs_count {
+                std::mem::swap(columns, members);
+                std::mem::swap(count, &mut self.rhs_count);
+            }
+        }
     }
 
     fn lengthen_inner_axis(&mut self) {
         let [outer, inner] = self.counts;
         let of = |operand: Operand| [operand.outer_stride as u64, operand.inner_stride as u64];
-        let is_one_run = [of(self.a), of(self.b), self.pivots.strides]
+        let is_one_axis = [of(self.a), of(self.b), self.pivots.strides]
             .iter()
             .all(|strides| strides[0] == strides[1].wrapping_mul(inner as u64));
-        if is_one_run {
+        if is_one_axis {
             self.counts = [1, outer * inner];
         } else if outer > inner {
             self.counts.reverse();

@@ -1,30 +1,53 @@
 //! Launches in which a block computes one tile of one output.
 
-mod plan;
+mod config;
 mod table;
 
-use glass_core::backend::{Access, Gpu, Launch};
+use glass_core::backend::{Access, Gpu, Kernel, Launch};
 use glass_core::{Result, Scalar, param_struct};
 use glass_ptx::catalogue::l3::baseline::BAND;
 use glass_ptx::catalogue::l3::elements::{self, COMBINE};
 
-use super::arguments::{Divisor, grid_length};
+use super::arguments::{Batch, Divisor, grid_length};
 use super::job::Job;
 use crate::product::PANEL;
-pub use plan::{Plan, most_split};
-pub use table::{Tile, prepare_tiles, tiles};
+pub use config::{TileConfig, most_split};
+pub use table::{Tile, prepare_tiles, tiles, update_kernels};
 
 const _: () = assert!(elements::PANEL as usize == PANEL);
 
 param_struct! {
-    /// As in `ptx/kernels/l3/gemm/walk.cuh`.
-    struct Tiles {
+    /// As in `ptx/kernels/l3/gemm/tile_order.cuh`.
+    pub struct Tiles {
         per_output: Divisor<31>,
         per_band: Divisor<31>,
         last_band_height: Divisor<31>,
         last_band: u32,
         first_step: u64,
         values: u64,
+    }
+}
+
+impl Tiles {
+    /// The launch that gives each tile of each output a block of this kernel.
+    pub fn of(kernel: &Kernel, batch: &Batch) -> Result<(Self, Launch)> {
+        let [down, across] =
+            [0, 1].map(|i| batch.sizes[i].div_ceil(kernel.tile[i].into()) as usize);
+        let (band, blocks) = (BAND as usize, down * across * batch.count as usize);
+        let shape = Launch {
+            shared_bytes: kernel.shared_bytes,
+            ..Launch::linear(grid_length(blocks)?, kernel.threads)
+        };
+        let last_band = (down - 1) / band;
+        let tiles = Self {
+            per_output: Divisor::new(down * across),
+            per_band: Divisor::new(down.min(band) * across),
+            last_band_height: Divisor::new(down - last_band * band),
+            last_band: last_band as u32,
+            first_step: 0,
+            values: 0,
+        };
+        Ok((tiles, shape))
     }
 }
 
@@ -49,30 +72,15 @@ fn scratch_bytes<T: Scalar>(job: &Job<T>, split: usize) -> usize {
 pub unsafe fn run<T: Scalar>(
     gpu: &Gpu,
     accesses: &[Access<'_>],
-    plan: Plan,
+    config: TileConfig,
     job: &Job<T>,
 ) -> Result<()> {
-    let job = plan.oriented(job);
-    let ([m, n, k], [rows, cols], band) = (job.sizes(), plan.tile.shape, BAND as usize);
-    let (down, across, last_band) = (m.div_ceil(rows), n.div_ceil(cols), (m - 1) / rows / band);
-    let mut shape = Launch {
-        shared_bytes: plan.kernel.shared_bytes,
-        ..Launch::linear(
-            grid_length(down * across * job.outputs())?,
-            plan.kernel.threads,
-        )
-    };
-    let mut tiles = Tiles {
-        per_output: Divisor::new(down * across),
-        per_band: Divisor::new(down.min(band) * across),
-        last_band_height: Divisor::new(down - last_band * band),
-        last_band: last_band as u32,
-        first_step: 0,
-        values: 0,
-    };
-    let multiply = gpu.load(plan.kernel)?;
+    let job = config.oriented(job);
+    let (mut tiles, mut shape) = Tiles::of(config.kernel, &job.batch)?;
+    let k = job.sizes()[2];
+    let multiply = gpu.load(config.kernel)?;
     let (batch, alpha, beta) = (job.batch, job.alpha, job.beta);
-    if plan.split == 1 {
+    if config.split == 1 {
         // SAFETY: the kernel guards every edge, and the caller vouches for the operands.
         return gpu.enqueue(accesses, |queue| unsafe {
             queue.launch(multiply, shape, (batch, tiles, alpha, beta))
@@ -84,10 +92,10 @@ pub unsafe fn run<T: Scalar>(
         super::elements::shape(&batch)?,
     );
     gpu.enqueue(accesses, |queue| {
-        let values = queue.scratch::<T>(scratch_bytes(&job, plan.split))?;
+        let values = queue.scratch::<T>(scratch_bytes(&job, config.split))?;
         tiles.values = values.addr() as u64;
-        for first in (0..k).step_by(plan.split * PANEL) {
-            let panels = (k - first).div_ceil(PANEL).min(plan.split) as u32;
+        for first in (0..k).step_by(config.split * PANEL) {
+            let panels = (k - first).div_ceil(PANEL).min(config.split) as u32;
             (tiles.first_step, shape.grid[1]) = (first as u64, panels);
             let beta = if first == 0 { beta } else { T::one() };
             // SAFETY: as above, and scratch holds every output's value for each panel of a round.

@@ -4,9 +4,12 @@ use std::sync::{LazyLock, Once};
 
 use glass_core::Result;
 use glass_core::backend::{Gpu, Kernel};
-use glass_ptx::catalogue::l3::{baseline, pipelined, tensor, tensor_test, thin};
+use glass_ptx::catalogue::l3::{
+    baseline, baseline_update, pipelined, pipelined_update, tensor, tensor_test, tensor_update,
+    thin,
+};
 
-use crate::cuda::speeds;
+use crate::cuda::speeds::FITTED;
 
 /// The architectures whose tensor cores are quicker in `f64` than their multiply-adds.
 const FAST_TENSOR_CORES: [u32; 3] = [80, 90, 100];
@@ -19,9 +22,9 @@ static THIN: Family = LazyLock::new(|| Tile::all(thin::ALL));
 
 /// A way to copy an operand, as in `ptx/kernels/l3/pipelined.cu`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feed {
-    Packs,
-    Turned,
+pub enum TileLoader {
+    Vectors,
+    Transposed,
     Any,
 }
 
@@ -31,31 +34,32 @@ pub struct Tile {
     /// As in tuning tables, such as `128x64`.
     pub name: &'static str,
     pub shape: [usize; 2],
-    pub speed: speeds::Tile,
+    /// Its place in [`Speeds::tiles`](crate::cuda::speeds::Speeds).
+    pub speed_row: usize,
     element_bytes: usize,
-    /// Each with the feeds of A and B that it needs.
-    kernels: Vec<(&'static Kernel, [Feed; 2])>,
+    /// Each with the loaders of A and B that it needs.
+    kernels: Vec<(&'static Kernel, [TileLoader; 2])>,
 }
 
 impl Tile {
-    /// A symbol is a family, a size, the feeds if it has a choice of them, and a type.
+    /// A symbol is a family, a size, the loaders if it has a choice of them, and a type.
     fn all(kernels: &[&'static Kernel]) -> Vec<Self> {
         let word = |kernel: &Kernel, place| kernel.symbol.split('_').nth(place);
-        let feed = |kernel, place| match word(kernel, place) {
-            Some("packs") => Feed::Packs,
-            Some("turned") => Feed::Turned,
-            _ => Feed::Any,
+        let loader = |kernel, place| match word(kernel, place) {
+            Some("vector") => TileLoader::Vectors,
+            Some("transposed") => TileLoader::Transposed,
+            _ => TileLoader::Any,
         };
         let bytes = |kernel: &Kernel| if kernel.symbol.ends_with("f32") { 4 } else { 8 };
         let sizes = kernels.chunk_by(|a, b| a.tile == b.tile && bytes(a) == bytes(b));
         let tile = |size: &[&'static Kernel]| {
-            let with_feeds = |&kernel| (kernel, [feed(kernel, 2), feed(kernel, 3)]);
+            let with_loaders = |&kernel| (kernel, [loader(kernel, 2), loader(kernel, 3)]);
             Some(Self {
                 name: word(size[0], 1)?,
-                shape: size[0].tile.map(|side| side as usize),
-                speed: speeds::Tile::of(size[0], bytes(size[0]))?,
+                shape: size[0].tile.map(|size| size as usize),
+                speed_row: FITTED.tile_row(size[0], bytes(size[0]))?,
                 element_bytes: bytes(size[0]),
-                kernels: size.iter().map(with_feeds).collect(),
+                kernels: size.iter().map(with_loaders).collect(),
             })
         };
         sizes.filter_map(tile).collect()
@@ -70,9 +74,9 @@ impl Tile {
         self.shape[1] <= 4
     }
 
-    /// The first kernel that takes an A and a B whose best feeds are these.
-    pub fn kernel_for(&self, [a, b]: [Feed; 2]) -> Option<&'static Kernel> {
-        let suits = |needed, best| needed == best || needed == Feed::Any;
+    /// The first kernel that takes an A and a B whose best loaders are these.
+    pub fn kernel_for(&self, [a, b]: [TileLoader; 2]) -> Option<&'static Kernel> {
+        let suits = |needed, best| needed == best || needed == TileLoader::Any;
         let mut kernels = self.kernels.iter();
         let found = kernels.find(|(_, needed)| suits(needed[0], a) && suits(needed[1], b));
         found.map(|&(kernel, _)| kernel)
@@ -102,6 +106,19 @@ pub fn tiles(gpu: &Gpu, element_bytes: usize) -> impl Iterator<Item = &'static T
     let fits = |kernel: &Kernel| gpu.runs(kernel) && kernel.shared_bytes <= gpu.shared_limit();
     let all = square.iter().chain(THIN.iter());
     all.filter(move |tile| tile.element_bytes == element_bytes && tile.kernels().all(fits))
+}
+
+/// The kernels for the solvers' trailing update: one with a large tile, and one with a small tile.
+pub fn update_kernels(gpu: &Gpu, element_bytes: usize) -> [&'static Kernel; 2] {
+    use {pipelined_update::*, tensor_update::*};
+    match element_bytes {
+        4 if gpu.runs(&PIPELINED_UPDATE_64_F32) => {
+            [&PIPELINED_UPDATE_64_F32, &PIPELINED_UPDATE_32_F32]
+        }
+        4 => [&baseline_update::BASELINE_UPDATE_F32; 2],
+        _ if has_exact_tensor_cores(gpu) => [&TENSOR_UPDATE_64_F64, &TENSOR_UPDATE_32_F64],
+        _ => [&baseline_update::BASELINE_UPDATE_F64; 2],
+    }
 }
 
 /// A test that cannot run leaves the plain kernels, whose launch reports any fault of the driver's.

@@ -1,4 +1,4 @@
-// Four steps of 16 x 8 chains in f64, on a warp's tensor core.
+// Four steps of 16 x 8 accumulators in f64, on a warp's tensor core.
 #pragma once
 
 #include <glass/arithmetic.cuh>

@@ -4,10 +4,10 @@
 
 #include "tiles.cuh"
 
-// A block takes several chains whole, or else one chain, `held` links at a time, of which there are
-// then at least two. A tile's side is at least 2.
+// A block takes several whole chains, or else one chain in rounds of `held` links, where `held` is at least 2. A
+// thread's tile is at least 2 x 2.
 template <int MOST, typename T>
-GLASS_DEVICE void chains(const Batch& batch, const Shelves& job, Divisor<15> held) {
+GLASS_DEVICE void chains(const Batch& batch, const Staging& job, Divisor<15> held) {
     const unsigned chains = job.members_of(batch), size = job.tiling.m.value;
     // The matrix at this position of each chain.
     const auto at = [&](Place place, unsigned position) {
@@ -48,7 +48,7 @@ GLASS_DEVICE void chains(const Batch& batch, const Shelves& job, Divisor<15> hel
             }
             __syncthreads();
         }
-        deliver<T, false>(job.c, 0, chains * links);
+        write_back<T, false>(job.c, 0, chains * links);
         if (first + links == batch.inner_count) return;
         __syncthreads();
     }

@@ -1,19 +1,19 @@
-// Products by index, where an output has several. A block takes a run of outputs. It multiplies
-// their terms side by side, as many as fit at a time, and then each element takes its terms' values
-// in order.
+// Indexed products, where several (the terms) add to one output. A block takes consecutive outputs. In each
+// round it multiplies as many of their terms as fit in shared memory, and then each element of an output adds
+// its terms' values in list order.
 #pragma once
 
 #include "tiles.cuh"
 
 struct Rounds {
-    // The most terms in one.
+    // The most terms in a round.
     unsigned terms;
     // Where the terms' values go, laid out like C, and where each output's terms start.
     unsigned values, starts;
 };
 
 template <int MOST, typename T>
-GLASS_DEVICE void indexed(const Batch& batch, const Shelves& job, Rounds rounds, T alpha, T beta) {
+GLASS_DEVICE void indexed(const Batch& batch, const Staging& job, Rounds rounds, T alpha, T beta) {
     const unsigned outputs = job.members_of(batch);
     const unsigned begin = batch.group(job.first()).start, end = batch.group(job.first() + outputs).start;
     unsigned* starts = in_shared<unsigned>(rounds.starts);
@@ -70,8 +70,8 @@ GLASS_DEVICE void indexed(const Batch& batch, const Shelves& job, Rounds rounds,
                 c = unit;
             }
         };
-        job.c.route == PACKS ? apply(Pack<T>{}) : apply(Pack<T, 1>{});
+        job.c.mode == VECTORS ? apply(Vector<T>{}) : apply(Vector<T, 1>{});
     }
     __syncthreads();
-    deliver<T, false>(job.c, 0, outputs);
+    write_back<T, false>(job.c, 0, outputs);
 }

@@ -1,11 +1,11 @@
-// Products that have an output each. A block takes a run of them.
+// Products that each have an output of their own. A block takes consecutive members of the batch.
 #pragma once
 
 #include "tiles.cuh"
 
-// A shelf with a member pitch of 0 holds the one A of the whole batch.
+// A buffer with a member pitch of 0 holds the one A of the whole batch.
 template <int LEAST, int MOST, typename T>
-GLASS_DEVICE void products(const Batch& batch, const Shelves& job, T alpha, T beta) {
+GLASS_DEVICE void products(const Batch& batch, const Staging& job, T alpha, T beta) {
     const unsigned members = job.members_of(batch);
     const bool shares_a = job.a.place.member_pitch == 0;
     const unsigned count_of_a = shares_a ? 1 : members;
@@ -29,5 +29,5 @@ GLASS_DEVICE void products(const Batch& batch, const Shelves& job, T alpha, T be
     multiply<LEAST, MOST, true>(job.tiling, count_of_a, columns, unsigned(batch.k), alpha,
                                 job.a.place_of(a), job.b.place_of(b), beta, job.c.place_of(c));
     __syncthreads();
-    deliver<T>(job.c, c, members);
+    write_back<T>(job.c, c, members);
 }

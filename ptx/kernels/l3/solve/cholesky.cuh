@@ -3,12 +3,12 @@
 
 #include "quads.cuh"
 
-// Factors the first `side` rows of a square, and notes the first pivot that fails.
+// Factors the first `rows` rows of a 4 x 4 diagonal block, and notes the first pivot that fails.
 template <typename T>
-GLASS_DEVICE void factor_square(Square<T>& square, unsigned first, unsigned side, unsigned& status) {
+GLASS_DEVICE void factor_square(Square<T>& square, unsigned first, unsigned rows, unsigned& status) {
 #pragma unroll
     for (unsigned i = 0; i < QUAD; ++i) {
-        if (i > 0 && i >= side) return;
+        if (i > 0 && i >= rows) return;
 #pragma unroll
         for (unsigned j = 0; j <= i; ++j) {
             T& x = square[i][j];
@@ -20,8 +20,8 @@ GLASS_DEVICE void factor_square(Square<T>& square, unsigned first, unsigned side
     }
 }
 
-template <typename T, typename Memory, typename Team>
-GLASS_DEVICE unsigned cholesky(const Team& team, const Quads<T, Memory>& a, unsigned n) {
+template <typename T, typename Team>
+GLASS_DEVICE unsigned cholesky(const Team& team, const Quads<T>& a, unsigned n) {
     unsigned status = 0;
 #pragma unroll 1
     for (unsigned first = 0; first < n; first += QUAD) {

@@ -32,22 +32,34 @@ GLASS_DEVICE double rounded_reciprocal(double x) {
     return x;
 }
 
+// A divisor and its reciprocal.
+template <typename T>
+struct Reciprocal {
+    T pivot, value;
+
+    static GLASS_DEVICE Reciprocal of(T pivot) { return {pivot, rounded_reciprocal(pivot)}; }
+
+    // Whether `quotient(x)` is the rounded x / pivot.
+    GLASS_DEVICE bool is_exact_for(T x) const {
+        return is_moderate<40, 300>(pivot) & is_moderate<60, 600>(ieee::mul(x, value));
+    }
+
+    GLASS_DEVICE T quotient(T x) const {
+        const T estimate = ieee::mul(x, value);
+        return ieee::fma(less_product(x, pivot, estimate), value, estimate);
+    }
+};
+
 // Only the quotients that `is_wanted(i)` names need be right.
 template <typename T, unsigned LEN, typename IsWanted>
 GLASS_DEVICE void divide_all(T (&x)[LEN], T pivot, IsWanted is_wanted) {
-    const T reciprocal = rounded_reciprocal(pivot);
-    bool is_exact = is_moderate<40, 300>(pivot);
-    T estimates[LEN];
+    const auto reciprocal = Reciprocal<T>::of(pivot);
+    bool is_exact = true;
 #pragma unroll
-    for (unsigned i = 0; i < LEN; ++i) {
-        estimates[i] = ieee::mul(x[i], reciprocal);
-        is_exact &= !is_wanted(i) | is_moderate<60, 600>(estimates[i]);
-    }
+    for (unsigned i = 0; i < LEN; ++i) is_exact &= !is_wanted(i) | reciprocal.is_exact_for(x[i]);
     if (__builtin_expect(is_exact, 1)) {
 #pragma unroll
-        for (unsigned i = 0; i < LEN; ++i) {
-            x[i] = ieee::fma(less_product(x[i], pivot, estimates[i]), reciprocal, estimates[i]);
-        }
+        for (unsigned i = 0; i < LEN; ++i) x[i] = reciprocal.quotient(x[i]);
     } else {
 #pragma unroll
         for (unsigned i = 0; i < LEN; ++i) x[i] = ieee::div(x[i], pivot);

@@ -16,7 +16,7 @@ struct Columns {
     T x[QUADS * QUAD][WIDTH] = {};
 
     // A member that has an inverse has a finite L, so the zeros above a column's 1 stay +0 and give no terms.
-    GLASS_DEVICE void forward(const Quads<T, InShared>& lu) {
+    GLASS_DEVICE void forward(const Quads<T>& lu) {
 #pragma unroll
         for (unsigned row = 0; row < ROWS; ++row) {
             x[row][row / TEAM] = rank == row % TEAM;
@@ -33,7 +33,7 @@ struct Columns {
     }
 
     // The rows from n on are padding, of which there are fewer than four.
-    GLASS_DEVICE void backward(const Quads<T, InShared>& lu) {
+    GLASS_DEVICE void backward(const Quads<T>& lu) {
 #pragma unroll
         for (int col = (QUADS - 1) * QUAD; col >= 0; col -= QUAD) {
             const auto take_terms = [&](int row, const Quad<T>& u, int k) {
@@ -64,7 +64,7 @@ struct Columns {
     }
 
     // `origins` gives the row of A that ended in each place, which is the inverse's column for that place.
-    GLASS_DEVICE void store(const Quads<T, InShared>& transposed, const unsigned* origins) const {
+    GLASS_DEVICE void store(const Quads<T>& transposed, const unsigned* origins) const {
 #pragma unroll
         for (unsigned w = 0; w < WIDTH; ++w) {
             if (rank + w * TEAM >= n) continue;
@@ -79,19 +79,19 @@ struct Columns {
 
 template <typename T, unsigned ROWS, unsigned LOG_TEAM, typename Team>
 GLASS_DEVICE void invert(const Systems& job) {
-    const Tile<InShared> tile(job, {}, blockIdx.x);
+    const Tile tile(job, blockIdx.x);
     const unsigned n = job.n.value;
     tile.clear();
-    job.a.move<T, true>(tile.memory, tile.cargo<T>(job.a, 0, n, false));
+    job.a.move<T, true>(tile.transfer<T>(job.a, 0, n, false));
     await_copies();
 
     const Team team(LOG_TEAM, tile.members);
     if (team.leader() < tile.members) {
-        const auto a = job.a.member<T>(tile.memory, team.member);
+        const auto a = job.a.member<T>(team.member);
         unsigned* origins = tile.record(team.member);
 #pragma unroll 1
         for (unsigned row = team.rank; row < n; row += team.size) origins[row] = row;
-        const unsigned status = lu<(ROWS <= QUAD)>(team, a, n, [=](unsigned row, unsigned other) {
+        const unsigned status = lu<(ROWS <= QUAD)>(team, a, n, n, [=](unsigned row, unsigned other) {
             const unsigned origin = origins[row];
             origins[row] = origins[other];
             origins[other] = origin;
@@ -111,5 +111,5 @@ GLASS_DEVICE void invert(const Systems& job) {
         }
     }
     __syncthreads();
-    job.b.move<T, false>(tile.memory, tile.cargo<T>(job.b, 0, n, false));
+    job.b.move<T, false>(tile.transfer<T>(job.b, 0, n, false));
 }

@@ -1,15 +1,15 @@
 // A matrix as the solvers work on it: in quads, which are four neighbours in a row.
 //
-// It is stored as planes 16 bytes wide, one after another, so that threads with neighbouring rows read
-// neighbouring packs. Both sides are padded to whole quads. The padding may come to hold anything, and
-// no element of the matrix ever takes a term from it.
+// It is stored as planes: column blocks 16 bytes wide, one after another, so that threads with neighbouring rows
+// read neighbouring vectors. Rows and columns are padded to multiples of four. The padding may come to hold
+// anything, and no element of the matrix ever takes a term from it.
 #pragma once
 
 #include <glass/elimination.cuh>
 
 #include "../shared_memory.cuh"
 
-enum : unsigned { QUAD = 4, PACK_BYTES = 16 };
+enum : unsigned { QUAD = 4, VECTOR_BYTES = 16 };
 
 template <typename T>
 struct Quad {
@@ -23,46 +23,21 @@ struct Quad {
 template <typename T>
 using Square = Quad<T>[QUAD];
 
-// Working memory is the block's shared memory,
-struct InShared {
-    using Index = unsigned;
-    static constexpr bool HOLDS_ONE = false;
-
-    template <typename Value>
-    GLASS_DEVICE Value& at(Index byte) const {
-        return *in_shared<Value>(byte);
-    }
-};
-
-// or, for a matrix that is too large for that, the block's part of the stream's scratch.
-struct InScratch {
-    using Index = u64;
-    static constexpr bool HOLDS_ONE = true;
-    char* start;
-
-    template <typename Value>
-    GLASS_DEVICE Value& at(Index byte) const {
-        return *reinterpret_cast<Value*>(start + byte);
-    }
-};
-
-template <typename T, typename Memory>
+template <typename T>
 struct Quads {
-    using Index = typename Memory::Index;
-    enum : unsigned { WIDE = PACK_BYTES / sizeof(T) };
+    enum : unsigned { WIDE = VECTOR_BYTES / sizeof(T) };
 
-    Memory memory;
-    // In bytes.
-    Index start, plane_pitch;
+    // In bytes of shared memory.
+    unsigned start, plane_pitch;
 
-    GLASS_DEVICE Index byte_of(unsigned row, unsigned col) const {
-        return start + col / WIDE * plane_pitch + row * PACK_BYTES + col % WIDE * unsigned(sizeof(T));
+    GLASS_DEVICE unsigned byte_of(unsigned row, unsigned col) const {
+        return start + col / WIDE * plane_pitch + row * VECTOR_BYTES + col % WIDE * unsigned(sizeof(T));
     }
 
-    GLASS_DEVICE T& at(unsigned row, unsigned col) const { return memory.template at<T>(byte_of(row, col)); }
+    GLASS_DEVICE T& at(unsigned row, unsigned col) const { return *in_shared<T>(byte_of(row, col)); }
 
-    GLASS_DEVICE Pack<T>& pack(unsigned row, unsigned plane) const {
-        return memory.template at<Pack<T>>(start + plane * plane_pitch + row * PACK_BYTES);
+    GLASS_DEVICE Vector<T>& vector(unsigned row, unsigned plane) const {
+        return *in_shared<Vector<T>>(start + plane * plane_pitch + row * VECTOR_BYTES);
     }
 
     // Here and below, `col` is a multiple of four.
@@ -70,7 +45,7 @@ struct Quads {
         Quad<T> quad;
 #pragma unroll
         for (unsigned part = 0; part < QUAD / WIDE; ++part) {
-            const Pack<T> loaded = pack(row, col / WIDE + part);
+            const Vector<T> loaded = vector(row, col / WIDE + part);
 #pragma unroll
             for (unsigned i = 0; i < WIDE; ++i) quad[part * WIDE + i] = loaded.at[i];
         }
@@ -80,10 +55,10 @@ struct Quads {
     GLASS_DEVICE void store(unsigned row, unsigned col, const Quad<T>& quad) const {
 #pragma unroll
         for (unsigned part = 0; part < QUAD / WIDE; ++part) {
-            Pack<T> stored;
+            Vector<T> stored;
 #pragma unroll
             for (unsigned i = 0; i < WIDE; ++i) stored.at[i] = quad[part * WIDE + i];
-            pack(row, col / WIDE + part) = stored;
+            vector(row, col / WIDE + part) = stored;
         }
     }
 

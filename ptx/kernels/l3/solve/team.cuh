@@ -3,7 +3,7 @@
 
 #include <glass/elimination.cuh>
 
-#include "../batch.cuh"
+#include "../shared_memory.cuh"
 
 // Lanes that are multiples of `nearest` apart all get the best of their candidates.
 template <typename T>
@@ -14,25 +14,29 @@ GLASS_DEVICE void exchange_best(Pivot<T>& best, unsigned nearest) {
     }
 }
 
-#if __CUDA_ARCH__ >= 800
-// The same for a whole warp, with no loop. It compares a rank's halves in turn.
+// Every lane of a warp gets the best of their candidates.
 template <typename T>
-GLASS_DEVICE unsigned best_row_of_warp(Pivot<T> best) {
-    const int high = best.rank >> (8 * sizeof(T) - 32);
-    bool is_best = high == __reduce_max_sync(~0u, high);
+GLASS_DEVICE Pivot<T> best_of_warp(Pivot<T> best) {
+#if __CUDA_ARCH__ >= 800
+    // The warp's reductions take 32 bits, so an f64's rank is compared a half at a time.
+    using Rank = decltype(best.rank);
+    Rank top = __reduce_max_sync(~0u, int(best.rank >> (8 * sizeof(T) - 32)));
     if constexpr (sizeof(T) == 8) {
-        const unsigned low = best.rank;
-        is_best &= low == __reduce_max_sync(~0u, is_best ? low : 0);
+        top = Rank(u64(top) << 32 | __reduce_max_sync(~0u, best.rank >> 32 == top ? unsigned(best.rank) : 0));
     }
-    return __reduce_min_sync(~0u, is_best ? best.row : ~0u);
-}
+    return {top, __reduce_min_sync(~0u, best.rank == top ? best.row : ~0u)};
+#else
+    exchange_best(best, 1);
+    return best;
 #endif
+}
 
-// Some lanes of a warp, whose teams all keep in step. Neighbouring lanes have neighbouring matrices.
+// A team that is some lanes of a warp. The warp's teams run in lockstep, and neighbouring lanes belong to
+// neighbouring matrices.
 struct Lanes {
     unsigned size, rank, member, teams;
 
-    // The lanes of a member past the last get a rank that has no rows. Dividing its zeros would be slow.
+    // A lane with no matrix gets a rank beyond every row, so that it does nothing. Dividing zeros would be slow.
     GLASS_DEVICE Lanes(unsigned log_size, unsigned members) : size(1 << log_size), teams(WARP >> log_size) {
         member = leader() + (threadIdx.x & (teams - 1));
         rank = member < members ? threadIdx.x % WARP << log_size >> 5 : 1 << 16;
@@ -47,7 +51,7 @@ struct Lanes {
     GLASS_DEVICE unsigned best_row(Pivot<T> best) const {
         sync();
 #if __CUDA_ARCH__ >= 800
-        if (teams == 1) return best_row_of_warp(best);
+        if (teams == 1) return best_of_warp(best).row;
 #endif
         exchange_best(best, teams);
         return best.row;
@@ -55,7 +59,7 @@ struct Lanes {
 };
 
 // The same where a team is known to be one lane, which has nobody to wait for.
-struct Loner : Lanes {
+struct SingleLane : Lanes {
     using Lanes::Lanes;
 
     GLASS_DEVICE void sync() const {}
@@ -66,26 +70,21 @@ struct Loner : Lanes {
     }
 };
 
-// A whole block, with one matrix.
+// A whole block, with one matrix. It takes the first SHARED_BYTES of shared memory.
 struct Block {
-    unsigned size, rank, member = 0;
-
-    GLASS_DEVICE Block(unsigned, unsigned) : size(blockDim.x), rank(threadIdx.x) {}
-
-    GLASS_DEVICE unsigned leader() const { return 0; }
+    enum : unsigned { SHARED_BYTES = WARP * sizeof(Pivot<f64>) };
+    unsigned size = blockDim.x, rank = threadIdx.x;
 
     GLASS_DEVICE void sync() const { __syncthreads(); }
 
     // Another barrier must come before the next call.
     template <typename T>
     GLASS_DEVICE unsigned best_row(Pivot<T> best) const {
-        __shared__ decltype(best.rank) ranks[WARP];
-        __shared__ unsigned rows[WARP];
-        exchange_best(best, 1);
-        if (rank % WARP == 0) ranks[rank / WARP] = best.rank, rows[rank / WARP] = best.row;
+        Pivot<T>* of_warps = in_shared<Pivot<T>>(0);
+        best = best_of_warp(best);
+        if (rank % WARP == 0) of_warps[rank / WARP].rank = best.rank, of_warps[rank / WARP].row = best.row;
         sync();
-#pragma unroll 1
-        for (unsigned warp = 0; warp < size / WARP; ++warp) best.merge({ranks[warp], rows[warp]});
-        return best.row;
+        const Pivot<T>& theirs = of_warps[smaller(rank % WARP, size / WARP - 1)];
+        return best_of_warp<T>({theirs.rank, theirs.row}).row;
     }
 };

@@ -5,4 +5,4 @@ pub mod lqr;
 mod properties;
 mod residuals;
 mod statuses;
-mod strides;
+pub mod strides;

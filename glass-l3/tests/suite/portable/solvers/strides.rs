@@ -55,7 +55,11 @@ impl Strides {
     }
 }
 
-fn assert_strided<T: TestScalar>(recipe: Recipe, rng: &mut Rng, streams: &[Stream]) -> Result<()> {
+pub fn assert_strided<T: TestScalar>(
+    recipe: Recipe,
+    rng: &mut Rng,
+    streams: &[Stream],
+) -> Result<()> {
     let case = recipe.case::<T>();
     let (before, after) = (&case.before, &case.after);
     let [a, b] = [&before.a, &before.b].map(|pool| {

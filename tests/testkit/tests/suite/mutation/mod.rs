@@ -154,7 +154,10 @@ sources! {
     emulated_gpu_catches_element_mutants: l3::elements::ALL, by products::elements;
     emulated_gpu_catches_small_product_mutants: l3::small::ALL, by products::small;
     emulated_gpu_catches_solver_mutants: l3::solve::ALL, by solvers::any;
-    emulated_gpu_catches_large_solver_mutants: l3::solve_large::ALL, by solvers::any;
+    emulated_gpu_catches_blocked_solver_mutants: l3::blocked::ALL, by solvers::blocked;
+    emulated_gpu_catches_baseline_update_mutants: l3::baseline_update::ALL, by solvers::update;
+    emulated_gpu_catches_pipelined_update_mutants: l3::pipelined_update::ALL, by solvers::update;
+    emulated_gpu_catches_tensor_update_mutants: l3::tensor_update::ALL, by solvers::update;
     emulated_gpu_catches_inverse_mutants: l3::invert::ALL, by solvers::inverse;
 }
 

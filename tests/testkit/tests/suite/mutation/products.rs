@@ -15,24 +15,26 @@ const PANEL: usize = elements::PANEL as usize;
 #[derive(Clone, Copy, Default)]
 struct Form {
     by_rows: Option<bool>,
-    /// Whether its lines must be aligned packs, or must not.
-    in_packs: Option<bool>,
+    /// Whether its lines must be aligned vectors, or must not.
+    in_vectors: Option<bool>,
 }
 
 impl Form {
     const OUTPUT: Self = Self {
         by_rows: Some(false),
-        in_packs: None,
+        in_vectors: None,
     };
 
     /// What a tile kernel's symbol asks of A (0) or B (1).
     fn for_kernel(symbol: &str, operand: usize) -> Self {
-        let feed = symbol.split('_').nth(2 + operand).unwrap_or_default();
+        let loader = symbol.split('_').nth(2 + operand).unwrap_or_default();
         Self {
-            by_rows: ["packs", "turned"]
-                .contains(&feed)
-                .then_some((feed == "turned") == (operand == 0)),
-            in_packs: ["packs", "any"].contains(&feed).then_some(feed == "packs"),
+            by_rows: ["vector", "transposed"]
+                .contains(&loader)
+                .then_some((loader == "transposed") == (operand == 0)),
+            in_vectors: ["vector", "any"]
+                .contains(&loader)
+                .then_some(loader == "vector"),
         }
     }
 }
@@ -76,9 +78,9 @@ impl Case<'_> {
     ) -> glass_core::Result<Stored<T>> {
         let by_rows = form.by_rows.unwrap_or_else(|| self.rng.below(2) == 0);
         let (line, lines) = if by_rows { (cols, rows) } else { (rows, cols) };
-        let odd = usize::from(form.in_packs != Some(true));
+        let odd = usize::from(form.in_vectors != Some(true));
         let [offset, padding, gap] = [(); 3].map(|()| self.pick(&[0, 0, 0, 0, odd, 4]));
-        let offset = offset | usize::from(form.in_packs == Some(false));
+        let offset = offset | usize::from(form.in_vectors == Some(false));
         let layout = if by_rows {
             Layout::row_major(rows, cols)
         } else {
@@ -177,9 +179,9 @@ pub fn tile<T: TestScalar>(case: &mut Case) -> Outcome {
     let [m, n] = [0, 1].map(|operand| {
         let side = case.kernel.tile[operand] as usize;
         let ragged = case.between(1, side);
-        let packs = ragged.next_multiple_of(4).min(side);
-        let in_packs = Form::for_kernel(case.kernel.symbol, operand).in_packs == Some(true);
-        case.pick(&[side, packs, if in_packs { packs } else { ragged }])
+        let vectors = ragged.next_multiple_of(4).min(side);
+        let in_vectors = Form::for_kernel(case.kernel.symbol, operand).in_vectors == Some(true);
+        case.pick(&[side, vectors, if in_vectors { vectors } else { ragged }])
     });
     // Enough to go once round the ring of stages.
     let long = match case.kernel.tile {
@@ -281,8 +283,8 @@ pub fn small<T: TestScalar>(case: &mut Case) -> Outcome {
         return case.chains::<T>(m, counts);
     }
     let side = match symbol.contains("wide") {
-        true => case.between(small::NARROW_SIDE as usize + 1, small::WIDE_SIDE as usize),
-        false => case.between(1, small::NARROW_SIDE as usize),
+        true => case.between(small::NARROW_TILE as usize + 1, small::WIDE_TILE as usize),
+        false => case.between(1, small::NARROW_TILE as usize),
     };
     let choice = Choice::new(
         "small",

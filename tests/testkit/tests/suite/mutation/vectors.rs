@@ -130,12 +130,12 @@ pub fn reduction<T: TestScalar>(case: &mut Case) -> Outcome {
     Ok([stream.clone_dtoh(&out)?, stream.clone_dtoh(&buffers[0])?].concat())
 }
 
-/// A kernel's struct of four.
+/// A kernel's struct of 64-bit fields.
 #[repr(transparent)]
-pub struct Words(pub [u64; 4]);
+pub struct Words<const N: usize>(pub [u64; N]);
 
 // SAFETY: it is plain numbers.
-unsafe impl DeviceRepr for Words {}
+unsafe impl<const N: usize> DeviceRepr for Words<N> {}
 
 pub fn update<T: TestScalar>(case: &mut Case) -> Outcome {
     let (len, inc) = (case.between(1, 1500), case.pick(&[1, 1, -2]));
