@@ -41,7 +41,7 @@ struct Step {
     scalar: f32,
     /// Which buffers it takes.
     first: usize,
-    side: usize,
+    size: usize,
     is_deep: bool,
 }
 
@@ -67,7 +67,7 @@ impl Step {
             2..90 => others[rng.below(others.len())],
             _ => Operation(random_operation(rng)),
         };
-        let (scalar, first, side) = (
+        let (scalar, first, size) = (
             rng.below(199) as f32 / 100.0 - 0.995,
             rng.below(BUFFERS),
             1 + rng.below(9),
@@ -76,16 +76,16 @@ impl Step {
             kind,
             scalar,
             first,
-            side,
+            size,
             is_deep: rng.below(2) == 0,
         }
     }
 
     fn len(self) -> usize {
-        if self.side == 9 {
+        if self.size == 9 {
             LEN
         } else {
-            3 + 7 * self.side
+            3 + 7 * self.size
         }
     }
 }
@@ -97,7 +97,7 @@ fn vary(steps: &mut Vec<Step>, rng: &mut Rng) {
         0 => steps.iter_mut().for_each(|step| step.scalar *= -0.9),
         1 => steps.iter_mut().for_each(|step| step.first += 1),
         2 => steps[at].scalar = other.scalar,
-        3 => steps[at].side = other.side,
+        3 => steps[at].size = other.size,
         4 => steps.insert(at, other),
         5 => drop(steps.remove(at)),
         _ => {}
@@ -121,7 +121,7 @@ impl World<'_> {
         while let Some(&step) = steps.split_off_first() {
             if let Kind::Nest = step.kind {
                 let (nested, which) = (
-                    steps.split_off(..step.side.min(steps.len())),
+                    steps.split_off(..step.size.min(steps.len())),
                     step.first % 2,
                 );
                 let (nested, mut graph) = (nested.unwrap(), self.inner[which].take());
@@ -151,7 +151,7 @@ impl World<'_> {
                 .seen
                 .push(l1::dot(s, x.slice(..len)?, y.slice(..len)?)?),
             Kind::Upload => s.upload_into(&vec![alpha; len], z.slice_mut(..len)?)?,
-            Kind::Download => self.seen.extend(s.download(z.slice(..step.side)?)?),
+            Kind::Download => self.seen.extend(s.download(z.slice(..step.size)?)?),
             Kind::Wait => s.synchronize()?,
             Kind::Replace => {
                 let mut new = s.zeros(LEN)?;
@@ -168,7 +168,7 @@ impl World<'_> {
             Kind::OtherThread => {
                 let work = || {
                     l1::axpy(
-                        [s, other][step.side % 2],
+                        [s, other][step.size % 2],
                         alpha,
                         x.slice(..len)?,
                         z.slice_mut(..len)?,
@@ -213,7 +213,7 @@ fn operate(
     mut buffers: [&mut Buffer<f32>; 3],
     operands: &mut Operands<f32>,
 ) -> Result<()> {
-    let n = step.side;
+    let n = step.size;
     // The longer product has several panels, which may need scratch.
     let k = if step.is_deep && !operation.is_batched() {
         2100

@@ -151,11 +151,11 @@ fn the_emulated_gpu_gets_all_back_once_the_captured_graph_is_gone() -> Result<()
 
 #[test]
 fn a_warm_product_copies_an_operand_without_allocating() -> Result<()> {
-    let (s, side) = (lone_gpu(1 << 30).2.stream()?, 130);
-    let (inputs, mut out) = (s.zeros::<f32>(side * side)?, s.zeros(side * side)?);
-    let reversed = MatRef::new(&inputs, Layout::strided(side, side, -1, side as isize))?;
+    let (s, size) = (lone_gpu(1 << 30).2.stream()?, 130);
+    let (inputs, mut out) = (s.zeros::<f32>(size * size)?, s.zeros(size * size)?);
+    let reversed = MatRef::new(&inputs, Layout::strided(size, size, -1, size as isize))?;
     let mut allocations = || {
-        let c = MatMut::new(&mut out, Layout::col_major(side, side)).unwrap();
+        let c = MatMut::new(&mut out, Layout::col_major(size, size)).unwrap();
         usage_of(|| glass_l3::gemm(&s, 1.0, reversed, reversed, 0.0, c).unwrap())[1]
     };
     assert_eq!([allocations(), allocations()], [1, 0]);

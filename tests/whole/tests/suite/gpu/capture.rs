@@ -36,17 +36,17 @@ pub fn grow_scratch(s: &Stream) -> Result<()> {
 fn long_product<T: l1::Scalar>(
     s: &Stream,
     x: &Buffer<T>,
-    side: usize,
+    size: usize,
     c: &mut Buffer<T>,
 ) -> Result<()> {
-    let a = MatRef::new(x, Layout::col_major(side, 2048))?;
+    let a = MatRef::new(x, Layout::col_major(size, 2048))?;
     l3::gemm(
         s,
         T::one(),
         a,
         a.t(),
         T::one(),
-        MatMut::new(c, Layout::col_major(side, side))?,
+        MatMut::new(c, Layout::col_major(size, size))?,
     )
 }
 
@@ -71,17 +71,17 @@ fn cold_calls_are_captured_and_right_at_each_launch() -> Result<()> {
 
 #[test]
 fn a_captured_product_keeps_the_copies_of_its_reversed_operands() -> Result<()> {
-    const SIDE: usize = 128;
+    const SIZE: usize = 128;
     let (theirs, s) = shared_stream();
-    let reversed = Layout::strided(SIDE, SIDE, -1, SIDE as isize);
-    let (ones, mut c) = (s.upload(&[1f32; SIDE * SIDE])?, s.zeros(SIDE * SIDE)?);
+    let reversed = Layout::strided(SIZE, SIZE, -1, SIZE as isize);
+    let (ones, mut c) = (s.upload(&[1f32; SIZE * SIZE])?, s.zeros(SIZE * SIZE)?);
     let a = MatRef::new(&ones, reversed)?;
     let graph = capture(&theirs, || {
         l3::gemm(&s, 1.0, a, a, 1.0, MatMut::new(&mut c, reversed)?)
     });
-    let bystander = s.zeros::<f32>(3 * SIDE * SIDE)?;
+    let bystander = s.zeros::<f32>(3 * SIZE * SIZE)?;
     graph.launch().and(graph.launch()).unwrap();
-    assert_eq!(s.download(&c)?, [2.0 * SIDE as f32; SIDE * SIDE]);
+    assert_eq!(s.download(&c)?, [2.0 * SIZE as f32; SIZE * SIZE]);
     assert_eq!(l1::asum(&s, &bystander), Ok(0.0));
     Ok(())
 }

@@ -49,22 +49,22 @@ fn worked_on(buffer: &Buffer<f32>) -> usize {
 
 #[test]
 fn a_temporary_on_two_streams_in_a_loop_that_never_waits_is_reused() -> Result<()> {
-    for (bytes, turns) in [(MEBIBYTE, 2000), (256 * MEBIBYTE, 60)] {
+    for (bytes, rounds) in [(MEBIBYTE, 2000), (256 * MEBIBYTE, 60)] {
         let most = 3 * bytes + 160 * MEBIBYTE;
         let Some([first, second]) = streams(most) else {
             continue;
         };
-        let (mut totals, mut most_held) = (first.zeros::<f32>(turns)?, 0);
-        for turn in 0..turns {
+        let (mut totals, mut most_held) = (first.zeros::<f32>(rounds)?, 0);
+        for round in 0..rounds {
             let mut x = first.zeros::<f32>(bytes / 4)?;
             let len = worked_on(&x);
-            fill(&first, turn as f32, x.slice_mut(..1)?)?;
+            fill(&first, round as f32, x.slice_mut(..1)?)?;
             scal(&second, 2.0, x.slice_mut(..len)?)?;
-            sum_into(&first, x.slice(..len)?, totals.slice_mut(turn..=turn)?)?;
+            sum_into(&first, x.slice(..len)?, totals.slice_mut(round..=round)?)?;
             most_held = most_held.max(held(&first));
         }
         assert!(most_held <= most, "{most_held} bytes for {bytes}");
-        let expected = Vec::from_iter((0..turns).map(|turn| 2.0 * turn as f32));
+        let expected = Vec::from_iter((0..rounds).map(|round| 2.0 * round as f32));
         assert_eq!(first.download(&totals)?, expected);
         second.synchronize()?;
         first.synchronize()?;
@@ -75,27 +75,28 @@ fn a_temporary_on_two_streams_in_a_loop_that_never_waits_is_reused() -> Result<(
 
 #[test]
 fn temporaries_of_varying_size_that_pass_through_many_streams_are_reused() -> Result<()> {
-    const TURNS: usize = 160;
+    const ROUNDS: usize = 160;
     // How far from the stream that allocates is the one that uses and frees.
     for distance in [0, 1] {
         let most = 10 * 128 * MEBIBYTE;
         let Some(all) = streams::<32>(most) else {
             continue;
         };
-        let mut totals = Vec::from_iter(all.iter().map(|s| s.zeros::<f32>(TURNS).unwrap()));
-        let user_of = |turn| (turn + distance) % all.len();
-        for turn in 0..TURNS {
-            let mut x = all[turn % all.len()].zeros::<f32>((65 + turn * 37 % 64) * MEBIBYTE / 4)?;
-            let (len, user) = (worked_on(&x), &all[user_of(turn)]);
-            fill(user, turn as f32, x.slice_mut(..1)?)?;
+        let mut totals = Vec::from_iter(all.iter().map(|s| s.zeros::<f32>(ROUNDS).unwrap()));
+        let user_of = |round| (round + distance) % all.len();
+        for round in 0..ROUNDS {
+            let mut x =
+                all[round % all.len()].zeros::<f32>((65 + round * 37 % 64) * MEBIBYTE / 4)?;
+            let (len, user) = (worked_on(&x), &all[user_of(round)]);
+            fill(user, round as f32, x.slice_mut(..1)?)?;
             scal(user, 2.0, x.slice_mut(..len)?)?;
-            let total = totals[user_of(turn)].slice_mut(turn..=turn)?;
+            let total = totals[user_of(round)].slice_mut(round..=round)?;
             sum_into(user, x.slice(..len)?, total)?;
-            assert!(held(user) <= most, "{} bytes in turn {turn}", held(user));
+            assert!(held(user) <= most, "{} bytes in round {round}", held(user));
         }
-        for turn in 0..TURNS {
-            let total = totals[user_of(turn)].slice(turn..=turn)?;
-            assert_eq!(all[user_of(turn)].download(total)?, [2.0 * turn as f32]);
+        for round in 0..ROUNDS {
+            let total = totals[user_of(round)].slice(round..=round)?;
+            assert_eq!(all[user_of(round)].download(total)?, [2.0 * round as f32]);
         }
         assert!(held(&all[0]) <= MOST_IDLE + 32 * MEBIBYTE);
     }

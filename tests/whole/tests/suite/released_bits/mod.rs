@@ -1,7 +1,7 @@
 //! Released results never change, not even if the library and the oracle change together.
 //!
 //! `hashes.txt` has a line for each operation: a hash of its results in `f32`, and in `f64`. A new
-//! operation adds a line, and none is ever edited.
+//! operation adds a line, which the failing test prints, and none is ever edited.
 //!
 //! `tests/wasm` builds this module too, so outside its tests it does not use the test kit.
 

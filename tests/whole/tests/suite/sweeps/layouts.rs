@@ -132,11 +132,11 @@ fn interleaved_members_are_transposed_in_blocks_with_ragged_edges() {
         .iter()
         .filter(|call| multiplies(call) && !call.takes_lists())
     {
-        for (beta, side) in [(0.0, 5), (-1.3, 5), (-1.3, 18)] {
+        for (beta, size) in [(0.0, 5), (-1.3, 5), (-1.3, 18)] {
             assert_nested(
                 &cpu_streams(),
                 call,
-                [side, side, side, 53, 1],
+                [size, size, size, 53, 1],
                 beta,
                 [2, 3, 0, 1],
                 1,
@@ -201,18 +201,18 @@ fn a_gpus_tiles_take_copies_of_operands_in_every_form_of_call() {
     }
     device.set_tuning(table);
     for call in (0..calls.len()).filter(|&i| multiplies(&calls[i])) {
-        let side = if calls[call].family == Family::Product {
+        let size = if calls[call].family == Family::Product {
             8
         } else {
             33
         };
         for seed in 0..12 {
             let beta = (seed % 2) as f64;
-            assert_at_random::<f32>(&stream, (call, [side, side, side, 3, 2], [0.7, beta], seed));
+            assert_at_random::<f32>(&stream, (call, [size, size, size, 3, 2], [0.7, beta], seed));
         }
-        // Interleaved members are transposed in tiles: ragged ones, and several along each side.
+        // Interleaved members are transposed in tiles: ragged ones, and several along each dimension.
         let call = &calls[call];
-        for sizes in [[side, 3, 2, 9, 1], [side + 1, side, 2, 67, 1]] {
+        for sizes in [[size, 3, 2, 9, 1], [size + 1, size, 2, 67, 1]] {
             if !call.takes_lists() && (call.family == Family::Product || sizes[3] < 10) {
                 assert_nested(&stream, call, sizes, -1.3, [2, 3, 1, 0], 1);
             }

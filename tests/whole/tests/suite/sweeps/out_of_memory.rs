@@ -126,7 +126,7 @@ fn every_constructor_in_a_child_process_survives_each_allocation_failing() {
     in_child_process(&[], || {
         for (place, constructor) in constructors.into_iter().enumerate() {
             for allocations in 0.. {
-                let make = || Device::cpu_at(level()).stream()?.graph().run(constructor);
+                let make = || Device::cpu().stream()?.graph().run(constructor);
                 match with_heap_for(allocations, make) {
                     (Ok(()), false) if allocations > 0 => break,
                     (outcome, _) => assert!(
@@ -137,9 +137,4 @@ fn every_constructor_in_a_child_process_survives_each_allocation_failing() {
             }
         }
     });
-}
-
-/// Unlike `Device::cpu`, it does not read `GLASS_SIMD` into a string.
-fn level() -> backend::simd::InstructionSet {
-    backend::simd::InstructionSet::available().next().unwrap()
 }
