@@ -1,5 +1,5 @@
 // What a benchmark needs around the timed call: operands made on the device, and a kernel that only
-// moves bytes, which is both the yardstick and the way to evict the L2 cache.
+// moves bytes, which is both the copy baseline and the way to evict the L2 cache.
 #include <glass/arithmetic.cuh>
 
 using u64 = unsigned long long;

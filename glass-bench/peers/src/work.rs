@@ -38,7 +38,7 @@ impl Dims {
     }
 }
 
-/// How a packed matrix lies in memory.
+/// The layout of a packed matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     /// Column by column.

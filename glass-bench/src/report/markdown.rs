@@ -28,6 +28,7 @@ pub(super) fn conclusion(report: &Report) -> String {
     let parts = [
         report.limits.as_ref().map(limits).unwrap_or_default(),
         tables::groups(&report.outcomes),
+        disturbances(report),
         agreement(report),
         caveats(report),
     ];
@@ -108,21 +109,25 @@ fn provenance(report: &Report) -> String {
         .cloned()
         .chain(report.seed.map(|seed| format!("--seed {seed}")));
     let arguments = String::from_iter(words.map(|word| format!(" {word}")));
-    let mut text = format!(
-        "All of it is from one run of `report{arguments}`, of {} cases.\n",
-        report.outcomes.len()
-    );
-    let disturbed = report
+    let count = report.outcomes.len();
+    format!(
+        "All of it is from one run of `report{arguments}`, of {count} cases.\n{}",
+        disturbances(report)
+    )
+}
+
+fn disturbances(report: &Report) -> String {
+    match report
         .outcomes
         .iter()
         .filter(|outcome| outcome.disturbed)
-        .count();
-    if disturbed > 0 {
-        text += &format!(
-            "Other programs were using the CPU during {disturbed} of them, which are marked †.\n"
-        );
+        .count()
+    {
+        0 => String::new(),
+        count => format!(
+            "Other programs were using the CPU during {count} of the cases, which are marked †.\n"
+        ),
     }
-    text
 }
 
 /// The worst of each group, the very worst first.

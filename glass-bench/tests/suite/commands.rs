@@ -37,7 +37,7 @@ fn with_no_native_peers_the_report_runs_and_says_how_to_get_them() {
     );
     assert!(succeeded, "{printed}");
     assert_eq!(printed.matches("peers/install.sh").count(), 3, "{printed}");
-    for code in ["faer gemm", "nalgebra", "the CPU, one core"] {
+    for code in ["faer gemm", "nalgebra", "one CPU core"] {
         assert!(printed.contains(code), "{printed}");
     }
 }

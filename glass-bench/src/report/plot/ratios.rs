@@ -144,7 +144,11 @@ pub(in crate::report) fn draw(reports: &[&Report]) -> Result<String> {
                     ))?;
                     top = end;
                 }
-                label(area, &format!("{ratio}x"), (x, bottom + 14), HPos::Center)?;
+                let text = match octave {
+                    ..0 => format!("1/{}", ratio.recip()),
+                    _ => format!("{ratio}x"),
+                };
+                label(area, &text, (x, bottom + 14), HPos::Center)?;
             }
             let mut y = LINE_HEIGHT / 2;
             for panel in panels {

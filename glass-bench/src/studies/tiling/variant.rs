@@ -28,7 +28,7 @@ pub enum Style {
 pub struct Variant {
     /// How it reaches A and B.
     pub style: Style,
-    /// The side of its square block, and of its tiles.
+    /// The width of its square block, and of its tiles.
     pub width: usize,
     symbol: &'static str,
 }

@@ -94,9 +94,9 @@ fn set_up<'c>(context: &'c Context<'c>, unknowns: usize) -> Result<Comparison<'c
         }))
     };
     let baselines = [
-        (Place::Serial, "the CPU, one core"),
-        (Place::Threads, "the CPU, all cores"),
-        (Place::Device, "the GPU, call by call"),
+        (Place::Serial, "one CPU core"),
+        (Place::Threads, "all CPU cores"),
+        (Place::Device, "no graph"),
     ];
     let mut comparison = Comparison::new(Pace::TICKS, contender(Place::Device, true)?);
     for (place, name) in baselines

@@ -129,11 +129,11 @@ fn set_up<'c, T: Element>(
             bytes,
         );
     }
-    if context.admits("std", Role::Rival) {
+    if context.admits("Rust std", Role::Rival) {
         let standard =
             clock.running(move || (function.standard)(black_box(&xs), &ys, black_box(&mut theirs)));
         comparison.enter(
-            Contender::new(Role::Rival, ["std", ""], standard),
+            Contender::new(Role::Rival, ["Rust", "std"], standard),
             Ok(difference),
         );
     }
