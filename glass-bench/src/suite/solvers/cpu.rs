@@ -15,6 +15,8 @@ use crate::suite::{Context, Element};
 
 /// From this size, no library factors a matrix faster on one thread than on all.
 const ALWAYS_THREADED: usize = 500;
+/// Below this size, a first call that is long may only have been loading the library's code, so it is no turn.
+const HIDES_LOADING: usize = 2000;
 
 pub(super) fn on_cpu<'c, T: Element>(
     systems: Systems,
@@ -49,9 +51,11 @@ pub(super) fn on_cpu<'c, T: Element>(
     });
     let mut comparison = context.comparison(place, ours);
     let answer = |contender: &mut Contender<'_>| {
-        contender
-            .run_first()
-            .and_then(|()| operands.borrow().answer())
+        match n >= HIDES_LOADING {
+            true => contender.run_first()?,
+            false => contender.run_once()?,
+        }
+        operands.borrow().answer()
     };
     let ours = answer(&mut comparison.ours)?;
 
