@@ -11,7 +11,7 @@ using namespace glass::detail;
 using f32 = float;
 using f64 = double;
 using u64 = unsigned long long;
-// Signed, since a view may walk backwards.
+// Signed, since a view may have negative strides.
 using Offset = long long;
 
 // Not __cvta_global_to_generic, on which NVRTC 11.8 never finishes compiling these kernels.

@@ -2,7 +2,7 @@
 
 use glass_emulator::{DeviceOptions, Profile};
 use glass_l3::{Device, Stream, Triangle};
-use glass_testkit::{TestScalar, emulator, gpu_stream};
+use glass_testkit::{TestScalar, allocations_in, emulator, gpu_stream};
 
 use crate::gpu::solvers::count_for;
 use crate::pool::Nesting;
@@ -117,5 +117,21 @@ fn a_blocked_call_loads_every_kernel_before_its_first_launch() {
         let outcome = emulator().rewriting_ptx(spoil, || case.call(&stream, &mut operands));
         assert!(outcome.is_err(), "{solver:?}");
         assert_eq!(emulator().usage().launches, before, "{solver:?}");
+    }
+}
+
+#[test]
+fn a_warm_blocked_call_allocates_nothing_and_does_not_wait() {
+    let stream = gpu_stream();
+    for solver in Solver::ALL {
+        let case = Recipe::packed(solver, 46, 2, 2).case::<f64>();
+        let mut operands = case.upload(&stream);
+        case.call(&stream, &mut operands).unwrap();
+        let before = emulator().usage();
+        let on_host = allocations_in(|| case.call(&stream, &mut operands).unwrap());
+        let after = emulator().usage();
+        assert_eq!(on_host, 0, "{solver:?}");
+        assert_eq!(after.allocations, before.allocations, "{solver:?}");
+        assert_eq!(after.waits, before.waits, "{solver:?}");
     }
 }

@@ -14,6 +14,14 @@ const EQUIVALENTS: &[(&str, Damage, usize)] = &[
     // The swap and the pass of the fourth column, which has no rows below it.
     ("l3/invert/invert_4_", GuardFlipped, 2),
     ("l3/invert/invert_4_", LoadMisaligned, 3),
+    // Stores that write back a column which an earlier pass has finished.
+    ("l3/blocked/lu_in_place", GuardFlipped, 3),
+    // NVRTC copies the loop for a unit triangle, and that copy's reciprocals go unused.
+    ("l3/blocked/substitute_many_f32", ShuffleChanged, 8),
+    // The barrier that protects a block's previous panel, which an update does not have.
+    ("l3/baseline_update/", BarrierRemoved, 1),
+    ("l3/pipelined_update/", BarrierRemoved, 1),
+    ("l3/tensor_update/", BarrierRemoved, 2),
 ];
 
 /// `survivors` holds the lines of each module's surviving mutants.

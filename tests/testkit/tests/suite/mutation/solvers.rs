@@ -58,7 +58,10 @@ impl Case<'_> {
                     .for_each(|x| *x = *x + T::of(n as f64 + 1.0));
             }
             let (col, is_general) = (self.rng.below(n), matches!(routine, Getrf | Gesv | Inv));
-            match self.rng.below(8) {
+            // Only an early column has candidates for its pivot in several warps.
+            let is_tall = matches!(routine, Getrf) && n > 32;
+            let col = if is_tall { col % 4 } else { col };
+            match self.rng.below(if is_tall { 5 } else { 8 }) {
                 0 => member[col * (n + 1)] = T::nan(),
                 1 | 2 => member[col * (n + 1)] = T::infinity(),
                 3 | 4 if is_general => {
@@ -114,6 +117,8 @@ pub fn any<T: TestScalar>(case: &mut Case) -> Outcome {
             case.between(33, 70),
             case.between(1, 20),
         ],
+        // So many members that a block takes all of one's right-hand sides, in two rounds.
+        3 if matches!(routine, Trsm(_) | GetrsTransposed) => [case.between(1, 3), 130, 9],
         2 => [case.between(10, 14), 1, case.between(17, 36)],
         _ => [case.between(1, 13), case.between(1, 3), case.between(1, 6)],
     };
@@ -143,7 +148,7 @@ pub fn blocked<T: TestScalar>(case: &mut Case) -> Outcome {
         "mark_failure" => (Potrf, [any.min(35), 0, 3], 0),
         "lu_panel" if any == long => (Getrf, [long, 0, 1], u32::MAX),
         "lu_panel" => (Getrf, [case.between(33, 38), 0, 1], narrow),
-        "lu_in_place" if any == long => (Getrf, [case.between(33, 38), 0, 1], 0),
+        "lu_in_place" if any == long => (Getrf, [long, 0, 1], 0),
         "lu_in_place" => (Getrf, [case.between(1, 8), 0, count], 0),
         "substitute_one" => (trsm, [any, 1, count], 0),
         "substitute_group" => (trsm, [any, case.between(2, 6), count], 0),
