@@ -167,7 +167,7 @@ impl Stretch {
         let from = Operand {
             at: operand.at.wrapping_add(offset),
             step: row_stride.wrapping_mul(size_of::<T>()),
-            row_stride: operand.step / size_of::<T>(),
+            row_stride: operand.member_stride(),
             col_stride: 1,
         };
         let job = Transposition {
@@ -251,11 +251,11 @@ unsafe fn store_column<S: Isa, T: Element>(
     let ld = run.m.next_multiple_of(lanes::<S, T>());
     let by_members = col_major(sums, GROUP, run.m, GROUP).t();
     let columns = RawMat {
-        ptr: run.c.at.wrapping_add(j * run.c.col_stride),
+        ptr: run.c.at.wrapping_add(j.wrapping_mul(run.c.col_stride)),
         rows: run.m,
         cols: run.count,
         row_stride: run.c.row_stride,
-        col_stride: run.c.step / size_of::<T>(),
+        col_stride: run.c.member_stride(),
     };
     // SAFETY: the caller vouches for the sums, for a group of columns of spare memory, and for the members.
     unsafe {

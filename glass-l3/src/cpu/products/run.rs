@@ -41,6 +41,12 @@ impl<T> Operand<T> {
         }
     }
 
+    /// Elements from one strided member to the next.
+    #[inline(always)]
+    pub fn member_stride(self) -> usize {
+        (self.step as isize / size_of::<T>() as isize) as usize
+    }
+
     /// The members from this one on.
     #[inline(always)]
     pub fn advanced(self, members: usize) -> Self {
@@ -258,7 +264,7 @@ impl<T: Scalar> Run<T> {
     pub fn merge_columns(&mut self) {
         if self.n == 1 {
             (self.b.col_stride, self.c.col_stride) =
-                (self.b.step / size_of::<T>(), self.c.step / size_of::<T>());
+                (self.b.member_stride(), self.c.member_stride());
         }
         (self.n, self.count) = (self.n * self.count, 1);
     }

@@ -1,5 +1,7 @@
 //! A warm call allocates nothing on the host.
 
+use std::time::Duration;
+
 use glass_l1::{Device, Stream};
 use glass_operations::{Arrangement, Family, Operands, Operation, Sizes, all};
 use glass_testkit::{allocations_in, streams};
@@ -23,6 +25,8 @@ fn allocations(
         operands.x.arrangement = Arrangement::nested(packed[0].counts, order, [step, 1, 1, 1]);
         let count = operation.run_with(stream, &mut operands, |call| {
             (0..warm_ups).try_for_each(|_| call())?;
+            // In a burst of calls, even one of a few microseconds wakes a thread.
+            std::thread::sleep(Duration::from_micros(150));
             Ok(allocations_in(|| call().unwrap()))
         });
         count.unwrap()
@@ -32,7 +36,7 @@ fn allocations(
 #[test]
 fn a_warm_call_allocates_nothing() {
     for operation in all() {
-        // None is large enough to wake a thread.
+        // None is long enough to wake a thread, outside a burst.
         let all_sizes = match operation.family {
             Family::Product | Family::Chain => [4, 7, 20].map(|n| [n, n, n, 3, 1]).to_vec(),
             Family::Solver => vec![[4, 2, 0, 1, 1], [7, 2, 0, 20, 1], [35, 2, 0, 1, 1]],

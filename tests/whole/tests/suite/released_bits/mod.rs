@@ -76,7 +76,8 @@ fn every_function_of_the_levels_has_a_row_and_a_hash() {
     let roots = [
         include_str!("../../../../../glass-l1/src/lib.rs"),
         include_str!("../../../../../glass-l3/src/lib.rs"),
-    ];
+    ]
+    .map(|root| root.replace("#[doc(hidden)]\npub use", "use"));
     let exports = roots
         .iter()
         .flat_map(|root| root.split("\npub use ").skip(1));
@@ -96,7 +97,7 @@ fn every_function_of_the_levels_has_a_row_and_a_hash() {
         let has_row = all::<f32>().iter().any(|row| row.name == name);
         assert!(
             (has_hash && (has_row || decompositions.iter().any(|each| each == name)))
-                || ["backend", "preload", "tuning_candidates"].contains(&name),
+                || name == "preload",
             "{name}"
         );
     }
