@@ -75,7 +75,8 @@ pub unsafe fn reduce<T: Element, F: Fold<T, N>, const N: usize>(
     if cuts_rows && unsafe { by_subtrees(&shares, op, x, deliver) }.is_ok() {
         return;
     }
-    shares.tasks = shares.tasks.min(threads.max(x.cols / widest));
+    let panels = threads.min(most_panels(x)).max(x.cols / widest);
+    shares.tasks = shares.tasks.min(panels);
     shares.for_each(x.cols.div_ceil(line), |share| {
         let scratch = (threads > 1)
             .then(|| cpu.scratch(SCRATCH_BYTES).ok())
@@ -98,6 +99,16 @@ pub unsafe fn reduce<T: Element, F: Fold<T, N>, const N: usize>(
             };
         }
     });
+}
+
+/// Short, packed rows are read several at a time, as one stream. Threads that each took a part of every row would
+/// be slower than one that takes it all (the `cliffs` bench).
+fn most_panels<T: Element, const N: usize>(x: &Block<T, N>) -> usize {
+    const SHORT_ROW_BYTES: usize = 8 * LINE_BYTES;
+    match x.has_packed_rows() && x.cols <= SHORT_ROW_BYTES / size_of::<T>() {
+        true => 1,
+        false => usize::MAX,
+    }
 }
 
 /// The columns that a panel has room for. Rows are fewer than 2^32, so the depth is below 32.
@@ -131,6 +142,7 @@ unsafe fn by_subtrees<T: Element, F: Fold<T, N>, const N: usize>(
     );
     let panels = threads
         .div_ceil(x.rows / subtree)
+        .min(most_panels(x))
         .max(lines.div_ceil(most_lines))
         .min(lines);
     let (pitch, len) = (lines * line, subtrees * F::PLANES * lines * line);
