@@ -1,4 +1,4 @@
-//! The entries of the generator's catalogue, and the shape and arguments of a launch.
+//! Descriptions of the generated PTX kernels, and the shape and arguments of a launch.
 
 use std::ffi::c_void;
 
@@ -27,7 +27,7 @@ pub struct Kernel {
     pub params: &'static [ParamType],
     /// The most threads in a block.
     pub threads: u32,
-    /// A lower bound on how many such blocks fit on an SM, by the newest build's register count.
+    /// How many such blocks fit on an SM, at least, by the newest build's register count.
     pub resident: u32,
     /// The most dynamic shared memory that a block asks for.
     pub shared_bytes: u32,
@@ -36,7 +36,7 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// The newest build that an architecture runs.
+    /// The newest build that runs on the architecture `target`.
     pub fn module_for(&self, target: u32) -> Option<&'static Module> {
         let mut modules = self.modules.iter().copied();
         modules.find(|module| module.target <= target)
@@ -87,7 +87,7 @@ pub trait Args: Copy {
     /// The signature.
     const TYPES: &'static [ParamType];
 
-    /// The address of each argument, as the driver takes them, on the stack.
+    /// An array of pointers to the arguments, as the driver takes them. They are valid while `self` stays in place.
     fn addresses(&self) -> impl AsMut<[*mut c_void]>;
 }
 

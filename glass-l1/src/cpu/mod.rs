@@ -2,7 +2,7 @@
 //!
 //! # Safety
 //! Every function takes views of host memory that the caller has borrowed for the call. Vectors
-//! have `len` elements, and those that it writes are borrowed uniquely.
+//! have `len` elements, and matrices and loop nests are those of checked views. Outputs are borrowed exclusively.
 
 mod assign;
 mod chunk;
@@ -54,13 +54,14 @@ macro_rules! precompiled {
 
 precompiled! {
     fn sum(cpu: Cpu, x: Strided<T>, len: usize) -> T {
-        // Unlike a fused product, an addition to +0 never gives -0, so no +0 need be added.
+        // A sum that starts at +0 is never -0, so it needs no `+ 0.0` as `dot` does.
         reduce(cpu, Total(sums::Plain), Operands::new([x], len))
     }
     fn asum(cpu: Cpu, x: Strided<T>, len: usize) -> T {
         reduce(cpu, Total(sums::Absolute), Operands::new([x], len))
     }
     fn dot(cpu: Cpu, x: Strided<T>, y: Strided<T>, len: usize) -> T {
+        // Adding +0 makes a total of -0 positive.
         reduce(cpu, Total(sums::Product), Operands::new([x, y], len)) + 0.0
     }
     fn nrm2(cpu: Cpu, x: Strided<T>, len: usize) -> T {
@@ -79,7 +80,7 @@ precompiled! {
         }
     }
     fn iamax(cpu: Cpu, x: Strided<T>, len: usize) -> usize {
-        ranking::locate(cpu, ranking::Peak, Operands::new([x], len))
+        ranking::locate(cpu, ranking::MaxAbs, Operands::new([x], len))
     }
     fn dot_batched(cpu: Cpu, x: RawMat<T>, y: RawMat<T>, out: RawVec<T>) {
         let (op, len) = (Total(sums::Product), x.rows);
@@ -89,11 +90,12 @@ precompiled! {
         let len = x.rows;
         match summary {
             Summary::Sum => {
-                let op = Total(sums::Clearing(0.0));
+                // The argument is a mask: +0 has no bit set, and -0 only the sign.
+                let op = Total(sums::ClearBits(0.0));
                 columns::values(cpu, op, [x], out, |cpu, [x]| sum(cpu, x, len))
             }
             Summary::Asum => {
-                let op = Total(sums::Clearing(-0.0));
+                let op = Total(sums::ClearBits(-0.0));
                 columns::values(cpu, op, [x], out, |cpu, [x]| asum(cpu, x, len))
             }
             Summary::Nrm2 => columns::norms(cpu, x, out, |cpu, [x]| nrm2(cpu, x, len)),

@@ -128,13 +128,13 @@ fn is_same<T: Element>(a: T, b: T) -> bool {
 
 /// The greatest magnitude, with NaN above infinity.
 #[derive(Clone, Copy)]
-pub struct Peak;
+pub struct MaxAbs;
 
-impl<T: Element> Search<T> for Peak {
+impl<T: Element> Search<T> for MaxAbs {
     const BY_MAGNITUDE: bool = true;
 }
 
-impl<T: Element> Reduction<T, 1> for Peak {
+impl<T: Element> Reduction<T, 1> for MaxAbs {
     type Lanes<S: Isa> = T::Vector<S>;
     type Value = (T, usize);
     const ORDERED: bool = false;

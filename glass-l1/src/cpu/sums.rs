@@ -85,9 +85,9 @@ impl<T> Term<T, 1> for Absolute {
 /// The term of `sum` or of `asum`, chosen at run time so that long code is compiled once. It clears the bits
 /// that this value has set: none for +0, and the sign for -0.
 #[derive(Clone, Copy)]
-pub struct Clearing<T>(pub T);
+pub struct ClearBits<T>(pub T);
 
-impl<T: Element> Term<T, 1> for Clearing<T> {
+impl<T: Element> Term<T, 1> for ClearBits<T> {
     #[inline(always)]
     fn add_to<S: Isa, V: Vector<S, Element = T>>(self, total: V, [x]: [V; 1]) -> V {
         total + V::from_bits(x.to_bits() & !V::splat(x.token(), self.0).to_bits())

@@ -1,4 +1,4 @@
-//! The checks that all the solvers share, and the one `match` on the device.
+//! The checks that all the solvers share, and the dispatch to the CPU or the GPU.
 
 use glass_core::backend::{Access, Backend, RawBatch, RawMat, RawVec};
 use glass_core::{Error, Result, Scalar, Stream, error};
@@ -21,8 +21,8 @@ impl<T: Scalar> Call<'_, T> {
     /// inlined where `kind` and the options are constants.
     ///
     /// # Safety
-    /// The operands are those that `kind` takes, from views with these accesses, and the ones that
-    /// it writes are unique.
+    /// The operands are those that `kind` takes. Each comes from the same view as its access, and no
+    /// output aliases another operand.
     #[inline(always)]
     pub unsafe fn run(self, stream: &Stream) -> Result<()> {
         let Self { kind, .. } = self;
@@ -59,7 +59,8 @@ impl<T: Scalar> Call<'_, T> {
         if count == 0 && self.pivots.is_none_or(|(pivots, _)| pivots.len == 0) {
             return Ok(());
         }
-        // These are at most the number of elements of `a`, unless it has no members.
+        // Products with `n` are bounded by the elements of `a`, which a view limits to `isize::MAX`. This one can
+        // wrap only for an empty batch, where it is unused.
         let mut pivot_strides = [a.counts[1].wrapping_mul(n), n];
         if let Some((pivots, _)) = self.pivots
             && pivots.len != count * n
@@ -86,6 +87,7 @@ impl<T: Scalar> Call<'_, T> {
         unsafe {
             match stream.backend() {
                 Backend::Cpu(cpu) => cpu::solve::run(cpu, system),
+                // Borrowing a copy lets the CPU's arm keep `system` in registers.
                 Backend::Cuda(gpu) => cuda::solve::run::<T>(gpu, &{ system }),
             }
         }
@@ -112,8 +114,8 @@ fn matrix_names(kind: Kind) -> [&'static str; 2] {
     }
 }
 
-/// The strides of `len` pivots that are not `n` for each member. A `getrs` may have `n` for each
-/// stored factor instead, which is what the `getrf` of a shared factor wrote.
+/// The pivots' strides, when `len` is not `n` for each member. A `getrs` whose members share a factor may be given
+/// just that factor's `n` pivots. Any other length is an error.
 #[inline(never)]
 fn shared_pivots(
     kind: Kind,

@@ -1,4 +1,9 @@
-//! How a block's threads and shared memory are shared among systems. No choice changes a bit.
+//! The launch shape and the shared-memory layout of the kernels for batches of small systems. Results are
+//! bit-identical for every layout.
+//!
+//! A block's shared memory holds all its members' A, then their B, and then their pivots and statuses. Each matrix is
+//! stored in *planes*: strips of columns that are one 128-bit vector wide, with a vector for each row. B is stored
+//! transposed, so that each right-hand side is a row.
 
 use glass_core::Result;
 use glass_core::backend::{Gpu, Launch};
@@ -21,12 +26,12 @@ pub struct BlockLayout {
     pub team: usize,
     /// A block's threads: at least a team for each member.
     pub threads: usize,
-    /// A block's members. If it factors them, their teams fill whole warps.
+    /// The systems in a block. If it factors them, their teams fill whole warps.
     pub members: usize,
-    /// The right-hand sides of each that are in shared memory at once.
+    /// The right-hand sides of each system that are in shared memory at once.
     pub held_rhs: usize,
     /// Whether B is an inverse that takes the place of A.
-    pub overwrites: bool,
+    pub inverts_in_place: bool,
 }
 
 /// The bytes between an operand's planes, and between its members.
@@ -40,20 +45,21 @@ impl BlockLayout {
     /// A block's shared memory.
     pub fn bytes(&self, task: &Task) -> usize {
         let [a, b] = self.pitches(task);
-        let matrices = a.member + if self.overwrites { 0 } else { b.member };
+        let matrices = a.member + if self.inverts_in_place { 0 } else { b.member };
         ((matrices + record_pitch(task)) * self.members).next_multiple_of(VECTOR)
     }
 
     /// Grid x runs along the members, and y along their right-hand sides unless the block also factors.
+    /// The task has some members, and some right-hand sides unless it factors.
     pub fn launch(&self, gpu: &Gpu, task: &Task) -> Result<(Launch, Systems)> {
         let systems = self.arguments(task)?;
         let wanted = WANTED_BLOCKS_PER_SM * gpu.sm_count() as usize / systems.tiles as usize;
-        let across = match task.does(FACTORS) {
+        let rhs_blocks = match task.does(FACTORS) {
             true => 1,
             false => task.rhs_count.div_ceil(self.held_rhs).min(wanted).max(1),
         };
         let shape = Launch {
-            grid: [systems.tiles, across as u32, 1],
+            grid: [systems.tiles, rhs_blocks as u32, 1],
             block: [self.threads as u32, 1, 1],
             shared_bytes: systems.bytes,
         };
@@ -63,7 +69,7 @@ impl BlockLayout {
     fn arguments(&self, task: &Task) -> Result<Systems> {
         let ([a, b], [outer, inner]) = (self.pitches(task), task.counts);
         let inner_tiles = inner.div_ceil(self.members);
-        let b_start = if self.overwrites {
+        let b_start = if self.inverts_in_place {
             0
         } else {
             a.member * self.members
@@ -97,18 +103,18 @@ impl BlockLayout {
             WARP.. => 1,
             team => (team * VECTORS_AT_ONCE / WARP).max(1),
         };
-        let pitches = |rows: usize, odd_multiple_of: usize| {
+        let pitches = |rows: usize, granule: usize| {
             let plane = if planes > 2 { rows | 1 } else { rows };
-            let vectors = (planes * plane).div_ceil(odd_multiple_of) | 1;
+            let vectors = (planes * plane).div_ceil(granule) | 1;
             Pitches {
                 plane: plane * VECTOR,
-                member: usize::from(rows > 0) * vectors * odd_multiple_of * VECTOR,
+                member: usize::from(rows > 0) * vectors * granule * VECTOR,
             }
         };
         let a = pitches(padded, rows_at_once);
         [
             a,
-            if self.overwrites {
+            if self.inverts_in_place {
                 a
             } else {
                 pitches(self.held_rhs, 1)

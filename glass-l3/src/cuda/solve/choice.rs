@@ -55,7 +55,7 @@ fn inverse_in_registers<T: Scalar>(gpu: &Gpu, n: usize) -> Option<(&'static Kern
         threads,
         members: threads / team,
         held_rhs: n,
-        overwrites: true,
+        inverts_in_place: true,
     };
     gpu.runs(kernel).then_some((kernel, layout))
 }
@@ -86,7 +86,7 @@ fn usual_plan(task: &Task, lanes_to_spare: usize, most_threads: usize) -> BlockL
             threads: most_threads,
             members: most_threads / held_rhs,
             held_rhs,
-            overwrites: false,
+            inverts_in_place: false,
         };
     }
     let (smallest, quickest) = match task.n {
@@ -109,6 +109,6 @@ fn usual_plan(task: &Task, lanes_to_spare: usize, most_threads: usize) -> BlockL
         threads,
         members: threads / team,
         held_rhs: task.rhs_count.min(WARP),
-        overwrites: false,
+        inverts_in_place: false,
     }
 }

@@ -78,7 +78,7 @@ impl Tile {
         }
     }
 
-    /// Long enough to go round its ring of slabs, and to end in part of one.
+    /// Long enough to go round its ring of k-tiles, and to end in part of one.
     fn long_k(&self) -> usize {
         match self.rows * self.cols {
             ..=128 => 900,

@@ -38,7 +38,7 @@ fn members_side_by_side_take_their_panels_in_order() {
 }
 
 #[test]
-fn long_batches_in_rows_are_turned_a_part_at_a_time() {
+fn long_batches_in_rows_are_transposed_a_part_at_a_time() {
     for (sizes, count) in [([3, 2, 19], 300), ([18, 5, 18], 300), ([45, 3, 47], 70)] {
         for sharing in [Sharing::Nothing, Sharing::Listed, Sharing::A] {
             sweep(base(sizes).placed([ROWS, PACKED, PACKED]), sharing, count);

@@ -26,8 +26,8 @@ fn several_blocks_of_a_are_swept() {
     let mut placements = [Placement::default(); 3];
     placements[0].padding = 1000;
     let case = Case::<f64>::plain([430, 157, 66]);
-    for is_turned in [false, true] {
-        placements[1].row_major = is_turned;
+    for is_transposed in [false, true] {
+        placements[1].row_major = is_transposed;
         case.assert_on(&cpu_streams(), placements);
     }
 }
@@ -92,7 +92,7 @@ fn chains_that_pass_from_thread_to_thread_stay_in_order() {
 }
 
 #[test]
-fn a_narrow_c_is_turned_in_blocks_over_several_panels() {
+fn a_narrow_c_is_transposed_in_blocks_over_several_panels() {
     in_pool(2, || assert_in_every_order([1300, 16, 1100], 0));
     assert_in_every_order([5000, 16, 70], 3);
 }

@@ -7,7 +7,7 @@ use crate::case::every_order;
 use crate::portable::gemm::paths::assert_in_every_order;
 
 #[test]
-fn a_wide_c_is_turned_in_place_of_both_operands() {
+fn a_wide_c_is_transposed_in_place_of_both_operands() {
     assert_in_every_order([140, 170, 1030], 0);
 }
 

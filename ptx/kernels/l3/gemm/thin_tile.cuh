@@ -4,7 +4,8 @@
 
 #include "pipeline.cuh"
 
-// A k-tile that keeps the operand's layout. It has a row for each line if ALONG_K, or else for each step.
+// Loads a k-tile into shared memory in the operand's own layout: contiguous in k if ALONG_K, and otherwise across its
+// lines. A line is a row of A or a column of B. Each copy moves UNIT elements.
 template <typename T, int LINES, int DEPTH, int UNIT, bool ALONG_K,
           int PITCH = ALONG_K ? DEPTH + 16 / sizeof(T) : LINES,
           int LANES = smaller<int>((ALONG_K ? DEPTH : LINES) / UNIT, WARP)>
@@ -41,6 +42,7 @@ struct ThinMath {
         return in_shared<T>(stage + LoaderA::K_TILE_BYTES) + col * LoaderB::LINE_STEP + step;
     }
 
+    // Neutral factors: adding -0 * +0 leaves any accumulator unchanged.
     static GLASS_DEVICE Factors padding() {
         Factors factors = {};
 #pragma unroll
@@ -92,7 +94,7 @@ template <typename Element, int ROWS_, int COLS_, int DEPTH, int STAGES>
 struct ThinTile {
     using T = Element;
     static constexpr int ROWS = ROWS_, COLS = COLS_, THREADS = WARP;
-    // B is too little for its layout to matter.
+    // B is small, so one loader serves all its layouts.
     using LoaderB = WarpLoader<T, COLS, DEPTH, 1, true>;
     static constexpr unsigned SHARED_BYTES = STAGES * stage_bytes<WarpLoader<T, ROWS, DEPTH, 1, true>, LoaderB>();
 
@@ -100,6 +102,7 @@ struct ThinTile {
     static GLASS_DEVICE void run(T (&accumulators)[COLS], const Panel<T>& panel) {
         using LoaderA = WarpLoader<T, ROWS, DEPTH, UNIT, ALONG_K>;
         ThinMath<T, ROWS, COLS, DEPTH, LoaderA, LoaderB> math{accumulators};
+        // Restating the unit stride as a constant lets the compiler fold it.
         Panel<T> known = panel;
         (ALONG_K ? known.a.k_stride : known.a.line_stride) = 1;
         run_pipeline<STAGES, LoaderA, LoaderB>(math, known);
@@ -117,6 +120,7 @@ struct ThinTile {
 #pragma unroll
         for (int j = 0; j < COLS; ++j) {
             T* c = panel.c.at(threadIdx.x, j);
+            // Column 0 always exists, so its test is compiled away.
             if (j == 0 || j < panel.b.count) *c = ieee::fma(panel.alpha, accumulators[j], scaled(panel.beta, c));
         }
     }

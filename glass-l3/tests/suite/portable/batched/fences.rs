@@ -39,10 +39,11 @@ fn check_against_fences<T: TestScalar>() {
     for m in 1..=20 {
         for k in 1..=17 {
             for n in [1, 2, 3, 5, 9] {
-                // The bits of a turn: at the page's end, with a beta, and A and B in rows.
+                // The bits of a variant: at the page's end, with a beta, and A and B in rows.
                 let in_rows = 4 * (1 + (m + n + k) % 3);
-                cases
-                    .extend([0, 1, 2, 3, in_rows, in_rows + 1, 7].map(|turn| ([m, n, k], 1, turn)));
+                cases.extend(
+                    [0, 1, 2, 3, in_rows, in_rows + 1, 7].map(|variant| ([m, n, k], 1, variant)),
+                );
             }
         }
     }
@@ -53,22 +54,22 @@ fn check_against_fences<T: TestScalar>() {
         ([2, 1, 9], 19),
         ([9, 1, 3], 17),
     ] {
-        cases.extend([4, 5, 7].map(|turn| (sizes, count, turn)));
+        cases.extend([4, 5, 7].map(|variant| (sizes, count, variant)));
     }
     // These store whole vectors, which reach into the next members.
     for sizes in [[1, 1, 1], [2, 1, 2], [3, 3, 3], [5, 2, 3], [7, 1, 9]] {
         cases.extend([2, 3, 7].map(|count| (sizes, count, 1)));
     }
     for stream in cpu_streams() {
-        for &([m, n, k], count, turn) in &cases {
-            let (beta, page) = ((turn / 2 % 2) as f64, a.len());
-            let layout = |bit: usize, rows, cols| match turn & bit {
+        for &([m, n, k], count, variant) in &cases {
+            let (beta, page) = ((variant / 2 % 2) as f64, a.len());
+            let layout = |bit: usize, rows, cols| match variant & bit {
                 0 => Layout::col_major(rows, cols),
                 _ => Layout::row_major(rows, cols),
             };
             let place = |each: usize| {
                 let len = each * count;
-                if turn % 2 == 0 {
+                if variant % 2 == 0 {
                     0..len
                 } else {
                     page - len..page

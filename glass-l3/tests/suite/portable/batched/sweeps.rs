@@ -65,17 +65,21 @@ pub fn sweep(recipe: Recipe, sharing: Sharing, count: usize) {
 #[test]
 fn each_height_and_depth_of_the_register_kernels_matches_the_oracle() {
     for (m, k) in (1..=17).flat_map(|m| (1..=17).map(move |k| (m, k))) {
-        for (turn, n) in [1, 2, 3, 7, 18].into_iter().enumerate() {
+        for (variant, n) in [1, 2, 3, 7, 18].into_iter().enumerate() {
             let recipe = base([m, n, k]);
             sweep(recipe.gap(1), Sharing::Nothing, 3);
             sweep(recipe, Sharing::A, 3);
             sweep(
-                recipe.factors(FACTORS[1 + (turn + m) % 2]),
+                recipe.factors(FACTORS[1 + (variant + m) % 2]),
                 Sharing::Listed,
                 3,
             );
             let padded = recipe.placed([PADDED; 3]);
-            sweep(padded.factors(FACTORS[(turn + k) % 3]), Sharing::Nothing, 3);
+            sweep(
+                padded.factors(FACTORS[(variant + k) % 3]),
+                Sharing::Nothing,
+                3,
+            );
         }
     }
 }
@@ -83,17 +87,21 @@ fn each_height_and_depth_of_the_register_kernels_matches_the_oracle() {
 #[test]
 fn each_height_and_depth_of_an_operand_in_rows_matches_the_oracle() {
     for (m, k) in (1..=17).flat_map(|m| (1..=17).map(move |k| (m, k))) {
-        for (turn, n) in [1, 2, 3, 6].into_iter().enumerate() {
+        for (variant, n) in [1, 2, 3, 6].into_iter().enumerate() {
             let [a, b] = [
                 [ROWS, PACKED],
                 [ROWS, ROWS],
                 [PACKED, ROWS],
                 [PADDED_ROWS, ROWS],
-            ][(turn + m + k) % 4];
+            ][(variant + m + k) % 4];
             let recipe = base([m, n, k]).placed([a, b, PACKED]);
-            sweep(recipe.factors(FACTORS[(m + turn) % 2]), Sharing::Nothing, 3);
+            sweep(
+                recipe.factors(FACTORS[(m + variant) % 2]),
+                Sharing::Nothing,
+                3,
+            );
         }
-        // With a beta, A is turned on the stack.
+        // With a beta, A is transposed into scratch.
         let recipe = base([m, 2, k]).placed([ROWS, PACKED, PACKED]);
         sweep(recipe.factors(FACTORS[2]), Sharing::Nothing, 3);
     }
@@ -112,7 +120,7 @@ fn each_overlap_of_the_squares_of_an_a_in_rows_matches_the_oracle() {
 }
 
 #[test]
-fn a_few_rows_times_a_turned_b_match_the_oracle() {
+fn a_few_rows_times_a_transposed_b_match_the_oracle() {
     let shapes = [
         [1, 16, 16],
         [1, 19, 41],
@@ -142,17 +150,17 @@ fn members_side_by_side_match_the_oracle() {
         [13, 1, 21],
         [45, 1, 50],
     ];
-    for (turn, sizes) in shapes.into_iter().enumerate() {
+    for (variant, sizes) in shapes.into_iter().enumerate() {
         for (mix, [a, b]) in [[ROWS, PACKED], [PADDED_ROWS, PADDED], [PACKED, ROWS]]
             .into_iter()
             .enumerate()
         {
             let recipe = base(sizes)
-                .placed([a, b, [PACKED, PADDED_ROWS][turn % 2]])
+                .placed([a, b, [PACKED, PADDED_ROWS][variant % 2]])
                 .gap(mix % 2);
             let sharing = [Sharing::Nothing, Sharing::B][mix / 2];
             sweep(
-                recipe.factors(FACTORS[(turn + mix) % 3]),
+                recipe.factors(FACTORS[(variant + mix) % 3]),
                 sharing,
                 [16, 19, 27][mix],
             );
@@ -189,8 +197,8 @@ fn each_mix_of_layouts_matches_the_oracle_in_every_form() {
     for (mix, sizes) in (0..64).flat_map(|mix| shapes.map(|sizes| (mix, sizes))) {
         let placements = [mix % 4, mix / 4 % 4, mix / 16].map(|i| placements[i]);
         let recipe = base(sizes).placed(placements).gap(mix % 3 / 2);
-        for (turn, sharing) in [A, B, Nothing, Listed, Groups(2)].into_iter().enumerate() {
-            sweep(recipe.factors(FACTORS[(mix + turn) % 3]), sharing, 3);
+        for (variant, sharing) in [A, B, Nothing, Listed, Groups(2)].into_iter().enumerate() {
+            sweep(recipe.factors(FACTORS[(mix + variant) % 3]), sharing, 3);
         }
     }
 }

@@ -10,8 +10,8 @@ use crate::systems::matrices::Members;
 /// The counts fill a SIMD register of members, or a warp of small groups, and start another.
 fn sweep<T: TestScalar>(sizes: impl Iterator<Item = usize>, count: usize) {
     for n in sizes {
-        for (turn, solver) in Solver::ALL.into_iter().enumerate() {
-            let columns = [1, 3, 1, 2][(n + turn) % 4];
+        for (variant, solver) in Solver::ALL.into_iter().enumerate() {
+            let columns = [1, 3, 1, 2][(n + variant) % 4];
             Recipe::packed(solver, n, columns, count).assert_on::<T>(&streams());
         }
     }

@@ -42,7 +42,11 @@ fn a_warm_call_allocates_nothing() {
             Family::Solver => vec![[4, 2, 0, 1, 1], [7, 2, 0, 20, 1], [35, 2, 0, 1, 1]],
             _ => vec![[125, 8, 0, 1, 1], [2125, 8, 0, 1, 1]],
         };
-        for stream in streams() {
+        // The test kit's own streams wake threads sooner than a user's do.
+        let streams = streams();
+        let devices = streams.iter().map(Stream::device);
+        for stream in devices.flat_map(|each| [each.stream(), each.serial_stream()]) {
+            let stream = stream.unwrap();
             for &sizes in &all_sizes {
                 let counts = allocations(&stream, operation, sizes, 1);
                 assert_eq!(counts, [0; 3], "{operation} {sizes:?} on {stream:?}");
