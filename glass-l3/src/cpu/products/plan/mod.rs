@@ -36,7 +36,7 @@ use orientation::{Merge, Orientation};
 pub use small::{tiny, transposing_a};
 
 /// All that is decided about a run. It also serves for the same run with fewer members, unless it
-/// [merges them as rows](Orientation::merges_rows), and for a listed run on one thread with any number.
+/// merges them as rows, and for a listed run on one thread with any number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plan {
     pub(super) orientation: Orientation,

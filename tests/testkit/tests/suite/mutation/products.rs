@@ -154,17 +154,23 @@ impl Case<'_> {
         self.bits(&out.buffer)
     }
 
-    /// Tiles cannot write these, so they are copied there and back.
-    fn reversed_outputs<T: TestScalar>(&mut self, [m, n]: [usize; 2]) -> Outcome {
+    /// A product with no terms, whose outputs lie on two axes that cannot be taken as one.
+    fn scaled_outputs<T: TestScalar>(&mut self, [m, n]: [usize; 2]) -> Outcome {
         let counts = [2, 2];
-        self.choose::<T>(Choice::new("32x32", &[]), [m, n, 1], counts[0] * counts[1])?;
-        let [a, b] = [[m, 1], [1, n]].map(|shape| self.stored::<T>(shape, counts, Form::default()));
+        let [a, b] = [[m, 0], [0, n]].map(|shape| self.stored::<T>(shape, counts, Form::default()));
         let mut c = self.stored::<T>([m, n], counts, Form::OUTPUT)?;
-        c.layout = Layout::strided(m, n, -1, c.layout.col_stride());
-        // So that the two axes cannot be taken as one.
-        c.strides.reverse();
-        let (one, stream) = (T::of(1.0), &self.rig.stream);
-        glass_l3::gemm_batched(stream, one, a?.view()?, b?.view()?, one, c.view_mut()?)?;
+        c.strides[0] = c.strides[1];
+        c.strides[1] *= 3;
+        c.buffer = self.buffer(c.offset + 5 * c.strides[0])?;
+        let (factor, stream) = (T::of(0.75), &self.rig.stream);
+        glass_l3::gemm_batched(
+            stream,
+            factor,
+            a?.view()?,
+            b?.view()?,
+            factor,
+            c.view_mut()?,
+        )?;
         self.bits(&c.buffer)
     }
 
@@ -247,11 +253,13 @@ pub fn elements<T: TestScalar>(case: &mut Case) -> Outcome {
     let ([m, n], counts) = ([(); 2].map(|()| case.between(1, 5)), case.few());
     if case.kernel.symbol.starts_with("copy") {
         let chains = case.between(1, 3);
-        return match case.rng.below(3) {
+        return match case.rng.below(2) {
             0 => case.chains::<T>(33 + m, [chains, 1]),
-            1 => case.chains::<T>(130, [1, 1]),
-            _ => case.reversed_outputs::<T>([m + 1, 2 + 4 * n]),
+            _ => case.chains::<T>(130, [1, 1]),
         };
+    }
+    if counts == [2, 2] && case.rng.below(2) == 0 {
+        return case.scaled_outputs::<T>([m, n]);
     }
     let k = case.pick(&[0, 1, 1, 2, 7, 33]) * PANEL;
     let counts = if k > PANEL { [1, 1] } else { counts };
