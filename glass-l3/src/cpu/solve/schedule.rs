@@ -224,8 +224,9 @@ fn suits_compact<S: Isa, T: Element>(groups: &Groups<'_, '_, T>) -> bool {
     };
     // Lanes of members also speed up a factorisation, so they need fewer to win.
     let lanes_of_columns = columns.min(width) >> usize::from(system.kind.factors() || n < 8);
+    // A shared factor's right-hand sides win a tie, since it then need not be copied into each lane.
     let columns_fill_more_lanes =
-        lanes_of_columns > count || (groups.members > 1 && groups.columns() >= width);
+        lanes_of_columns > count || (groups.members > 1 && groups.columns() >= width.min(count));
     is_small && !columns_fill_more_lanes && count >= least_lanes::<S, T>(system)
 }
 
