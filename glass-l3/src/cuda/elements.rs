@@ -49,7 +49,7 @@ pub struct Lists {
     pub to: bool,
 }
 
-/// Copies each A of `batch`, which has one axis, to its C. If B has an address, it gets a table of the Cs.
+/// Copies each A of `batch` to its C. If B has an address, it gets a table of the Cs.
 ///
 /// # Safety
 /// As for this crate's back end.

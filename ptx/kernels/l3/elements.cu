@@ -55,14 +55,15 @@ enum : unsigned { COPIED_COLS = 8 };
 // Which operand of a copy is a list.
 enum : unsigned { FROM_LIST = 1, TO_LIST = 2 };
 
-// Copies each A to its C, whatever their strides. The members lie on the inner axis alone.
-// If B has an address, it gets a table of the Cs.
+// Copies each A to its C, whatever their strides. If B has an address, it gets a table of the Cs.
 template <typename T>
 GLASS_DEVICE void copy(const Batch& batch, unsigned lists) {
     const u64 member = u64(blockIdx.x) * blockDim.z + threadIdx.z;
     if (member >= batch.count) return;
-    const u64 source = lists & FROM_LIST ? batch.a.listed(member) : batch.a.address_of<T>(0, member);
-    const u64 target = lists & TO_LIST ? batch.c.listed(member) : batch.c.address_of<T>(0, member);
+    const u64 outer = member < batch.inner_count ? 0 : member / batch.inner_count;
+    const u64 inner = member - outer * batch.inner_count;
+    const u64 source = lists & FROM_LIST ? batch.a.listed(member) : batch.a.address_of<T>(outer, inner);
+    const u64 target = lists & TO_LIST ? batch.c.listed(member) : batch.c.address_of<T>(outer, inner);
     const Offset first_row = blockIdx.y * blockDim.x + threadIdx.x, first_col = blockIdx.z * blockDim.y + threadIdx.y;
     if (batch.b.address && (first_row | first_col) == 0) global<u64>(batch.b.address)[member] = target;
     const Offset apart = gridDim.z * blockDim.y;

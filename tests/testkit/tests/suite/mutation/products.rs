@@ -154,14 +154,19 @@ impl Case<'_> {
         self.bits(&out.buffer)
     }
 
-    /// A product with no terms, whose outputs lie on two axes that cannot be taken as one.
+    /// Four matrices, on two axes that cannot be taken as one.
+    fn on_two_axes<T: TestScalar>(&mut self, shape: [usize; 2]) -> glass_core::Result<Stored<T>> {
+        let mut stored = self.stored::<T>(shape, [2, 2], Form::OUTPUT)?;
+        let member = stored.strides[1];
+        stored.strides = [member, 3 * member];
+        stored.buffer = self.buffer(stored.offset + 5 * member)?;
+        Ok(stored)
+    }
+
+    /// A product with no terms.
     fn scaled_outputs<T: TestScalar>(&mut self, [m, n]: [usize; 2]) -> Outcome {
-        let counts = [2, 2];
-        let [a, b] = [[m, 0], [0, n]].map(|shape| self.stored::<T>(shape, counts, Form::default()));
-        let mut c = self.stored::<T>([m, n], counts, Form::OUTPUT)?;
-        c.strides[0] = c.strides[1];
-        c.strides[1] *= 3;
-        c.buffer = self.buffer(c.offset + 5 * c.strides[0])?;
+        let [a, b] = [[m, 0], [0, n]].map(|shape| self.stored::<T>(shape, [2, 2], Form::default()));
+        let mut c = self.on_two_axes::<T>([m, n])?;
         let (factor, stream) = (T::of(0.75), &self.rig.stream);
         glass_l3::gemm_batched(
             stream,
@@ -172,6 +177,15 @@ impl Case<'_> {
             c.view_mut()?,
         )?;
         self.bits(&c.buffer)
+    }
+
+    /// With no shared memory, an inverse is blocked, and factors a copy of its matrices.
+    fn blocked_inverses<T: TestScalar>(&mut self, n: usize) -> Outcome {
+        let (a, mut out) = (self.on_two_axes::<T>([n, n])?, self.on_two_axes([n, n])?);
+        let stream = self.rig.device.clone().with_shared_limit(0).stream()?;
+        let mut info = stream.zeros::<u32>(4)?;
+        glass_l3::inv_batched(&stream, a.view()?, out.view_mut()?, &mut info)?;
+        self.bits(&out.buffer)
     }
 
     /// The counts of a few products, on one axis or two.
@@ -253,9 +267,10 @@ pub fn elements<T: TestScalar>(case: &mut Case) -> Outcome {
     let ([m, n], counts) = ([(); 2].map(|()| case.between(1, 5)), case.few());
     if case.kernel.symbol.starts_with("copy") {
         let chains = case.between(1, 3);
-        return match case.rng.below(2) {
+        return match case.rng.below(3) {
             0 => case.chains::<T>(33 + m, [chains, 1]),
-            _ => case.chains::<T>(130, [1, 1]),
+            1 => case.chains::<T>(130, [1, 1]),
+            _ => case.blocked_inverses::<T>(n),
         };
     }
     if counts == [2, 2] && case.rng.below(2) == 0 {
